@@ -1,0 +1,1 @@
+"""Discord's commands, messages and clicks, translated for the desk."""

@@ -1,0 +1,1 @@
+"""Slack's commands, messages and clicks, translated for the desk."""

@@ -1,0 +1,20 @@
+"""What is sent to a model."""
+
+import hashlib
+from typing import Any
+
+from core.values import Value
+
+
+class ModelRequest(Value):
+    """Self-contained, with no ids or times in it, so equal requests can share a reply."""
+
+    instructions: str
+    prompt: str
+    reply_schema: dict[str, Any]
+    """JSON Schema with no references. Its `title` names the analysis."""
+    web_search: bool = False
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:24]

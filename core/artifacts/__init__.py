@@ -1,0 +1,1 @@
+"""The JSON artifact and what is rendered from it."""

@@ -1,0 +1,1 @@
+"""Readers of manifests, documents and research files, given their bytes."""

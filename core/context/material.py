@@ -1,0 +1,58 @@
+"""What a colleague would have read before asking."""
+
+from core.values import Value
+
+
+class Excerpt(Value):
+    path: str
+    text: str
+
+
+class Project(Value):
+    name: str = ""
+    description: str = ""
+    stack: tuple[str, ...] = ()
+    """One entry for each language, framework or list of main dependencies."""
+    commits: tuple[str, ...] = ()
+    notes: tuple[Excerpt, ...] = ()
+    tree: str = ""
+    files: tuple[Excerpt, ...] = ()
+    """The files most relevant to the request, best first."""
+    warnings: tuple[str, ...] = ()
+
+
+class Document(Value):
+    name: str
+    title: str
+    """The first heading, else the name without its extension."""
+    text: str
+
+
+class Claim(Value):
+    text: str
+    sources: tuple[str, ...] = ()
+    confidence: str = ""
+
+
+class Finding(Value):
+    theme: str
+    insight: str
+    claims: tuple[Claim, ...] = ()
+
+
+class ResearchConflict(Value):
+    topic: str
+    positions: tuple[str, ...]
+
+
+class Citation(Value):
+    url: str
+    title: str = ""
+
+
+class Research(Value):
+    name: str
+    findings: tuple[Finding, ...] = ()
+    conflicts: tuple[ResearchConflict, ...] = ()
+    gaps: tuple[str, ...] = ()
+    citations: tuple[Citation, ...] = ()

@@ -1,0 +1,1 @@
+"""Each flow says what to ask next and when it is done."""

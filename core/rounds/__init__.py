@@ -1,0 +1,1 @@
+"""The one question round that all flows share."""

@@ -1,0 +1,1 @@
+"""All input and output: the store, jobs, models and delivery."""

@@ -1,0 +1,1 @@
+"""Cards rendered for, and carried to, each chat platform."""

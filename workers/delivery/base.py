@@ -1,0 +1,55 @@
+"""The interface between the workers and a chat platform."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from core.cards import Card, Receipt
+from core.people import Attachment, Place, Remark
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a session's cards go."""
+
+    session: str
+    place: Place
+    thread: str
+    """Empty until the root card has been posted and a thread opened from it."""
+    title: str
+    direct: bool = False
+    reply_url: str = ""
+    """Reaches the starter for a while, even where the bot may not post."""
+
+
+class TryLaterError(Exception):
+    """A rate limit, an outage or a lost reply. The call may or may not have taken effect."""
+
+    def __init__(self, reason: str, delay: float = 1) -> None:
+        super().__init__(reason)
+        self.delay = delay
+
+
+class UndeliverableError(Exception):
+    """Trying again will not help. The message names the cause and the fix."""
+
+
+class Courier(Protocol):
+    """Safe to call from many threads. Raises only the two errors above, or `InputError`."""
+
+    def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
+        """Post a new card with its files, opening the thread if there is none yet.
+
+        With `unsure`, an earlier attempt, perhaps at an earlier revision, may have posted some or
+        all of it; no part may appear twice.
+        """
+
+    def edit(self, address: Address, card: Card, posted: Receipt) -> Receipt:
+        """Make the posted messages show this revision. Files and pings are not sent again."""
+
+    def apologise(self, address: Address, text: str) -> None:
+        """Tell the starter that the session cannot be delivered, if they can be reached."""
+
+    def download(self, attachment: Attachment) -> bytes: ...
+
+    def read_conversation(self, place: Place, handle: str) -> list[Remark]:
+        """What people said in the conversation that a listener named by `handle`, oldest first."""

@@ -1,0 +1,1 @@
+"""Sending a finished artifact on."""

@@ -1,0 +1,1 @@
+"""Where project context comes from."""

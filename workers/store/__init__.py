@@ -1,0 +1,1 @@
+"""Redis, and the embedded store that stands in its place."""
