@@ -1,0 +1,29 @@
+"""Chooses the back end that the settings name. Each SDK is imported only when it is needed."""
+
+from pathlib import Path
+
+from workers.models.base import Model
+from workers.settings import Settings
+
+
+def open_model(settings: Settings) -> Model:
+    """Raises `ModelError` of kind `setup` if a key or a package is missing.
+
+    For `local:` this downloads the model, unless it is already there.
+    """
+    back_end, _, name = settings.clarify_model.partition(":")
+    if back_end == "gemini":
+        from workers.models.gemini import GeminiModel
+
+        return GeminiModel(name, settings)
+    if back_end == "openai":
+        from workers.models.openai import OpenAIModel
+
+        return OpenAIModel(name, settings)
+    if back_end == "local":
+        from workers.models.local import open_local
+
+        return open_local(name, settings.clarify_local_timeout)
+    from workers.models.files import FilesModel
+
+    return FilesModel(Path(name).expanduser())

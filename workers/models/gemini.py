@@ -1,0 +1,141 @@
+"""Gemini, through google-genai."""
+
+import math
+import re
+from typing import Any
+
+import httpx2
+from google import genai
+from google.genai import errors, types
+
+from core.analyses.request import ModelRequest
+from core.locales import _
+from workers.models import failures
+from workers.models.base import Completion, ModelError
+from workers.retry_after import retry_after
+from workers.settings import Settings
+
+# Thinking counts against this cap, so a low one cuts replies off.
+MAX_OUTPUT_TOKENS = 16_384
+# Google refuses a request that allows it less.
+SHORTEST_SERVER_TIMEOUT = 10
+
+
+class GeminiModel:
+    def __init__(self, name: str, settings: Settings) -> None:
+        key = failures.checked_key(settings.gemini_api_key, "GEMINI_API_KEY")
+        if not key:
+            message = _(
+                "There is no Gemini key. Get one at https://aistudio.google.com/apikey and set "
+                "GEMINI_API_KEY, or set CLARIFY_MODEL to another model."
+            )
+            raise ModelError("setup", message)
+        self._name = name
+        self._thinking = settings.clarify_thinking
+        self._timeout = settings.clarify_model_timeout
+        self._service = failures.Service(name, key, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL")
+        server_timeout = max(SHORTEST_SERVER_TIMEOUT, math.ceil(self._timeout))
+        pool = httpx2.Limits(
+            max_connections=None, max_keepalive_connections=settings.clarify_threads
+        )
+        options = types.HttpOptions(
+            base_url=failures.checked_url(
+                settings.google_gemini_base_url, "GOOGLE_GEMINI_BASE_URL"
+            ),
+            # The aliases exist only on the beta API.
+            api_version="v1beta" if name.endswith("-latest") else None,
+            timeout=math.ceil(self._timeout * 1000),
+            headers={"X-Server-Timeout": str(server_timeout)},
+            client_args={"limits": pool},
+        )
+        # Without `enterprise=False`, a stray variable could start Google's credential discovery.
+        self._client = genai.Client(api_key=key, enterprise=False, http_options=options)
+
+    def complete(self, request: ModelRequest) -> Completion:
+        try:
+            response = self._client.models.generate_content(
+                model=self._name, contents=request.prompt, config=self._config(request)
+            )
+        except errors.APIError as error:
+            raise self._refusal(error) from None
+        except httpx2.ConnectTimeout:
+            raise self._service.unreachable() from None
+        except httpx2.TimeoutException:
+            raise self._service.timeout(self._timeout) from None
+        except httpx2.HTTPError:
+            raise self._service.unreachable() from None
+        except (ValueError, TypeError, AttributeError):
+            # How the SDK fails on a body that is not JSON, or is JSON of another shape.
+            raise self._service.bad_response() from None
+        return self._read(response)
+
+    def _config(self, request: ModelRequest) -> types.GenerateContentConfig:
+        """There is no temperature: Google has deprecated it, and Gemini 4 ignores it."""
+        config = types.GenerateContentConfig(
+            system_instruction=request.instructions,
+            response_mime_type="application/json",
+            response_json_schema=request.reply_schema,
+            max_output_tokens=MAX_OUTPUT_TOKENS,
+            automatic_continuation=False,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        if self._thinking != "off":
+            level = types.ThinkingLevel(self._thinking.upper())
+            config.thinking_config = types.ThinkingConfig(thinking_level=level)
+        if request.web_search:
+            config.tools = [types.Tool(google_search=types.GoogleSearch())]
+        return config
+
+    def _read(self, response: types.GenerateContentResponse) -> Completion:
+        if response.prompt_feedback and (block := response.prompt_feedback.block_reason):
+            raise failures.blocked(self._name, block.value)
+        if not response.candidates:
+            raise self._service.bad_response()
+        candidate = response.candidates[0]
+        reason = candidate.finish_reason.value if candidate.finish_reason else "OTHER"
+        if reason in {"MAX_TOKENS", "CONTINUATION"}:
+            raise failures.cut_off(self._name)
+        if reason not in {"STOP", "OTHER", "MALFORMED_RESPONSE"}:
+            raise failures.blocked(self._name, reason)
+        if reason != "STOP" or not (text := response.text):
+            raise failures.empty(self._name)
+        usage = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
+        grounding = candidate.grounding_metadata or types.GroundingMetadata()
+        pages = (chunk.web.uri for chunk in grounding.grounding_chunks or () if chunk.web)
+        return Completion(
+            text=text,
+            input_tokens=(usage.prompt_token_count or 0) + (usage.tool_use_prompt_token_count or 0),
+            output_tokens=(usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
+            sources=tuple(dict.fromkeys(filter(None, pages))),
+        )
+
+    def _refusal(self, error: errors.APIError) -> ModelError:
+        said = str(error.message or "")
+        if error.code == 400 and "api key" in said.lower():
+            return self._service.bad_key(said)
+        if error.code == 400 and "thinking" in said.lower():
+            message = _(
+                "{model} does not take the thinking level {level}. "
+                "Set CLARIFY_THINKING to another level, or to off.",
+                model=self._name,
+                level=self._thinking,
+            )
+            return ModelError("thinking", message)
+        violations = _detail(error, "QuotaFailure").get("violations", ())
+        if re.search(r"\blimit: 0\b", said) or any(map(_is_lasting, violations)):
+            return self._service.quota()
+        hint = re.fullmatch(r"(\d+(?:\.\d+)?)s", _detail(error, "RetryInfo").get("retryDelay", ""))
+        # The hint is rounded down.
+        delay = float(hint[1]) + 1 if hint else retry_after(getattr(error.response, "headers", {}))
+        return self._service.refusal(error.code, said, delay)
+
+
+def _detail(error: errors.APIError, name: str) -> dict[str, Any]:
+    match error.details:
+        case {"error": {"details": [*entries]}}:
+            return next((entry for entry in entries if entry.get("@type", "").endswith(name)), {})
+    return {}
+
+
+def _is_lasting(violation: dict[str, Any]) -> bool:
+    return "PerDay" in violation.get("quotaId", "") or str(violation.get("quotaValue")) == "0"

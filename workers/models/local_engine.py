@@ -1,0 +1,61 @@
+"""The child process of `local:`. It answers each line of JSON on standard input with another."""
+
+import json
+import os
+import sys
+from functools import cache
+from typing import Any
+
+MAX_TOKENS = 1536
+TEMPERATURE = 0.2
+
+
+@cache
+def _runner(folder: str) -> Any:
+    from mistralrs import Runner, Which
+
+    return Runner(Which.Plain(model_id=folder), max_seqs=1, token_source="none")
+
+
+def _answer(folder: str, request: dict[str, Any]) -> dict[str, Any]:
+    from mistralrs import ChatCompletionRequest
+
+    # Left free, a small model spends its tokens on white space.
+    schema = request["reply_schema"] | {"x-guidance": {"whitespace_flexible": False}}
+    response = _runner(folder).send_chat_completion_request(
+        ChatCompletionRequest(
+            model="default",
+            messages=[
+                {"role": "system", "content": request["instructions"]},
+                {"role": "user", "content": request["prompt"]},
+            ],
+            grammar_type="json_schema",
+            grammar=json.dumps(schema),
+            temperature=TEMPERATURE,
+            max_tokens=MAX_TOKENS,
+            enable_thinking=False,
+        )
+    )
+    return {
+        "text": response.choices[0].message.content,
+        "finish_reason": response.choices[0].finish_reason,
+        "input_tokens": response.usage.prompt_tokens,
+        "output_tokens": response.usage.completion_tokens,
+    }
+
+
+def _serve(folder: str) -> None:
+    # mistralrs logs to standard output, so the replies get a descriptor of their own.
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    for line in sys.stdin:
+        try:
+            answer = _answer(folder, json.loads(line))
+        except Exception as error:
+            answer = {"error": str(error)}
+        replies.write(json.dumps(answer) + "\n")
+        replies.flush()
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])
