@@ -71,7 +71,7 @@ def _option_patterns(options: tuple[str, ...]) -> list[tuple[str, re.Pattern[str
 def _by_letters(line: str, start: int, slot: Slot | None) -> Iterator[Choice]:
     runs: list[str] = []
     ends: list[int] = []
-    while found := lexicon.LETTERS.match(line, start):
+    while not lexicon.LABEL.match(line, start) and (found := lexicon.LETTERS.match(line, start)):
         attached = line[start - 1 : start].isdigit()
         run = _spell_out(found["run"])
         if not _is_letters(run, attached) or (runs and lexicon.BECAUSE.match(line, ends[-1])):
@@ -104,4 +104,6 @@ def _is_letters(run: str, attached: bool) -> bool:
         return False
     in_order = list(run) in (sorted(set(run)), sorted(set(run), reverse=True))
     in_range = set(run) <= _OPTION_LETTERS
-    return len(run) == 1 or (in_order or in_range if attached else in_order and in_range)
+    if attached:
+        return in_order or in_range
+    return len(run) == 1 or (in_order and in_range)

@@ -99,7 +99,13 @@ class _Line:
             end = self._take(number, choice, takes_text)
             if end is not None:
                 return end
-        return self._free_text(label) if takes_text else None
+        if takes_text:
+            return self._free_text(label)
+        # Among other answers, `2zab` is a slip of the finger and not a word.
+        garbled = lexicon.GARBLED.match(self.text, label.end())
+        if self.found and garbled and number in self.slots and garbled[0] not in lexicon.UNITS:
+            return self._take(number, Choice(garbled[0], garbled.end(), "words"))
+        return None
 
     def _choices(self, label: re.Match[str]) -> Iterator[Choice]:
         slot = self.slots.get(lexicon.number_in(label))

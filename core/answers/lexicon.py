@@ -20,6 +20,7 @@ _DECORATION = re.compile(
 def plain(text: str) -> str:
     """Lower case and half width, with markup blanked. Every character keeps its position."""
     text = _DECORATION.sub(lambda found: " " * len(found[0]), text)
+    text = re.sub(r"(?<=[A-Za-z])_(?=[A-Za-z])", "'", text)  # Inside a word it is not markup.
     return text.translate({ord(char): _plain_char(char) for char in set(text)})
 
 

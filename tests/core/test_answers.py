@@ -38,6 +38,7 @@ def reading(text, slots=ROUND):
         "1 B, 2 A C",
         "1b/2a&amp;c",
         "(1) b (2) a, c",
+        "q1 b q2 a/c",
         "1(b) 2(a)(c)",
         "#1 -> b; #2 => a + c!",
         "Question 1: option B. Question 2: A and C",
