@@ -1,0 +1,96 @@
+"""A project's stack, from its manifests."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from core.context.manifest_formats import READERS, Manifest
+from core.locales import _
+from core.words import clip
+
+MANIFESTS = 60
+STACK_CHARS = 2_500
+_DEPENDENCIES = 15
+_PLACES = 3
+_WARNINGS = 3
+_NOT_THE_PRODUCT = frozenset(
+    {"example", "examples", "fixtures", "__fixtures__", "samples", "test", "tests", "testdata"}
+    | {"node_modules", "third_party", "vendor"}
+)
+
+
+class Stack(NamedTuple):
+    entries: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def is_manifest(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    return name in READERS and _NOT_THE_PRODUCT.isdisjoint(folders)
+
+
+def detect_stack(files: Mapping[str, str]) -> Stack:
+    """One entry for each language, framework and list of dependencies. None means greenfield."""
+    paths = sorted(filter(is_manifest, files), key=_by_authority)
+    manifests: dict[str, Manifest] = {}
+    warnings: list[str] = []
+    for path in paths[:MANIFESTS]:
+        try:
+            manifests[path] = READERS[posixpath.basename(path).lower()](files[path])
+        except (ValueError, RecursionError) as error:
+            why = clip(" ".join(str(error).split()), 160)
+            warnings.append(_("I could not read {path}: {why}", path=path, why=why))
+    if len(warnings) > _WARNINGS:
+        more = len(warnings) - _WARNINGS
+        warnings[_WARNINGS:] = [_("{count} more manifests are broken.", count=more)]
+    entries = list(_entries(manifests))
+    kept = _within_budget(entries)
+    if len(paths) > MANIFESTS or len(kept) < len(entries):
+        warnings.append(
+            _(
+                "This project has {count} manifests; the stack lists those nearest its root.",
+                count=len(paths),
+            )
+        )
+    return Stack(kept, tuple(warnings))
+
+
+def _by_authority(path: str) -> tuple[bool, int, str]:
+    return path.lower().endswith(".md"), path.count("/"), path
+
+
+def _entries(manifests: Mapping[str, Manifest]) -> Iterator[str]:
+    languages: dict[str, list[str]] = {}
+    frameworks: dict[str, list[str]] = {}
+    for path, manifest in manifests.items():
+        for name in manifest.languages:
+            languages.setdefault(name, []).append(path)
+        for name in dict.fromkeys(manifest.frameworks):
+            frameworks.setdefault(name, []).append(path)
+    for name, paths in languages.items():
+        versioned = f"{name} {clip(manifests[paths[0]].version, 30)}".strip()
+        yield _("Language: {name} ({places})", name=versioned, places=_some(paths, _PLACES))
+    for name, paths in frameworks.items():
+        yield _("Framework: {name} ({places})", name=name, places=_some(paths, _PLACES))
+    for path, manifest in manifests.items():
+        if manifest.dependencies:
+            names = _some(manifest.dependencies, _DEPENDENCIES)
+            yield _("Main dependencies: {names} ({places})", names=names, places=path)
+
+
+def _some(names: list[str], limit: int) -> str:
+    shown = ", ".join(clip(name, 80) for name in names[:limit])
+    if len(names) <= limit:
+        return shown
+    return _("{names} and {count} more", names=shown, count=len(names) - limit)
+
+
+def _within_budget(entries: Iterable[str]) -> tuple[str, ...]:
+    kept: list[str] = []
+    room = STACK_CHARS
+    for entry in entries:
+        room -= len(entry)
+        if room < 0:
+            break
+        kept.append(entry)
+    return tuple(kept)

@@ -1,0 +1,124 @@
+"""Two requests to GitHub: the latest commits, and an archive of the newest."""
+
+import stat
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from githubkit import GitHub
+from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
+
+from core.context.project import COMMITS
+from core.limits import InputError
+from core.locales import _
+from workers.settings import Settings
+from workers.sources.listing import list_files
+from workers.sources.snapshot import Snapshot, SnapshotCache, take_snapshot
+
+ARCHIVE_BYTES = 100 * 2**20
+_DOWNLOAD_SECONDS = 60
+_WAIT_SECONDS = 15
+
+
+def fetch_snapshot(repo: str, settings: Settings, cache_dir: Path) -> Snapshot:
+    token = settings.github_token.get_secret_value() if settings.github_token else None
+    github = GitHub(
+        token,
+        base_url=settings.github_api_url,
+        timeout=_WAIT_SECONDS,
+        http_cache=False,
+        # Its retry would sleep until the rate limit lifts, for up to an hour.
+        auto_retry=False,
+    )
+    cache = SnapshotCache(cache_dir, f"{settings.github_api_url} {repo}")
+    try:
+        with github:
+            return _fetch(github, repo, cache)
+    except RequestError as error:
+        raise InputError(_cause(error)) from error
+    except BadZipFile as error:
+        raise InputError(_("GitHub sent a damaged archive.")) from error
+
+
+def _fetch(github: GitHub[Any], repo: str, cache: SnapshotCache) -> Snapshot:
+    # Plain requests: the typed `rest` methods load thousands of generated models.
+    commits = github.request("GET", f"/repos/{repo}/commits", params={"per_page": COMMITS}).json()
+    head = commits[0]["sha"]
+    if cached := cache.get(head):
+        return cached
+    subjects = tuple(commit["commit"]["message"].partition("\n")[0].strip() for commit in commits)
+    with tempfile.TemporaryFile() as download:
+        _download(github, f"/repos/{repo}/zipball/{head}", download)
+        with ZipFile(download) as archive:
+            tree = _Archive(archive)
+            snapshot = take_snapshot(tree, list_files(tree), head, subjects)
+    cache.put(snapshot)
+    return snapshot
+
+
+def _download(github: GitHub[Any], path: str, into: IO[bytes]) -> None:
+    """GitHub redirects to another host, and the HTTP client drops the token on the way."""
+    deadline = time.monotonic() + _DOWNLOAD_SECONDS
+    for chunk in github.request("GET", path, stream=True).iter_bytes():
+        into.write(chunk)
+        if into.tell() > ARCHIVE_BYTES or time.monotonic() > deadline:
+            raise InputError(
+                _(
+                    "Its download is past the limit of {size} MiB or {seconds} seconds. "
+                    "Attach its manifests and README instead.",
+                    size=ARCHIVE_BYTES // 2**20,
+                    seconds=_DOWNLOAD_SECONDS,
+                )
+            )
+
+
+def _cause(error: RequestError[Any]) -> str:
+    if isinstance(error, RateLimitExceeded):
+        return _(
+            "GitHub's rate limit lifts in about {minutes} min. Setting GITHUB_TOKEN raises it.",
+            minutes=max(1, round(error.retry_after.total_seconds() / 60)),
+        )
+    if not isinstance(error, RequestFailed):
+        return _("GitHub did not answer.")
+    match error.response.status_code:
+        case 401:
+            return _("GitHub rejected GITHUB_TOKEN. It may have expired.")
+        case 403 | 404:
+            return _("It does not exist, or it needs a GITHUB_TOKEN that can read its contents.")
+        case 409:
+            return _("It has no commits yet.")
+        case status:
+            return _("GitHub answered with status {status}.", status=status)
+
+
+class _Archive:
+    """Read in place: nothing in it is ever written to a path of its choosing."""
+
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        self._members: dict[str, ZipInfo] = {}
+        self._names: dict[str, set[str]] = defaultdict(set)
+        for member in archive.infolist():
+            if member.is_dir() or stat.S_ISLNK(member.external_attr >> 16):
+                continue
+            # Everything is inside one folder, named after the commit.
+            *folders, name = member.filename.split("/")[1:] or [member.filename]
+            here = ""
+            for folder in folders:
+                self._names[here].add(folder + "/")
+                here += folder + "/"
+            self._names[here].add(name)
+            self._members[here + name] = member
+
+    def names(self, folder: str) -> Iterable[str]:
+        return sorted(self._names[folder])
+
+    def read(self, path: str, limit: int) -> bytes:
+        if path not in self._members:
+            raise FileNotFoundError(path)
+        with self._archive.open(self._members[path]) as file:
+            return file.read(limit)
