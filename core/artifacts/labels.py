@@ -1,0 +1,60 @@
+"""What people read for the artifact's fixed values, in the language being spoken."""
+
+from core.artifacts.contract import Decision, Rule, Topic
+from core.locales import _
+
+
+def topic_label(topic: Topic) -> str:
+    return {
+        "purpose": _("users and purpose"),
+        "behaviour": _("behaviour"),
+        "data": _("data"),
+        "interaction": _("interaction"),
+        "quality": _("quality attributes"),
+        "integrations": _("integrations"),
+        "failures": _("failure cases"),
+        "limits": _("limits and trade-offs"),
+        "terms": _("terms"),
+        "done": _("how we know it is done"),
+    }[topic]
+
+
+def rule_label(rule: Rule) -> str:
+    return {
+        "decider": _("decider's choice"),
+        "accepted": _("accepted the recommendation"),
+        "majority": _("majority vote"),
+        "plurality": _("most votes"),
+        "approval": _("approval vote"),
+        "run-off": _("run-off vote"),
+        "tie-break": _("tie-break"),
+        "ruling": _("decider's ruling"),
+        "overrule": _("overruled the vote"),
+        "delegated": _("delegated"),
+        "recommendation": _("the model's recommendation"),
+    }[rule]
+
+
+def complexity_label(complexity: str) -> str:
+    return {"small": _("small"), "medium": _("medium"), "large": _("large")}[complexity]
+
+
+def constraint_label(kind: str) -> str:
+    return {
+        "stack": _("Stack"),
+        "requirement": _("Requirement"),
+        "scope": _("Scope"),
+        "user-override": _("Override"),
+    }[kind]
+
+
+def standing(decision: Decision) -> str:
+    """Who stands behind a decision. `source` rules, as every artifact has that key."""
+    if decision.source == "gemini":
+        return _("Only the model's recommendation; nobody confirmed it")
+    if decision.source == "default":
+        return _("A default; nobody chose it")
+    rule = rule_label(decision.rule)
+    if decision.decided_by:
+        return _("Decided by {person} ({rule})", person=decision.decided_by, rule=rule)
+    return _("Decided by a person ({rule})", rule=rule)

@@ -1,0 +1,95 @@
+"""What the Markdown exports say about an artifact, worked out once for all their templates."""
+
+import re
+from dataclasses import dataclass
+
+from core.artifacts.contract import Alternative, Artifact, Coverage, Data, Decision
+from core.artifacts.labels import topic_label
+from core.words import clip
+
+_SCENARIO_TOPICS = ("purpose", "interaction")
+
+
+@dataclass(frozen=True)
+class Outline:
+    artifact: Artifact
+
+    @property
+    def data(self) -> Data:
+        return self.artifact.data
+
+    @property
+    def title(self) -> str:
+        return (
+            clip(" ".join((self.data.title or self.data.topic).split()), 120) or self.artifact.slug
+        )
+
+    @property
+    def day(self) -> str:
+        found = re.match(r"\d{4}-\d\d-\d\d", self.data.date, re.ASCII)
+        return found[0] if found else ""
+
+    @property
+    def in_force(self) -> list[Decision]:
+        return [decision for decision in self.data.decisions if not decision.superseded_by]
+
+    @property
+    def status(self) -> str:
+        """In MADR's words."""
+        if self.data.decisions and not self.in_force:
+            successors = dict.fromkeys(decision.superseded_by for decision in self.data.decisions)
+            return "superseded by " + ", ".join(successors)
+        confirmed = any(decision.source == "user" for decision in self.in_force)
+        return "accepted" if confirmed else "proposed"
+
+    @property
+    def decision_makers(self) -> list[str]:
+        people = (each.decided_by for each in self.data.decisions if each.source == "user")
+        return list(dict.fromkeys(filter(None, (self.data.decider, *people))))
+
+    @property
+    def consulted(self) -> list[str]:
+        makers = set(self.decision_makers)
+        voters = (vote.person for decision in self.data.decisions for vote in decision.votes)
+        return [person for person in dict.fromkeys(voters) if person not in makers]
+
+    @property
+    def on_scenarios(self) -> list[Decision]:
+        return [decision for decision in self.in_force if decision.topic in _SCENARIO_TOPICS]
+
+    @property
+    def on_success(self) -> list[Decision]:
+        return [decision for decision in self.in_force if decision.topic == "done"]
+
+    @property
+    def on_requirements(self) -> list[Decision]:
+        elsewhere = (*_SCENARIO_TOPICS, "done")
+        return [decision for decision in self.in_force if decision.topic not in elsewhere]
+
+    def topics(self, coverage: Coverage) -> list[str]:
+        return [topic_label(topic) for topic, had in self.data.coverage.items() if had == coverage]
+
+    @staticmethod
+    def rejected(decision: Decision) -> list[Alternative]:
+        offered = {option.label: option for option in decision.options}
+        return [offered.get(label) or Alternative(label=label) for label in decision.rejected]
+
+    @staticmethod
+    def considered(decision: Decision) -> list[Alternative]:
+        """The options that were offered, and any answer given in people's own words."""
+        offered = {option.label: option for option in decision.options}
+        known = decision.choice in offered or set(decision.choice.split("; ")) <= offered.keys()
+        labels = (*offered, *(() if known else (decision.choice,)), *decision.rejected)
+        return [offered.get(label) or Alternative(label=label) for label in dict.fromkeys(labels)]
+
+    @staticmethod
+    def chose(decision: Decision, option: Alternative) -> bool:
+        return f"; {option.label}; " in f"; {decision.choice}; "
+
+    @staticmethod
+    def dissent(decision: Decision) -> dict[tuple[str, str], list[str]]:
+        """Names by choice and reason, so that a large vote stays short."""
+        names: dict[tuple[str, str], list[str]] = {}
+        for vote in decision.dissent:
+            names.setdefault((vote.choice, vote.reason), []).append(vote.person)
+        return names

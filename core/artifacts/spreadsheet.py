@@ -1,0 +1,57 @@
+"""The decisions as CSV, one a row."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable
+
+from core.artifacts.contract import Artifact, Decision, Vote
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+# Spreadsheets skip leading space, and those that split cells at a semicolon or a tab start a new
+# cell there whatever the quoting.
+_FORMULA = re.compile(r"^(?=[\s\u200b\ufeff]*[-=+@－＝＋＠]|[\t\r])|(?<=[;\t])(?=[-=+@])")
+
+
+def _votes(votes: Iterable[Vote]) -> str:
+    return "\n".join(
+        f"{vote.person}: {vote.choice}" + (f" ({vote.reason})" if vote.reason else "")
+        for vote in votes
+    )
+
+
+def _rule(decision: Decision) -> str:
+    return {"user": decision.rule, "gemini": "recommendation", "default": ""}[decision.source]
+
+
+_COLUMNS: dict[str, Callable[[Decision], str]] = {
+    "id": lambda decision: decision.id,
+    "area": lambda decision: decision.area,
+    "question": lambda decision: decision.question,
+    "choice": lambda decision: decision.choice,
+    "reasoning": lambda decision: decision.reasoning,
+    "source": lambda decision: decision.source,
+    "decided_by": lambda decision: decision.decided_by,
+    "rule": _rule,
+    "topic": lambda decision: decision.topic or "",
+    "rejected": lambda decision: "\n".join(decision.rejected),
+    "votes": lambda decision: _votes(decision.votes),
+    "dissent": lambda decision: _votes(decision.dissent),
+    "supersedes": lambda decision: decision.supersedes,
+    "superseded_by": lambda decision: decision.superseded_by,
+    "link": lambda decision: decision.link,
+}
+
+
+def to_csv(artifact: Artifact) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerow([*_COLUMNS, "slug", "date"])
+    for decision in artifact.data.decisions:
+        cells = [column(decision) for column in _COLUMNS.values()]
+        writer.writerow(map(_inert, [*cells, artifact.slug, artifact.data.date]))
+    return text.getvalue()
+
+
+def _inert(cell: str) -> str:
+    return _FORMULA.sub("'", _CONTROLS.sub(" ", cell))
