@@ -14,7 +14,9 @@ TEMPERATURE = 0.2
 def _runner(folder: str) -> Any:
     from mistralrs import Runner, Which
 
-    return Runner(Which.Plain(model_id=folder), max_seqs=1, token_source="none")
+    # The library's type stubs do not know that `Which.Plain` is a `Which`.
+    which: Any = Which.Plain(model_id=folder)
+    return Runner(which, max_seqs=1, token_source="none")
 
 
 def _answer(folder: str, request: dict[str, Any]) -> dict[str, Any]:
