@@ -1,0 +1,161 @@
+"""Hands an artifact off as a GitHub issue.
+
+Calls go through githubkit's plain `request`, which leaves its huge generated models unimported.
+"""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from githubkit import GitHub
+from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
+
+from core.artifacts.contract import Artifact
+from core.artifacts.exports import export
+from core.artifacts.outline import Outline
+from core.locales import _, speaking
+from core.words import clip
+from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.retry_after import retry_after
+from workers.settings import Settings
+
+TIMEOUT = 20
+# GitHub takes 65,536; the rest is room for the marker and the notice of a cut.
+BRIEF_CHARS = 64_000
+PAGE_SIZE = 100
+# A retry comes soon after the attempt, so what that made is among the newest issues.
+PAGES_SEARCHED = 10
+# What GitHub asks for when a rate limit names no delay.
+RATE_LIMIT_WAIT = 60
+
+# The places where an invisible character keeps GitHub from seeing a mention or a reference.
+_REFERENCE = re.compile(
+    r"""
+      (?<![a-z0-9])(?<!discord\.com/channels/)@(?=\w)
+    | (?:\#|(?<![a-z0-9])gh-)(?=\d)
+    | (?P<address>(?:https?://)?(?:www\.)?github\.com)(?P<thread>/[\w.\\-]+/[\w.\\-]+/{0}/\d)
+    | /{0}/(?=\d)
+    """.format("(?:issues|pull|discussions)"),
+    re.VERBOSE | re.IGNORECASE,
+)
+_WORD_JOINER = "\u2060"
+
+
+def open_issue(settings: Settings, repo: str, artifact: Artifact, *, key: str, unsure: bool) -> str:
+    """Make one attempt, and return the issue's URL.
+
+    With `unsure`, an earlier attempt with this `key` may have made the issue already.
+    """
+    repository = _Repository(settings, repo)
+    marker = f"<!-- clarify:{quote(key, safe=':/')} -->"
+    try:
+        if unsure and (url := repository.find(marker)):
+            return url
+        title = _without_pings(Outline(artifact).title)
+        return repository.create(clip(title, 256), f"{marker}\n\n{_brief(artifact)}")
+    except (ValueError, LookupError, TypeError):
+        message = _("The answer did not come from GitHub's API. Check GITHUB_API_URL.")
+        raise TryLaterError(message) from None
+
+
+def _brief(artifact: Artifact) -> str:
+    brief = _without_pings(export(artifact, "markdown"))
+    if len(brief) <= BRIEF_CHARS:
+        return brief
+    with speaking(artifact.data.language):
+        notice = _("Cut here to fit GitHub's limit. The whole brief is in the session's thread.")
+    whole_lines = brief[:BRIEF_CHARS].rpartition("\n")[0]
+    return f"{whole_lines}\n\n> {notice}\n"
+
+
+def _without_pings(text: str) -> str:
+    def defuse(found: re.Match[str]) -> str:
+        if found["address"]:
+            # This host leads to the same page, and leaves no cross-reference there.
+            return f"https://redirect.github.com{found['thread']}"
+        return found[0] + _WORD_JOINER
+
+    return _REFERENCE.sub(defuse, text)
+
+
+class _Repository:
+    def __init__(self, settings: Settings, name: str) -> None:
+        if name.lower() not in map(str.lower, settings.clarify_github_repos):
+            message = _(
+                "{repo} is not an allowed repository. "
+                "The operator can add it to CLARIFY_GITHUB_REPOS.",
+                repo=name,
+            )
+            raise UndeliverableError(message)
+        token = settings.github_token.get_secret_value().strip() if settings.github_token else ""
+        if not re.fullmatch(r"[!-~]+", token):
+            message = _("Set GITHUB_TOKEN to a token that may write issues in {repo}.", repo=name)
+            raise UndeliverableError(message)
+        self._name = name
+        self._github = GitHub(
+            token,
+            base_url=settings.github_api_url,
+            timeout=TIMEOUT,
+            auto_retry=False,
+            http_cache=False,
+            # A moved repository is no longer the one that was allowed.
+            follow_redirects=False,
+        )
+
+    def create(self, title: str, body: str) -> str:
+        return str(self._issues("POST", json={"title": title, "body": body})["html_url"])
+
+    def find(self, marker: str) -> str | None:
+        """Lists issues, since the search index lags behind a new one."""
+        query = {"state": "all", "sort": "created", "direction": "desc", "per_page": PAGE_SIZE}
+        for page in range(1, PAGES_SEARCHED + 1):
+            issues = self._issues("GET", params=query | {"page": page})
+            for issue in issues:
+                if "pull_request" not in issue and marker in (issue["body"] or "").splitlines():
+                    return str(issue["html_url"])
+            if len(issues) < PAGE_SIZE:
+                break
+        return None
+
+    def _issues(self, method: str, **arguments: Any) -> Any:
+        try:
+            response = self._github.request(method, f"/repos/{self._name}/issues", **arguments)
+        except RequestFailed as error:
+            raise self._refusal(error) from None
+        except RequestError:
+            message = _("GitHub could not be reached. Check the network and GITHUB_API_URL.")
+            raise TryLaterError(message) from None
+        if response.status_code >= 300:
+            message = _(
+                "{repo} has moved. Use its new name, here and in CLARIFY_GITHUB_REPOS.",
+                repo=self._name,
+            )
+            raise UndeliverableError(message)
+        return response.json()
+
+    def _refusal(self, error: RequestFailed) -> Exception:
+        status = error.response.status_code
+        limited = _("GitHub's rate limit was reached. Try again later.")
+        if isinstance(error, RateLimitExceeded):
+            return TryLaterError(limited, error.retry_after.total_seconds())
+        if status == 429 or (status == 403 and "rate limit" in error.response.text.lower()):
+            return TryLaterError(limited, RATE_LIMIT_WAIT)
+        if status >= 500 or status == 408:
+            message = _("GitHub is having trouble (HTTP {status}). Try again later.", status=status)
+            return TryLaterError(message, retry_after(error.response.headers) or 1)
+        if status == 401:
+            message = _("GitHub refused the token. Set GITHUB_TOKEN to one that has not expired.")
+        elif status in {403, 404}:
+            message = _(
+                "The token may not write issues in {repo}, or there is no such repository. "
+                "Check the name, and give GITHUB_TOKEN write access to its issues.",
+                repo=self._name,
+            )
+        elif status == 410:
+            message = _("Issues are off in {repo}. Turn them on in its settings.", repo=self._name)
+        else:
+            message = _(
+                "GitHub refused the issue (HTTP {status}). Export the brief and file it by hand.",
+                status=status,
+            )
+        return UndeliverableError(message)

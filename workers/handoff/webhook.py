@@ -1,0 +1,93 @@
+"""Hands an artifact off as a signed webhook, by the Standard Webhooks specification."""
+
+import json
+from datetime import UTC, datetime
+
+import httpx2
+from standardwebhooks.webhooks import EmptyWebhookSecretError
+from standardwebhooks.webhooks import Webhook as Signer
+
+from core.artifacts.contract import Artifact
+from core.locales import _
+from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.retry_after import retry_after
+from workers.settings import Webhook
+
+EVENT_TYPE = "clarify.artifact"
+TIMEOUT = 20
+
+
+def send_webhook(webhook: Webhook, artifact: Artifact, *, key: str) -> None:
+    """Make one attempt. `key` is the message id, by which a receiver knows a repeat.
+
+    No error repeats the URL or the receiver's words: either may hold a secret.
+    """
+    event = {
+        "type": EVENT_TYPE,
+        "timestamp": artifact.data.date,
+        "data": json.loads(artifact.to_json()),
+    }
+    body = json.dumps(event, ensure_ascii=False).encode()
+    now = datetime.now(UTC)
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": key,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": _signer(webhook).sign(key, now, body),
+    }
+    try:
+        # Streamed, so that a reply's body is never read, however long it is.
+        with httpx2.stream(
+            "POST",
+            str(webhook.url),
+            content=body,
+            headers=headers,
+            timeout=TIMEOUT,
+            follow_redirects=False,
+        ) as response:
+            _check(webhook.name, response)
+    except httpx2.HTTPError:
+        message = _(
+            "The destination {name} did not answer. "
+            "Check that it is up, and its url in CLARIFY_WEBHOOKS.",
+            name=webhook.name,
+        )
+        raise TryLaterError(message) from None
+
+
+def _signer(webhook: Webhook) -> Signer:
+    try:
+        return Signer(webhook.secret.get_secret_value().strip())
+    except (ValueError, EmptyWebhookSecretError):
+        message = _(
+            "The secret of {name} in CLARIFY_WEBHOOKS must be whsec_ followed by base64.",
+            name=webhook.name,
+        )
+        raise UndeliverableError(message) from None
+
+
+def _check(name: str, response: httpx2.Response) -> None:
+    if response.is_success:
+        return
+    status = response.status_code
+    if status in {408, 429} or status >= 500:
+        message = _(
+            "The destination {name} is busy or down (HTTP {status}). Try again later.",
+            name=name,
+            status=status,
+        )
+        raise TryLaterError(message, retry_after(response.headers) or 1)
+    if status < 400:
+        message = _(
+            "The destination {name} answered with a redirect, which is not followed. "
+            "Put its final url in CLARIFY_WEBHOOKS.",
+            name=name,
+        )
+    else:
+        message = _(
+            "The destination {name} refused the hand-off (HTTP {status}). "
+            "Check its url and secret in CLARIFY_WEBHOOKS.",
+            name=name,
+            status=status,
+        )
+    raise UndeliverableError(message)
