@@ -65,7 +65,8 @@ def read_artifact(name: str, data: bytes) -> Artifact:
 def _read_json(name: str, data: bytes) -> object:
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
+    encodings = ["utf_8", "utf_16", "cp1252", "gb18030"]
+    text = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
     if text is None:
         raise InputError(_("{name} is not a text file.", name=name))
     try:

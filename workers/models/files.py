@@ -67,7 +67,8 @@ class FilesModel:
 
 def _read(reply: Path) -> str:
     encodings = ["utf_8", "utf_16", "cp1252", "gb18030"]
-    decoded = from_bytes(reply.read_bytes(), cp_isolation=encodings).best()
+    data = reply.read_bytes()
+    decoded = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
     if decoded is None:
         raise ModelError("bad_response", _("{file} is not text. Save it as UTF-8.", file=reply))
     text = str(decoded).strip()
