@@ -1,0 +1,160 @@
+"""The Bolt app, which hands each action to the desk and shows its reply."""
+
+import re
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import structlog
+from slack_bolt import Ack, App, BoltContext, BoltRequest, BoltResponse
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk import WebClient
+
+from bot.origin import Form, Reply
+from bot.slack import modal
+from bot.slack.inbound import Inbound, picked
+from core.cards import Card, note
+from core.locales import line
+from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.delivery.slack import render
+from workers.delivery.slack.api import Json, RateLimitedError, SlackApi, pages, sdk_log
+from workers.delivery.slack.directory import Directory
+from workers.delivery.slack.private import Recipient, private_messages, whisper
+from workers.settings import Settings
+
+if TYPE_CHECKING:
+    from bot.desk import Desk
+
+COMMAND = "/clarify"
+SHORTCUT = "clarify_this"
+
+_SEQUEL = "clarify_sequel"
+_NAME_SECONDS = 1
+_RATE_LIMIT_WAITED_SECONDS = 5
+
+Sequel = Callable[[], None]
+"""Work that must wait until Slack has its acknowledgement."""
+
+log = structlog.get_logger()
+
+
+class Listener:
+    def __init__(self, desk: "Desk", settings: Settings) -> None:
+        self.api = SlackApi(settings)
+        self._desk = desk
+        self._directory = Directory(settings, patience=_NAME_SECONDS)
+        # A trigger id lasts three seconds, and so does Slack's wait for the acknowledgement.
+        self._hasty_api = SlackApi(settings, timeout=2)
+        secret = settings.slack_signing_secret
+        self._app = app = App(
+            name="clarify",
+            logger=sdk_log,
+            client=WebClient(base_url=settings.slack_api_url, logger=sdk_log),
+            # Bolt cannot call a bound method here.
+            authorize=lambda: self._authorize(),
+            signing_secret=secret.get_secret_value() if secret else "",
+            process_before_response=True,
+        )
+        app.command(COMMAND)(self._on_command)
+        app.action(re.compile("^clarify:"))(self._on_click)
+        app.view(modal.CALLBACK)(self._on_submission)
+        app.message_shortcut(SHORTCUT)(self._on_shortcut)
+        app.event("message")(self._on_message)
+        app.event("app_mention")(self._on_message)
+        app.event("app_home_opened")(self._on_home)
+
+    def dispatch(self, request: BoltRequest) -> tuple[BoltResponse, Sequel | None]:
+        """When this returns, the action is saved, and the response may go to Slack."""
+        response = self._app.dispatch(request)
+        return response, request.context.get(_SEQUEL)
+
+    def close(self) -> None:
+        self._directory.close()
+
+    @property
+    def _inbound(self) -> Inbound:
+        return Inbound(self.api.me, self._directory)
+
+    def _authorize(self) -> AuthorizeResult:
+        me = self.api.me
+        return AuthorizeResult(
+            enterprise_id=None, team_id=me.team, bot_user_id=me.user, bot_id=me.bot
+        )
+
+    def _on_command(self, ack: Ack, body: Json, context: BoltContext) -> None:
+        origin, message, sender = self._inbound.command(body)
+        context[_SEQUEL] = self._answer(self._desk.command(origin, message), sender, body)
+        ack()
+
+    def _on_shortcut(self, ack: Ack, body: Json, context: BoltContext) -> None:
+        origin, message, sender = self._inbound.shortcut(body)
+        reply = self._desk.command(origin, message)
+        context[_SEQUEL] = self._answer(reply, sender, body, origin.thread)
+        ack()
+
+    def _on_click(self, ack: Ack, body: Json, action: Json, context: BoltContext) -> None:
+        origin, sender = self._inbound.click(body)
+        values, users = picked(action)
+
+        def save() -> Sequel | None:
+            people = self._inbound.people(users)
+            reply = self._desk.click(origin, action["action_id"], values, people)
+            return self._answer(reply, sender, body, origin.thread)
+
+        def name_then_save() -> None:
+            self._directory.look_up(users)
+            if sequel := save():
+                sequel()
+
+        # A menu of people gives only an id, and the acknowledgement may not wait for a name.
+        context[_SEQUEL] = save() if all(map(self._directory.knows, users)) else name_then_save
+        ack()
+
+    def _on_submission(self, ack: Ack, body: Json, context: BoltContext) -> None:
+        form_id, sender, text, files = modal.filled(body["view"])
+        origin, message = self._inbound.submission(body, sender, text, files)
+        context[_SEQUEL] = self._answer(self._desk.submit(origin, form_id, message), sender, body)
+        ack()
+
+    def _on_message(self, event: Json, context: BoltContext) -> None:
+        said = self._inbound.said(event)
+        if not said:
+            return
+        in_thread = "thread_ts" in said.message
+        if said.addressed or (in_thread and self._desk.listens(said.place, said.thread)):
+            reply = self._desk.message(*self._inbound.message(said))
+            context[_SEQUEL] = self._answer(reply, said.recipient, event)
+
+    def _on_home(self, event: Json, context: BoltContext) -> None:
+        if event.get("tab") == "home":
+            context[_SEQUEL] = partial(self._publish_home, event["user"])
+
+    def _answer(self, reply: Reply, to: Recipient, body: Json, thread: str = "") -> Sequel | None:
+        if isinstance(reply, Form):
+            view = modal.view(reply, to._replace(thread=thread))
+            try:
+                self._hasty_api.views_open(trigger_id=body["trigger_id"], view=view)
+            except (TryLaterError, UndeliverableError) as error:
+                log.warning("slack_form_not_opened", reason=str(error))
+                reply = note(line("Slack did not open the form. Try again, or type it instead."))
+            else:
+                return None
+        return partial(self._show, reply, to) if reply else None
+
+    def _show(self, card: Card, to: Recipient) -> None:
+        for message in private_messages("", card):
+            try:
+                whisper(self.api, to, message)
+            except RateLimitedError as limit:
+                if limit.delay > _RATE_LIMIT_WAITED_SECONDS:
+                    raise
+                time.sleep(limit.delay)
+                whisper(self.api, to, message)
+
+    def _publish_home(self, user: str) -> None:
+        kinds = "public_channel,private_channel,mpim,im"
+        joined = pages(self.api.users_conversations, "channels", user=user, types=kinds)
+        visible = {channel["id"] for channel in joined}
+        card = self._desk.home(f"slack:{self.api.me.team}", user, visible.__contains__)
+        self.api.views_publish(user_id=user, view=render.home(card))

@@ -1,0 +1,1 @@
+"""Cards out to Slack, and files and conversations back."""

@@ -1,0 +1,160 @@
+"""The workers' way into Slack."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+
+from core.cards import Card, Receipt, note, spans
+from core.limits import ATTACHMENT_BYTES, InputError
+from core.locales import _
+from core.people import Attachment, Place, Remark
+from workers.delivery.base import Address
+from workers.delivery.slack import limits, markup, render
+from workers.delivery.slack.api import Json, RateLimitedError, RefusedError, SlackApi
+from workers.delivery.slack.directory import Directory
+from workers.delivery.slack.posting import Posting, Sent, replies
+from workers.delivery.slack.private import Recipient, private_messages, whisper
+from workers.settings import Settings
+
+
+class SlackCourier:
+    def __init__(self, settings: Settings) -> None:
+        self._api = SlackApi(settings)
+        self._directory = Directory(settings, patience=10)
+        self._held_back: dict[tuple[str, str], int] = {}
+        """For each rate-limited private card, the first message that is still to be sent."""
+
+    def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
+        if card.only_for and not address.direct:
+            self._post_privately(address, card, card.only_for.id, unsure=unsure)
+            link = self._link(address.place, address.thread, address.thread)
+            return Receipt(revision=card.revision, thread=address.thread, link=link)
+
+        posting = Posting(self._api, address, card, address.thread)
+        if unsure:
+            posting.find_earlier()
+        first, *rest = render.messages(address.session, card)
+        users = list(dict.fromkeys(person.id for person in card.notify))
+        pinged, crowd = users[: limits.MENTIONS], users[limits.MENTIONS :]
+        sent = [posting.show("0", first, pinged)]
+        sent += [posting.show(str(index), message) for index, message in enumerate(rest, 1)]
+        posting.delete_left_over()
+        for index, some in enumerate(render.batches(crowd, limits.MENTIONS)):
+            posting.add(f"ping-{index}", render.mentioning(some))
+        posting.attach_files(after=sent[0].ts)
+        return self._receipt(posting, sent)
+
+    def edit(self, address: Address, card: Card, posted: Receipt) -> Receipt:
+        if not posted.messages:
+            return posted.but(revision=card.revision)
+        posting = Posting(self._api, address, card, posted.thread)
+        before = [Sent.parse(entry) for entry in posted.messages]
+        messages = render.messages(address.session, card)
+        unchanged = [old.digest for old in before] == list(map(render.digest, messages))
+        if unchanged and card.revision > posted.revision + 1:
+            # A revision in between may be on show, if the reply to its edit was lost.
+            before = [old._replace(digest="") for old in before]
+        sent = []
+        for index, message in enumerate(messages):
+            old = before[index] if index < len(before) else None
+            if not (new := old and posting.revise(old, message)):
+                # An earlier try at this edit may have posted it, and lost the reply.
+                posting.find_earlier()
+                new = posting.show(str(index), message)
+            sent.append(new)
+        for surplus in before[len(sent) :]:
+            posting.delete(surplus.ts)
+        return self._receipt(posting, sent).but(edited_at=posted.edited_at)
+
+    def apologise(self, address: Address, text: str) -> None:
+        with suppress(RefusedError):
+            for message in render.messages(address.session, note(spans(text))):
+                whisper(self._api, Recipient.at(address.reply_url), message)
+
+    def download(self, attachment: Attachment) -> bytes:
+        """The handle is a file id, which outlasts any address."""
+        name, most = attachment.name, ATTACHMENT_BYTES
+        too_large = InputError(
+            _("{name} is larger than the limit of {limit} MiB.", name=name, limit=most // 2**20)
+        )
+        if attachment.size > most:
+            raise too_large
+        try:
+            file = self._api.files_info(file=attachment.handle)["file"]
+            url = file.get("url_private_download") or file.get("url_private", "")
+            content, content_type = self._api.fetch(url, most + 1)
+            # A token that may not read the file gets a sign-in page, with HTTP 200.
+            if content_type == "text/html" and len(content) != file.get("size"):
+                raise RefusedError("missing_scope")
+        except RefusedError as why:
+            raise InputError(_("I can't read {name}. {why}", name=name, why=why)) from None
+        if len(content) > most:
+            raise too_large
+        return content
+
+    def read_conversation(self, place: Place, handle: str) -> list[Remark]:
+        """The handle is a thread's `ts`, then optionally `:` and the `ts` to stop before."""
+        thread, _colon, end = handle.partition(":")
+        try:
+            said = [
+                (message, markup.source(message))
+                for message in replies(self._api, place.channel, thread)
+                if (not end or message["ts"] < end) and self._is_context(message, thread)
+            ]
+        except RefusedError as why:
+            raise InputError(_("I can't read the earlier messages. {why}", why=why)) from None
+        self._directory.look_up(
+            user
+            for message, text in said
+            for user in (message.get("user"), *markup.mentions(text))
+            if user
+        )
+        return [
+            Remark(
+                author=message.get("username") or self._name(message.get("user", "app")),
+                text=markup.plain(text, self._name),
+            )
+            for message, text in said
+            if text.strip()
+        ]
+
+    def close(self) -> None:
+        self._directory.close()
+
+    def _is_context(self, message: Json, thread: str) -> bool:
+        if "bot_id" in message:
+            # A thread often hangs from another app's alert, which is then what "it" means.
+            return bool(message["ts"] == thread and message["bot_id"] != self._api.me.bot)
+        return message.get("subtype") in markup.SPOKEN
+
+    def _name(self, user: str) -> str:
+        return self._directory.person(user).name
+
+    def _post_privately(self, address: Address, card: Card, user: str, *, unsure: bool) -> None:
+        """An ephemeral message cannot be looked for, so it is sent again only after a refusal."""
+        key = (address.session, card.key)
+        if unsure and key not in self._held_back:
+            return
+        to = Recipient(user, channel=address.place.channel, thread=address.thread)
+        messages = enumerate(private_messages(address.session, card))
+        for index, message in islice(messages, self._held_back.pop(key, 0), None):
+            try:
+                whisper(self._api, to, message)
+            except RateLimitedError:
+                self._held_back[key] = index
+                raise
+            except RefusedError:
+                # One person who cannot be reached is no reason to end everyone's session.
+                return
+
+    def _receipt(self, posting: Posting, sent: Sequence[Sent]) -> Receipt:
+        return Receipt(
+            revision=posting.card.revision,
+            messages=tuple(map(str, sent)),
+            thread=posting.thread,
+            link=self._link(posting.address.place, posting.thread, sent[0].ts),
+        )
+
+    def _link(self, place: Place, thread: str, ts: str) -> str:
+        link = f"{self._api.me.url}archives/{place.channel}/p{ts.replace('.', '')}"
+        return link if ts == thread else f"{link}?thread_ts={thread}&cid={place.channel}"
