@@ -1,0 +1,133 @@
+"""Showing the desk's reply to the person who acted."""
+
+import asyncio
+import io
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+import discord
+from discord import ui
+
+from bot.discord.inbound import FILES_FIELD, TEXT_FIELD
+from bot.origin import Form, Reply
+from core.cards import Card, note, spans
+from core.limits import ATTACHMENTS
+from core.locales import _
+from workers.delivery.discord import limits, render
+from workers.delivery.discord.render import Json, Part
+
+PATIENCE_SECONDS = 2.0
+"""Discord drops an interaction that has had no response within three."""
+
+
+async def answer(interaction: discord.Interaction, work: Coroutine[Any, Any, Reply]) -> None:
+    """Respond in time, however long `work` takes and however it ends."""
+    task = asyncio.create_task(work)
+    # Deferring at once would rule out a form, which must be the first response.
+    await asyncio.wait([task], timeout=PATIENCE_SECONDS)
+    if not task.done():
+        await interaction.response.defer(ephemeral=True, thinking=True)
+    try:
+        reply = await task
+    except Exception:
+        await _respond(interaction, notice(_("Something went wrong on my side. Try again.")))
+        raise
+    await _respond(interaction, reply)
+
+
+async def send(channel: discord.abc.Messageable, card: Card, **options: Any) -> None:
+    """Only an interaction can be answered privately; everyone in `channel` sees this."""
+
+    async def post(part: Part) -> None:
+        await channel.send(view=_Layout(part), files=_files(part), **options)
+
+    await _show(card, post)
+
+
+def notice(text: str) -> Card:
+    return note(spans(text))
+
+
+async def _respond(interaction: discord.Interaction, reply: Reply) -> None:
+    deferred = interaction.response.is_done()
+    if isinstance(reply, Card):
+        await _show_privately(interaction, reply)
+    elif reply and deferred:
+        await _show_privately(interaction, notice(_("I was too slow to open the form. Try again.")))
+    elif reply:
+        await interaction.response.send_modal(_modal(reply))
+    elif interaction.message and not deferred:
+        await interaction.response.defer()
+    else:
+        # A command must be answered with a message, even when there is nothing to say.
+        if not deferred:
+            await interaction.response.defer(ephemeral=True, thinking=True)
+        await interaction.delete_original_response()
+
+
+async def _show_privately(interaction: discord.Interaction, card: Card) -> None:
+    thinking = interaction.response.is_done()
+
+    async def post(part: Part) -> None:
+        nonlocal thinking
+        if thinking:
+            await interaction.edit_original_response(view=_Layout(part))
+            thinking = False
+        elif interaction.response.is_done():
+            await interaction.followup.send(view=_Layout(part), files=_files(part), ephemeral=True)
+        else:
+            await interaction.response.send_message(view=_Layout(part), ephemeral=True)
+
+    await _show(card.but(only_for=None), post)
+
+
+async def _show(card: Card, post: Callable[[Part], Awaitable[None]]) -> None:
+    for part in render.text_parts("", card):
+        await post(part)
+    for upload in render.file_parts("", card):
+        try:
+            await post(upload)
+        except discord.HTTPException:
+            for part in render.as_text(upload):
+                await post(part)
+
+
+def _files(part: Part) -> list[discord.File]:
+    return [discord.File(io.BytesIO(file.content.encode()), file.name) for file in part.files]
+
+
+def _modal(form: Form) -> ui.Modal:
+    fits = limits.size(form.text) <= limits.MODAL_TEXT
+    too_long = _("The present text is too long to show. What you write replaces it.")
+    text: ui.TextInput[ui.Modal] = ui.TextInput(
+        custom_id=TEXT_FIELD,
+        style=discord.TextStyle.paragraph,
+        default=form.text if fits and form.text else None,
+        required=not form.takes_files,
+    )
+    modal = ui.Modal(title=limits.label(form.title, limits.MODAL_TITLE), custom_id=form.id)
+    label = limits.label(form.label, limits.MODAL_LABEL)
+    modal.add_item(ui.Label(text=label, description=None if fits else too_long, component=text))
+    if form.takes_files:
+        files: ui.FileUpload[ui.Modal] = ui.FileUpload(
+            custom_id=FILES_FIELD, required=False, min_values=0, max_values=ATTACHMENTS
+        )
+        modal.add_item(ui.Label(text=_("Files"), component=files))
+    # Stopped, discord.py keeps nothing of it: the id says all, even after a restart.
+    modal.stop()
+    return modal
+
+
+class _Layout(ui.LayoutView):
+    """Carries a rendered part through discord.py, which takes components only as a view."""
+
+    def __init__(self, part: Part) -> None:
+        super().__init__(timeout=None)
+        self._part = part
+        self.stop()
+
+    def has_components_v2(self) -> bool:
+        return True
+
+    def to_components(self) -> list[Json]:
+        return self._part.components

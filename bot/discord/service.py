@@ -1,0 +1,67 @@
+"""Keeps the listener connected to Discord."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+import discord
+import structlog
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route as ApiRoute
+from starlette.routing import Route
+
+from bot.discord.listener import Listener
+from bot.discord.setup import INTENT_FIX, Application, look_up
+from core.limits import InputError
+from workers.delivery.base import TryLaterError
+from workers.delivery.discord.rest import BAD_TOKEN, token_of
+from workers.settings import Settings
+
+if TYPE_CHECKING:
+    from bot.desk import Desk
+
+_LONGEST_PAUSE_SECONDS = 60
+
+_log = structlog.get_logger()
+
+
+class DiscordService:
+    def __init__(self, desk: "Desk", settings: Settings) -> None:
+        self.routes: list[Route] = []
+        """Everything arrives through the gateway."""
+        self._desk = desk
+        self._settings = settings
+        self._token = token_of(settings)
+
+    async def run(self) -> None:
+        """Connect and listen until cancelled. discord.py reconnects when the line drops."""
+        application = await self._application()
+        if fault := application.login_fault or application.endpoint_fault:
+            raise InputError(fault)
+        if not application.message_content:
+            _log.warning("typed answers need a mention of the bot", fix=INTENT_FIX)
+        # discord.py has no other place for these two addresses.
+        ApiRoute.BASE = self._settings.discord_api_url.rstrip("/")
+        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(application.gateway)
+        try:
+            async with Listener(self._desk, message_content=application.message_content) as client:
+                await client.start(self._token)
+        except discord.LoginFailure:
+            raise InputError(BAD_TOKEN) from None
+        except discord.PrivilegedIntentsRequired:
+            raise InputError(f"Discord refused the Message Content intent. {INTENT_FIX}") from None
+        except discord.ConnectionClosed as error:
+            if error.code == 4004:
+                raise InputError(BAD_TOKEN) from None
+            raise
+
+    async def _application(self) -> Application:
+        """An outage at the start is waited out, as a later one would be."""
+        pause = 1
+        while True:
+            try:
+                return await look_up(self._settings)
+            except TryLaterError as error:
+                _log.warning("waiting for Discord", reason=str(error))
+                await asyncio.sleep(max(pause, error.delay))
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)

@@ -1,0 +1,137 @@
+"""What `clarify setup discord` prints, and what `clarify doctor` checks."""
+
+import asyncio
+import base64
+from contextlib import suppress
+from dataclasses import dataclass
+
+import discord
+from discord.http import Route
+
+from bot.discord import permissions
+from core.limits import InputError
+from workers.delivery.base import TryLaterError
+from workers.delivery.discord.render import Json
+from workers.delivery.discord.rest import BAD_TOKEN, Rest, token_of
+from workers.settings import Settings
+
+INTENT_FIX = "In the developer portal, choose Bot and switch on Message Content Intent."
+
+_SPARE_LOGINS = 10
+
+
+@dataclass(frozen=True)
+class Application:
+    """How the bot is set up at Discord."""
+
+    id: str
+    message_content: bool
+    gateway: str
+    endpoint: str
+    logins_left: int
+    servers: list[Json]
+
+    @property
+    def endpoint_fault(self) -> str:
+        if not self.endpoint:
+            return ""
+        return (
+            "Discord sends commands to an Interactions Endpoint URL instead of the bot. "
+            "Clear that field under General Information in the developer portal."
+        )
+
+    @property
+    def login_fault(self) -> str:
+        if self.logins_left >= _SPARE_LOGINS:
+            return ""
+        return (
+            f"Only {self.logins_left} of today's Discord logins are left, and Discord resets the "
+            "token when they run out. Stop whatever keeps restarting the bot, and wait a day."
+        )
+
+
+async def look_up(settings: Settings) -> Application:
+    """Raises `InputError` for bad settings and `TryLaterError` in an outage."""
+    rest = Rest(settings)
+    try:
+        application = await rest.call(Route("GET", "/oauth2/applications/@me"))
+        gateway = await rest.call(Route("GET", "/gateway/bot"))
+        servers = await rest.call(Route("GET", "/users/@me/guilds"))
+    except discord.LoginFailure:
+        raise InputError(BAD_TOKEN) from None
+    except discord.HTTPException as error:
+        raise InputError(f"Discord answered {error.status}. Check DISCORD_API_URL.") from None
+    finally:
+        await rest.close()
+    flags = discord.ApplicationFlags
+    intent = flags.gateway_message_content.flag | flags.gateway_message_content_limited.flag
+    return Application(
+        id=application["id"],
+        message_content=bool(application.get("flags", 0) & intent),
+        gateway=gateway["url"],
+        endpoint=application.get("interactions_endpoint_url") or "",
+        logins_left=gateway["session_start_limit"]["remaining"],
+        servers=servers,
+    )
+
+
+def invite_link(application_id: str) -> str:
+    return discord.utils.oauth_url(application_id, permissions=permissions.INVITED)
+
+
+def instructions(settings: Settings, application_id: str | None = None) -> str:
+    application_id = (application_id or "").strip() or _id_in_token(settings)
+    if application_id and not (application_id.isascii() and application_id.isdecimal()):
+        raise InputError(
+            "An application id is all digits. It is under General Information in the portal."
+        )
+    link = invite_link(application_id or "APPLICATION_ID")
+    if not application_id:
+        link += "\n   Put in the Application ID, or run this again once DISCORD_TOKEN is set."
+    return f"""\
+1. Create an application at https://discord.com/developers/applications
+2. Choose Bot, then Reset Token, and set DISCORD_TOKEN to it.
+3. On the same page, switch on Message Content Intent, so that the bot can read a typed "1a 2b".
+   Without it, people answer with buttons, forms and mentions.
+4. Add the bot to your server:
+   {link}
+   It asks for {", ".join(permissions.NAMES.values())}.
+5. Run `clarify doctor`, then `clarify run`, and type /clarify in a channel.
+"""
+
+
+def checks(settings: Settings) -> list[tuple[str, str]]:
+    try:
+        application = asyncio.run(look_up(settings))
+    except InputError as error:
+        return [("Discord token", str(error))]
+    except TryLaterError as error:
+        return [("Discord token", f"{error}. Check the network and DISCORD_API_URL.")]
+    # The bot works without the intent, so its absence is reported but is no fault.
+    intent = "on" if application.message_content else "off, so typed answers need a mention"
+    return [
+        ("Discord token", ""),
+        ("Discord gateway", application.endpoint_fault or application.login_fault),
+        (f"Discord Message Content intent ({intent})", ""),
+        ("Discord permissions", _permission_fault(application)),
+    ]
+
+
+def _permission_fault(application: Application) -> str:
+    faults = [
+        f"In {server['name']} the bot lacks {', '.join(names)}."
+        for server in application.servers
+        if (names := permissions.missing(discord.Permissions(int(server["permissions"]))))
+    ]
+    if not application.servers:
+        faults = ["The bot is in no server."]
+    return " ".join([*faults, f"Invite it with {invite_link(application.id)}"]) if faults else ""
+
+
+def _id_in_token(settings: Settings) -> str:
+    """A token starts with the bot's id in Base64, and that is the application's id too."""
+    with suppress(InputError, ValueError):
+        start = base64.urlsafe_b64decode(token_of(settings).partition(".")[0] + "==")
+        if start.isdigit():
+            return start.decode()
+    return ""

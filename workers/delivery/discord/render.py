@@ -1,0 +1,232 @@
+"""A card as Discord messages.
+
+They are laid out with Components V2, the only form in which buttons can stand between texts.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, TypeVar
+
+from discord import ButtonStyle, ComponentType
+from slugify import slugify
+
+from core.cards import Button, Card, Control, ControlId, File, Line, Menu, TextBox, bold, spans
+from workers.delivery.discord import limits, markup
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+_HEADING_CHARS = 100
+_FURTHER_MENU = "menu+"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One message of a card.
+
+    Discord keeps no metadata, and forgets a nonce within minutes. But it keeps the number given
+    to a component, so two numbers say which part a message is and what it shows.
+    """
+
+    name: str
+    """The same at every revision, and shared with no other part of any card."""
+    children: Sequence[Json]
+    pings: Sequence[str] = ()
+    files: Sequence[File] = ()
+
+    @property
+    def mark(self) -> int:
+        return _number(self.name)
+
+    @property
+    def digest(self) -> int:
+        return _number(json.dumps([self.name, self.children]))
+
+    @property
+    def nonce(self) -> str:
+        return hashlib.sha256(self.name.encode()).hexdigest()[: limits.NONCE]
+
+    @property
+    def has_controls(self) -> bool:
+        return any(child["type"] == ComponentType.action_row.value for child in self.children)
+
+    @property
+    def components(self) -> list[Json]:
+        first, *rest = self.children
+        children = [first | {"id": self.digest}, *rest]
+        return [{"type": ComponentType.container.value, "id": self.mark, "components": children}]
+
+
+def mark_and_digest(message: Json) -> tuple[int, int]:
+    """Those of the part that a posted message shows."""
+    match message:
+        case {"components": [{"id": int(mark), "components": [{"id": int(digest)}, *_]}]}:
+            return mark, digest
+    return 0, 0
+
+
+def text_parts(session: str, card: Card) -> list[Part]:
+    """The card's words and controls, in one message or more. No section is split needlessly."""
+    blocks = [
+        [
+            *_texts(part.lines, "-# " if part.aside else ""),
+            *_control_rows(session, card, part.controls),
+        ]
+        for part in card.sections
+    ]
+    heading = list(_heading(card))
+    if heading:
+        blocks[:1] = [heading + (blocks[0] if blocks else [])]
+    # Discord refuses an empty message.
+    pages = _pack(blocks) or [[_text("…")]]
+    return [text_part(session, card, index, page) for index, page in enumerate(pages)]
+
+
+def text_part(session: str, card: Card, index: int, children: Sequence[Json] = ()) -> Part:
+    return Part(f"{session}/{card.key}/text/{index}", children)
+
+
+def ping_parts(session: str, card: Card) -> list[Part]:
+    """Pings have messages of their own, which no edit touches."""
+    groups = _batches(
+        list(dict.fromkeys(person.id for person in card.notify)), limits.MESSAGE_PINGS
+    )
+    return [
+        Part(
+            f"{session}/{card.key}/ping/{index}",
+            [_text(" ".join(f"<@{person}>" for person in group))],
+            pings=group,
+        )
+        for index, group in enumerate(groups)
+    ]
+
+
+def file_parts(session: str, card: Card) -> list[Part]:
+    # A component can refer only to a file whose name is plain ASCII.
+    files = [
+        file.but(name=slugify(file.name, regex_pattern=r"[^\w.-]+", lowercase=False))
+        for file in card.files
+    ]
+    return [
+        Part(f"{session}/{card.key}/files/{index}", [_file(file) for file in group], files=group)
+        for index, group in enumerate(_batches(files, limits.MESSAGE_FILES))
+    ]
+
+
+def as_text(upload: Part) -> list[Part]:
+    """What is posted in place of files that Discord refuses."""
+    blocks = [
+        [*_texts([spans(bold(file.name))]), *map(_text, markup.fenced(file.content))]
+        for file in upload.files
+    ]
+    return [Part(f"{upload.name}/{index}", page) for index, page in enumerate(_pack(blocks))]
+
+
+def control_id(custom_id: str) -> str:
+    """The id that the desk knows a clicked component by."""
+    control = ControlId.parse(custom_id)
+    if control and control.kind.startswith(_FURTHER_MENU):
+        return str(control._replace(kind="menu"))
+    return custom_id
+
+
+def _heading(card: Card) -> Iterator[Json]:
+    if card.only_for:
+        yield from _texts([spans(bold(f"→ {card.only_for.name}"))])
+    if len(card.title) <= _HEADING_CHARS:
+        yield from _texts([spans(card.title)], "### ")
+    else:
+        yield from _texts([spans(bold(card.title))])
+
+
+def _texts(lines: Iterable[Line], prefix: str = "") -> list[Json]:
+    groups: list[list[str]] = []
+    room = 0
+    for row in (row for line in lines for row in markup.rows(line, prefix)):
+        if limits.size(row) > room or not groups:
+            groups.append([])
+            room = limits.MESSAGE_TEXT
+        groups[-1].append(row)
+        room -= limits.size(row) + 1
+    texts = ("\n".join(group) for group in groups)
+    return [_text(text) for text in texts if text.strip()]
+
+
+def _control_rows(session: str, card: Card, controls: Iterable[Control]) -> Iterator[Json]:
+    components = (
+        component
+        for control in controls
+        for component in _components(control, ControlId.of(session, card, control))
+    )
+    for kind, run in groupby(components, lambda component: component["type"]):
+        width = limits.ROW_BUTTONS if kind == ComponentType.button.value else 1
+        for row in _batches(list(run), width):
+            yield {"type": ComponentType.action_row.value, "components": row}
+
+
+def _components(control: Control, identity: ControlId) -> Iterator[Json]:
+    if isinstance(control, Button | TextBox):
+        primary = isinstance(control, Button) and control.primary
+        yield {
+            "type": ComponentType.button.value,
+            "custom_id": str(identity),
+            "label": limits.label(control.label, limits.BUTTON_LABEL),
+            "style": (ButtonStyle.primary if primary else ButtonStyle.secondary).value,
+        }
+        return
+    placeholder = limits.label(control.label, limits.MENU_PLACEHOLDER)
+    if not isinstance(control, Menu):
+        yield {
+            "type": ComponentType.user_select.value,
+            "custom_id": str(identity),
+            "placeholder": placeholder,
+        }
+        return
+    for index, items in enumerate(_batches(control.items, limits.MENU_ITEMS)):
+        kind = f"{_FURTHER_MENU}{index}" if index else identity.kind
+        yield {
+            "type": ComponentType.string_select.value,
+            "custom_id": str(identity._replace(kind=kind)),
+            "placeholder": placeholder,
+            "max_values": min(control.max_picks, len(items)),
+            "options": [
+                {"label": limits.label(item.label, limits.MENU_ITEM_LABEL), "value": item.value}
+                for item in items
+            ],
+        }
+
+
+def _pack(blocks: Iterable[list[Json]]) -> list[list[Json]]:
+    pages: list[list[Json]] = [[]]
+    for block in blocks:
+        for piece in [block] if _fits(block) else ([child] for child in block):
+            if not _fits(pages[-1] + piece):
+                pages.append([])
+            pages[-1] += piece
+    return [page for page in pages if page]
+
+
+def _fits(children: Sequence[Json]) -> bool:
+    count = 1 + sum(1 + len(child.get("components", ())) for child in children)
+    text = sum(limits.size(child.get("content", "")) for child in children)
+    return count <= limits.MESSAGE_COMPONENTS and text <= limits.MESSAGE_TEXT
+
+
+def _text(content: str) -> Json:
+    return {"type": ComponentType.text_display.value, "content": content}
+
+
+def _file(file: File) -> Json:
+    return {"type": ComponentType.file.value, "file": {"url": f"attachment://{file.name}"}}
+
+
+def _batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _number(text: str) -> int:
+    """Within a signed 32-bit integer, and clear of the small numbers that Discord hands out."""
+    return 1_000 + int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) % 2_000_000_000
