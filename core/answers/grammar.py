@@ -81,7 +81,9 @@ class _Line:
         start = skip(lexicon.LEAD_IN, self.text, 0)
         at = self._answer(start)
         while at is not None and (gap := lexicon.BETWEEN.match(self.text, at)):
-            at = self._answer(gap.end())
+            previous, at = at, self._answer(gap.end())
+            if at is None and len(self.found) == 1 and self._answer_follows(previous):
+                return []  # It stood on what followed, which proved to be talk: "2d, 3d or VR".
             if at is not None and gap["correction"]:
                 self.found[-1].corrects = True
         if may_be_bare and not self.found:
@@ -103,7 +105,7 @@ class _Line:
             return self._free_text(label)
         # Among other answers, `2zab` is a slip of the finger and not a word.
         garbled = lexicon.GARBLED.match(self.text, label.end())
-        if self.found and garbled and number in self.slots and garbled[0] not in lexicon.UNITS:
+        if self.found and garbled and number in self.slots:
             return self._take(number, Choice(garbled[0], garbled.end(), "words"))
         return None
 
@@ -145,8 +147,10 @@ class _Line:
         return end
 
     def _stands_in_company(self, end: int) -> bool:
-        """`1a 2b and ship it` ends in talk. `1a, 2d canvas is slow` and `1a 2b?` are less sure."""
-        return bool(self.found) and bool(lexicon.AFTERTHOUGHT.match(self.text, end))
+        """After another answer, `2b` needs no mark before the talk: "1a 2b and ship it"."""
+        last = self.text[max(0, end - _LOOK_BACK) : end]
+        is_compact = lexicon.COMPACT_PICK.search(last)
+        return bool(self.found and is_compact and lexicon.AFTERTHOUGHT.match(self.text, end))
 
     def _answer_follows(self, end: int) -> bool:
         start = skip(lexicon.BETWEEN, self.text, end)

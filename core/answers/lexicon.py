@@ -64,7 +64,7 @@ QUOTE = re.compile(r"\s*+(?:>|&gt;)")
 LEAD_IN = re.compile(rf"(?:[ ,.:;!。、+-]++|{_COURTESY}|{_CORRECTION}|{_GREETING}|{_CHOOSING})*+")
 BULLET = re.compile(r"[ +-]*+")
 BETWEEN = re.compile(
-    rf"(?:[ ,.;!。、/|&+)]++|{_COURTESY}|(?P<correction>{_CORRECTION})|{_GREETING}|{_CHOOSING})*+"
+    rf"(?:[ ,.;!。、/|&+)-]++|{_COURTESY}|(?P<correction>{_CORRECTION})|{_GREETING}|{_CHOOSING})*+"
 )
 SIGN_OFF = re.compile(rf"(?:[ ,.;!。、~)…]++|{_COURTESY})*+$")
 LABEL = re.compile(
@@ -99,8 +99,6 @@ REFERRING = re.compile(
     r"(?<![a-z])(?:a|an|the|as|at|by|in|of|on|to|for|from|with|without|like|unlike|than|not|no|or"
     r"|and|nor|vs|is|are|be|if|see|use|uses|need|needs|step|phase|option|plan|because|since) *+$"
 )
-AFTERTHOUGHT = re.compile(r" ++(?:and|but|so|lol|looks?|seems?|from me|that'?s)(?![a-z])")
-GARBLED = re.compile(r"[a-z]{1,4}+(?![a-z])")
 WAVERING = re.compile(r" *+(?:or|maybe|no|not sure|right\?|或|还是)(?![a-z])")
 TRAILING_GAP = re.compile(r"(?:[,;] *and)?[ ,;]*$")
 CLOSING_MARKUP = re.compile(r"[^\s,;，；]+")
@@ -109,6 +107,9 @@ BEFORE_ECHO = re.compile(r"[ .:-]*+")
 UNITS = frozenset(
     {"am", "pm", "st", "nd", "rd", "th", "ms", "hr", "hrs", "min", "mo", "px", "fa", "kb", "gb"}
 )
+GARBLED = re.compile(rf"(?!(?:{'|'.join(sorted(UNITS))})(?![a-z]))[a-z]{{1,4}}+(?![a-z])")
+COMPACT_PICK = re.compile(r"[0-9][a-j]++(?<![23]d)$")
+AFTERTHOUGHT = re.compile(r" ++(?!(?:or|vs|is|are|was|would|means?|if|unless|maybe|not)\b)[a-z]")
 UNIT_LETTERS = frozenset("hkmpswxy")
 CHAT_LETTERS = frozenset({"i", "k", "n", "y", "u", "hi", "ha", "ah", "eh", "bc"})
 

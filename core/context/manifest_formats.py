@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -126,6 +127,7 @@ _FRAMEWORK_NAMES = (
 _STORES = ("PostgreSQL", "Postgres", "MySQL", "SQLite", "MongoDB", "Redis", "Kafka", "Supabase")
 # Ordinary words too, which count only where the sentence is about the stack.
 _EVERYDAY = {"Go", "Swift", "React", "Express", "Echo", "Rocket", "Remix", "Expo", "Chi", "Gin"}
+_LETTER = "[A-Za-zÀ-ɏ]"  # Not \w: Chinese puts no space around a name.
 _ABOUT_STACK = re.compile(
     r"stack|language|framework|technolog|dependenc|built|written|\buses?\b|技术栈|语言|框架|使用",
     re.IGNORECASE,
@@ -150,13 +152,13 @@ def _agent_notes(text: str) -> Manifest:
             stated.append(_RULED_OUT.split(sentence, maxsplit=1)[0])
             if not _ABOUT_STACK.search(heading + sentence):
                 stated[-1] = re.sub(rf"^\W*(?:{'|'.join(_EVERYDAY)}) (?=[a-z])", "", stated[-1])
-    prose = "\n".join(stated)
+    prose = unicodedata.normalize("NFKC", "\n".join(stated))
 
     def named(names: Iterable[str]) -> list[str]:
         return [
             name
             for name in names
-            if re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", prose)
+            if re.search(rf"(?<!{_LETTER}){re.escape(name)}(?!{_LETTER})", prose)
         ]
 
     return Manifest(named(_LANGUAGES), "", named(_FRAMEWORK_NAMES), named(_STORES))

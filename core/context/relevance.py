@@ -1,6 +1,7 @@
 """The passages of a project that bear on a request."""
 
 import heapq
+import logging
 import math
 import re
 from collections import Counter
@@ -30,6 +31,7 @@ def most_relevant(files: Mapping[str, str], request: str, count: int, size: int)
         return []
     import bm25s
 
+    logging.getLogger("bm25s").setLevel(logging.WARNING)  # It sets itself to DEBUG on import.
     index = bm25s.BM25()
     index.index(corpus, show_progress=False)
     scores = index.get_scores(list(dict.fromkeys(query)))

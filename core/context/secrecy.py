@@ -4,12 +4,11 @@ import re
 
 _SECRET_PATH = re.compile(
     r"""
-      (?:^|/) \.? (?: secrets? | credentials | ssh(?<=\.ssh) | aws(?<=\.aws) | gnupg | kube ) /
-    | (?:^|/) (?:
-          \.env [^/]* | id_(?:rsa|dsa|ecdsa|ed25519) [^/]* | \.?(?:secrets?|credentials?) (?:\.[^/]*)?
-        | [._](?: npmrc | pypirc | netrc | pgpass | htpasswd | git-credentials | dockercfg | \w*history )
-        | kubeconfig | wp-config\.php | local_settings\.py | auth\.json | \.dev\.vars
-      ) $
+      (?:^|/) (?: \.?secrets? | \.?credentials | \.ssh | \.aws | \.gnupg | \.kube ) /
+    | (?:^|/) (?: \.env | id_(?:rsa|dsa|ecdsa|ed25519) ) [^/]* $
+    | (?:^|/) \.? (?: secrets? | credentials? ) (?:\.[^/]*)? $
+    | (?:^|/) \. (?: npmrc | pypirc | netrc | pgpass | htpasswd | dockercfg | \w*history ) $
+    | (?:^|/) (?: kubeconfig | wp-config\.php | local_settings\.py | auth\.json | \.dev\.vars ) $
     | \.(?: env | pem | key | p8 | p12 | pfx | jks | keystore | kdbx | ppk | gpg | ovpn
           | tfvars | tfstate ) (?:\.(?:json|backup|bak|old|local|txt))? $
     """,
@@ -22,9 +21,11 @@ _SECRET_WORD = re.compile(
 )
 _DATA_SUFFIXES = {"", "cfg", "conf", "csv", "ini", "json", "properties", "toml", "txt", "xml"}
 _DATA_SUFFIXES |= {"yaml", "yml"}
+_PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{40}", re.DOTALL)
 _KEY_IN_TEXT = re.compile(
     r"""
-      \b(?: gh[pousr]_ | github_pat_ | xox[abprs]- | xapp- | sk- | [sr]k_live_ | AIza | AKIA )[\w-]{16,}
+      \b (?: gh[pousr]_ | github_pat_ | xox[abprs]- | xapp- | sk- | [sr]k_live_ | AIza | AKIA )
+      [\w-]{16,}
     | (?P<url> ://[^\s:/@]{0,64}: ) [^\s/@]{1,128} (?=@)
     | (?P<quoted> (?i:password|secret|token|api_?key|secret_key) ["']? \ *[:=]\ * ["'] ) [^\s"']{8,}
     | (?P<bare> (?:PASSWORD|SECRET|TOKEN|_KEY)= | (?:PASSWORD|password):\ ) [\w/+=!@#-]{8,} $
@@ -44,7 +45,7 @@ def is_secret(path: str) -> bool:
 
 
 def holds_private_key(text: str) -> bool:
-    return "PRIVATE KEY-----" in text or "PRIVATE KEY BLOCK-----" in text
+    return bool(_PRIVATE_KEY.search(text))
 
 
 def redact(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Times gathering from repositories of 2,000 and 20,000 files: `python -m tests.benchmarks.gather`."""
+"""Times gathering from 2,000 and 20,000 files: `python -m tests.benchmarks.gather`."""
 
 import random
 import subprocess

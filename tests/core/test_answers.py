@@ -56,6 +56,8 @@ def reading(text, slots=ROUND):
         "~1a~ 1b 2ac",
         "1a, no wait, 1b 2ac",
         "1b 2ac and ship it",
+        "1b 2ac what do you all think",
+        "1b - 2ac",
         "> 1a\n1b 2ac\nsee you tomorrow",
         "我选１Ｂ，２Ａ、Ｃ。谢谢",
         "第一题选B，第二题选A和C吧",
@@ -79,6 +81,7 @@ def test_ways_to_type_the_same_picks(text):
         # Reasons
         ("1a because Ops knows it", "1a[Ops knows it]"),
         ("2b bc most users have it", "2b[most users have it]"),
+        ("3a - 5pm is the cut-off", "3a[5pm is the cut-off]"),
         ("2b - a safe default", "2b[a safe default]"),
         ("2b, a safe default", "2b[a safe default]"),
         ("1a (we run it) 3b", "1a[we run it] | 3b"),
@@ -132,6 +135,7 @@ def test_readings(text, expected):
         *["", "1", "1:", "2nd", "3pm", "2fa", "4k", "2day", "2 bad", "1.5", "1:30 works", "2026"],
         *["3d printing is next", "1a or 1b", "1a?", "1a, or maybe b", "don't pick 1a", "1a 👎"],
         *["3d, like the old one", "1: what does this mean?", "1a是什么意思", "不选1a", "not sure"],
+        *["2d, 3d and VR are all slow", "1a 2b?", "1a 2b or 2c"],
         *["&gt; 1a", "8. unrelated\n9. list", "3 people are out", "hi", "k", "skip 2", "yes"],
     ],
 )

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from core.context.documents import read_text
 from core.context.secrecy import is_secret
-from core.limits import ATTACHMENT_BYTES, InputError
+from core.limits import ATTACHMENT_BYTES
 from core.locales import _
 
 if TYPE_CHECKING:
@@ -46,11 +45,12 @@ class IgnoreRules:
     def parse(cls, data: bytes, folder: str = "", root: str = "") -> "IgnoreRules":
         from pathspec import GitIgnoreSpec
 
-        patterns = []
-        with suppress(InputError):
-            for line in read_text(".gitignore", data).split("\n"):
-                with suppress(ValueError):  # Git too passes over a bad pattern.
-                    patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+        # Never refused, as that would expose what it hides. PowerShell appends lines in UTF-16.
+        text = data.replace(b"\0", b"").decode("utf-8-sig", errors="ignore")
+        patterns: list[Any] = []
+        for line in text.splitlines():
+            with suppress(ValueError):  # Git too passes over a bad pattern.
+                patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
         return cls(GitIgnoreSpec(patterns, backend="simple"), folder, root)
 
 

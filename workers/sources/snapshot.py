@@ -6,9 +6,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from core.context.documents import read_text
+from core.context.manifests import is_manifest
 from core.context.material import Project
 from core.context.project import is_essential, project_from_files
 from core.context.relevance import SEARCHED_CHARS
@@ -21,6 +22,7 @@ from workers.sources.listing import SECONDS, FileTree, Listing, could_not_open
 FILE_BYTES = 512 * 1024
 TOTAL_CHARS = 32_000_000
 CACHED_PROJECTS = 20
+_NAMED_REFUSALS = 3
 # Binary or generated, by a name that says so.
 _UNREAD_ENDINGS = (
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".heic", ".mp3", ".mp4", ".mov"),
@@ -33,9 +35,9 @@ _UNREAD_ENDINGS = (
 class Snapshot(Record):
     version: str
     commits: tuple[str, ...]
-    paths: list[str] = []
-    texts: dict[str, str] = {}
-    warnings: list[str] = []
+    paths: list[str] = Field(default_factory=list)
+    texts: dict[str, str] = Field(default_factory=dict)
+    warnings: list[str] = Field(default_factory=list)
 
     def project(self, name: str, request: str) -> Project:
         project = project_from_files(
@@ -53,6 +55,7 @@ def take_snapshot(
     essential = set(filter(is_essential, wanted))
     wanted.sort(key=lambda path: path not in essential)
     unreadable: list[str] = []
+    refusals: list[str] = []
     keys: set[str] = set()
     room, deadline = TOTAL_CHARS, time.monotonic() + SECONDS
     for done, path in enumerate(wanted):
@@ -68,7 +71,7 @@ def take_snapshot(
             continue
         except InputError as error:
             if path in essential:
-                snapshot.warnings.append(str(error))
+                refusals.append(str(error))
             continue
         if holds_private_key(text):
             keys.add(path)
@@ -77,7 +80,7 @@ def take_snapshot(
             snapshot.texts[path] = text if path in essential else text[:share]
             room -= len(snapshot.texts[path])
     snapshot.paths = [path for path in listing.paths if path not in keys]
-    del snapshot.warnings[5:]
+    snapshot.warnings += refusals[:_NAMED_REFUSALS]
     if unreadable:
         snapshot.warnings.append(could_not_open(unreadable))
     return snapshot
@@ -88,7 +91,9 @@ def _text_of(path: str, data: bytes) -> str:
         raise InputError(
             _("{name} is over {limit} KiB, so I left it out.", name=path, limit=FILE_BYTES // 1024)
         )
-    # Nearly every file is UTF-8, and weighing encodings costs a hundred times as much.
+    if is_manifest(path):
+        return read_text(path, data)
+    # Nearly every file is UTF-8, and weighing encodings for thousands of files is slow.
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
