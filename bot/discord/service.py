@@ -1,10 +1,10 @@
 """Keeps the listener connected to Discord."""
 
 import asyncio
+import logging
 from typing import TYPE_CHECKING
 
 import discord
-import structlog
 import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route as ApiRoute
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _LONGEST_PAUSE_SECONDS = 60
 
-_log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 
 class DiscordService:
@@ -39,7 +39,7 @@ class DiscordService:
         if fault := application.login_fault or application.endpoint_fault:
             raise InputError(fault)
         if not application.message_content:
-            _log.warning("typed answers need a mention of the bot", fix=INTENT_FIX)
+            log.warning("typed answers need a mention of the bot", extra={"fix": INTENT_FIX})
         # discord.py has no other place for these two addresses.
         ApiRoute.BASE = self._settings.discord_api_url.rstrip("/")
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(application.gateway)
@@ -62,6 +62,6 @@ class DiscordService:
             try:
                 return await look_up(self._settings)
             except TryLaterError as error:
-                _log.warning("waiting for Discord", reason=str(error))
+                log.warning("waiting for Discord", extra={"reason": str(error)})
                 await asyncio.sleep(max(pause, error.delay))
                 pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)

@@ -1,13 +1,13 @@
 """The workers' synchronous way to Discord."""
 
 import asyncio
+import logging
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 import discord
-import structlog
 
 from core.cards import Card, Receipt
 from core.limits import InputError
@@ -21,7 +21,7 @@ from workers.settings import Settings
 
 T = TypeVar("T")
 
-_log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 
 class DiscordCourier:
@@ -46,7 +46,9 @@ class DiscordCourier:
         try:
             self._run(tell_starter(self._rest, address, text))
         except (TryLaterError, UndeliverableError) as error:
-            _log.warning("starter not reached", session=address.session, reason=str(error))
+            log.warning(
+                "starter not reached", extra={"session": address.session, "reason": str(error)}
+            )
 
     def download(self, attachment: Attachment) -> bytes:
         return self._run(reading.download(self._rest, attachment))
