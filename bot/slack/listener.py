@@ -1,12 +1,14 @@
 """The Bolt app, which hands each action to the desk and shows its reply."""
 
+import logging
 import re
+import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-import structlog
 from slack_bolt import Ack, App, BoltContext, BoltRequest, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk import WebClient
@@ -31,12 +33,13 @@ SHORTCUT = "clarify_this"
 
 _SEQUEL = "clarify_sequel"
 _NAME_SECONDS = 1
+_ANSWERS_REMEMBERED = 1_000
 _RATE_LIMIT_WAITED_SECONDS = 5
 
 Sequel = Callable[[], None]
 """Work that must wait until Slack has its acknowledgement."""
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 
 class Listener:
@@ -46,6 +49,8 @@ class Listener:
         self._directory = Directory(settings, patience=_NAME_SECONDS)
         # A trigger id lasts three seconds, and so does Slack's wait for the acknowledgement.
         self._hasty_api = SlackApi(settings, timeout=2)
+        self._answered: deque[str] = deque(maxlen=_ANSWERS_REMEMBERED)
+        self._answering = threading.Lock()
         secret = settings.slack_signing_secret
         self._app = app = App(
             name="clarify",
@@ -63,6 +68,8 @@ class Listener:
         app.event("message")(self._on_message)
         app.event("app_mention")(self._on_message)
         app.event("app_home_opened")(self._on_home)
+        # Bolt's own handler logs the exception's message, which may quote what somebody wrote.
+        app.error(lambda error: log.error("action failed", exc_info=error))
 
     def dispatch(self, request: BoltRequest) -> tuple[BoltResponse, Sequel | None]:
         """When this returns, the action is saved, and the response may go to Slack."""
@@ -123,8 +130,18 @@ class Listener:
             return
         in_thread = "thread_ts" in said.message
         if said.addressed or (in_thread and self._desk.listens(said.place, said.thread)):
-            reply = self._desk.message(*self._inbound.message(said))
-            context[_SEQUEL] = self._answer(reply, said.recipient, event)
+            origin, message = self._inbound.message(said)
+            reply = self._desk.message(origin, message)
+            if reply and self._is_first_answer(origin.event_id):
+                context[_SEQUEL] = self._answer(reply, said.recipient, event)
+
+    def _is_first_answer(self, event_id: str) -> bool:
+        """Help and refusals save nothing, so the desk gives them to both events of a mention."""
+        with self._answering:
+            if event_id in self._answered:
+                return False
+            self._answered.append(event_id)
+            return True
 
     def _on_home(self, event: Json, context: BoltContext) -> None:
         if event.get("tab") == "home":
@@ -136,7 +153,7 @@ class Listener:
             try:
                 self._hasty_api.views_open(trigger_id=body["trigger_id"], view=view)
             except (TryLaterError, UndeliverableError) as error:
-                log.warning("slack_form_not_opened", reason=str(error))
+                log.warning("form not opened", extra={"reason": str(error)})
                 reply = note(line("Slack did not open the form. Try again, or type it instead."))
             else:
                 return None

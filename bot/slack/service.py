@@ -1,12 +1,12 @@
 """Receives from Slack, over Socket Mode or HTTP: save, acknowledge, then reply."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
-import structlog
 from slack_bolt import BoltRequest, BoltResponse
 from starlette.requests import Request
 from starlette.responses import Response
@@ -29,7 +29,7 @@ _THREADS = 16
 _BODY_BYTES = 4 * 1024 * 1024
 _DRAIN_SECONDS = 5
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 
 class SlackService:
@@ -56,7 +56,7 @@ class SlackService:
                 await stack.enter_async_context(self._socket(socket_url))
             stack.push_async_callback(self.drain)
             self.ready.set()
-            log.info("slack_listening", mode="socket" if socket_url else "http")
+            log.info("listening to Slack", extra={"mode": "socket" if socket_url else "http"})
             await asyncio.Future()
 
     async def drain(self) -> None:
@@ -93,7 +93,7 @@ class SlackService:
             if sequel:
                 await loop.run_in_executor(self._replying, sequel)
         except (TryLaterError, UndeliverableError) as error:
-            log.warning("slack_reply_not_shown", reason=str(error))
+            log.warning("reply not shown", extra={"reason": str(error)})
         finally:
             self._in_hand.remove(done)
             done.set_result(None)
@@ -106,7 +106,7 @@ class SlackService:
                 await asyncio.to_thread(setup.require_bot, api)
                 return await asyncio.to_thread(setup.socket_url, api, self._settings)
             except TryLaterError as error:
-                log.warning("slack_unreachable", reason=str(error))
+                log.warning("Slack is unreachable", extra={"reason": str(error)})
                 await asyncio.sleep(error.delay)
 
     @asynccontextmanager

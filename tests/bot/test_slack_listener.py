@@ -13,11 +13,11 @@ from bot.slack.service import SlackService
 from core.cards import Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
 from core.limits import InputError
 from tests.peers.slack import Running, SlackPeer
+from tests.rig import settings_from
 from tests.standins.slack_blocks import shown
 from tests.standins.slack_payloads import send, signed
 from tests.standins.slack_workspace import BOT_USER
 from workers.delivery.slack import render
-from workers.settings import Settings
 
 ITEMS = tuple(MenuItem(label=letter, value=letter) for letter in "abc")
 ROUND = note(
@@ -54,7 +54,7 @@ class RecordingDesk:
 
 
 def settings_for(peer, **changes):
-    return Settings(**{name.lower(): value for name, value in peer.env.items()} | changes)
+    return settings_from(peer.env | changes)
 
 
 @pytest.fixture
@@ -294,10 +294,11 @@ def test_http_takes_only_what_slack_signed(peer, desk):
     assert (status, json.loads(body)) == (200, {"challenge": "c"})
 
 
-def test_what_was_not_saved_is_not_acknowledged(peer, desk):
-    desk.message = None
+def test_what_was_not_saved_is_not_acknowledged(peer, desk, caplog):
+    desk.message = lambda origin, message: int(message.text)
     _, (event,) = peer.payloads.message(peer.channel, peer.person("ann").id, "1a", peer.thread)
     assert send(peer.url, *signed(event))[0] == 500
+    assert caplog.messages == ["action failed"]
 
 
 @pytest.mark.parametrize("peer", [True], indirect=True)

@@ -8,8 +8,8 @@ from slack_sdk import WebClient
 
 from bot.slack import setup
 from core.limits import InputError
+from tests.rig import settings_from
 from tests.standins.slack import METHOD_SCOPES, SlackStandIn
-from workers.settings import Settings
 
 CHECKOUT = Path(__file__).parents[2]
 EVENT_SCOPES = {
@@ -70,7 +70,7 @@ def linked_manifest(text):
 
 
 def test_the_link_carries_the_manifest_for_socket_mode():
-    text = setup.instructions(Settings())
+    text = setup.instructions(settings_from({}))
     assert linked_manifest(text) == setup.manifest()
     assert linked_manifest(text)["settings"]["socket_mode_enabled"]
     assert json.dumps(setup.manifest(), indent=2) in text
@@ -78,7 +78,7 @@ def test_the_link_carries_the_manifest_for_socket_mode():
 
 @pytest.mark.parametrize("path", ["", "/", "/slack/events"])
 def test_a_public_address_gives_http_mode(path):
-    text = setup.instructions(Settings(), f"https://bot.example.com{path}")
+    text = setup.instructions(settings_from({}), f"https://bot.example.com{path}")
     app = linked_manifest(text)
     assert not app["settings"]["socket_mode_enabled"]
     assert {
@@ -91,7 +91,7 @@ def test_a_public_address_gives_http_mode(path):
 
 def test_an_address_that_slack_would_refuse_is_refused():
     with pytest.raises(InputError, match="https://"):
-        setup.instructions(Settings(), "bot.example.com")
+        setup.instructions(settings_from({}), "bot.example.com")
 
 
 @pytest.fixture
@@ -101,8 +101,7 @@ def slack():
 
 
 def checked(slack, **changes):
-    env = {name.lower(): value for name, value in slack.env(socket_mode=True).items()}
-    return dict(setup.checks(Settings(**env | changes)))
+    return dict(setup.checks(settings_from(slack.env(socket_mode=True) | changes)))
 
 
 def test_a_sound_installation_passes(slack):

@@ -7,12 +7,12 @@ from core.cards import ROOT, File, note, spans
 from core.limits import ATTACHMENT_BYTES, InputError
 from core.people import Attachment, Person, Remark
 from tests.peers.slack import SlackPeer
+from tests.rig import settings_from
 from tests.standins.http import Response, StandIn
 from tests.standins.slack_workspace import BOT_USER
 from workers.delivery.base import Address, TryLaterError, UndeliverableError
 from workers.delivery.slack.api import SlackApi
 from workers.delivery.slack.courier import SlackCourier
-from workers.settings import Settings
 
 FILES = (
     File(name="brief.md", path="brief.md", content="# Brief\n" + "决定 <!here>\n" * 1500),
@@ -22,10 +22,6 @@ FILES = (
 
 def card(text, key="round", **fields):
     return note(spans(text)).but(key=key, **fields)
-
-
-def settings_for(peer):
-    return Settings(**{name.lower(): value for name, value in peer.env.items()})
 
 
 @pytest.fixture
@@ -41,7 +37,7 @@ def slack(peer):
 
 @pytest.fixture
 def courier(peer):
-    with closing(SlackCourier(settings_for(peer))) as courier:
+    with closing(SlackCourier(settings_from(peer.env))) as courier:
         yield courier
 
 
@@ -120,7 +116,7 @@ def test_passing_faults_ask_for_another_try(peer, slack, courier, address, fault
 def test_a_hang_times_out(peer, slack):
     slack.fail("auth.test", "hang")
     with pytest.raises(TryLaterError, match="TimeoutError"):
-        SlackApi(settings_for(peer), timeout=0.05).auth_test()
+        SlackApi(settings_from(peer.env), timeout=0.05).auth_test()
 
 
 @pytest.mark.parametrize(
