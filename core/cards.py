@@ -117,6 +117,8 @@ class Card(Value):
     """The only people whom the card pings, and only when it is first posted."""
     only_for: Person | None = None
     """Shown to this person alone, where the platform can do that. Never edited."""
+    live: bool = False
+    """Its edits are news, so a terminal, which cannot edit, prints what changed."""
 
     @property
     def text(self) -> str:

@@ -1,0 +1,129 @@
+"""What is left to decide: first from the request, then again after each round."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from pydantic import Field
+
+from core.analyses.base import Analysis, Miss
+from core.analyses.briefing import Briefing
+from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, misses_of, passing
+from core.analyses.terms import CorrectedTerms
+from core.artifacts.contract import Topic
+from core.coverage import CHECKLIST, CoverageReport
+from core.questions import Question
+from core.values import Value
+
+_WHAT_TO_ASK = f"""
+    Walk this checklist, and report which topics are clear, partial or not applicable:
+    {CHECKLIST}
+    Ask about a topic only where different answers would change the result. Never ask what the
+    material already answers, earlier decisions included, and offer nothing that contradicts a
+    constraint. Where there is research, ask about design choices that its findings raise. A
+    question that rests on a file or a finding cites its path or theme.
+    {HOW_TO_ASK}"""
+
+
+class OpenPoint(ProposedQuestion):
+    kind: Literal["motivation", "ambiguity", "implied_requirement", "technical"]
+    topic: Topic
+    several: bool = Field(False, description="More than one option can be chosen together.")
+    impact: int = Field(ge=1, le=3, description="3: a wrong guess means redoing the work.")
+    uncertainty: int = Field(ge=1, le=3, description="3: you could not guess the answer.")
+    depends_on: str = Field("", description="The area of a question to answer first, or empty.")
+    cites: tuple[str, ...] = ()
+
+    def as_question(self, **fields: Any) -> Question:
+        picks = len(self.options) if self.several else 1
+        return super().as_question(topic=self.topic, max_picks=picks, cites=self.cites, **fields)
+
+    def misses(self, briefing: Briefing) -> list[Miss]:
+        material = "\n".join(briefing.sections.values())
+        return super().misses(briefing) + [
+            Miss("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
+            for cited in self.cites
+            if cited not in briefing.citable and cited not in material
+        ]
+
+    def _option_faults(self, most_recommended: int = 1) -> Iterable[str]:
+        return super()._option_faults(len(self.options) if self.several else 1)
+
+
+class Sizing(Value):
+    summary: str = Field(description="What is to be done, in one or two sentences.")
+    files: int = Field(ge=0, description="Your estimate of the files that the work touches.")
+    stories: int = Field(ge=0, description="Your estimate of its user stories.")
+
+
+class Plan(Sizing):
+    motivation: str = Field(
+        description="What breaks or stalls without this work, if the material says. Else empty."
+    )
+    coverage: CoverageReport = CoverageReport()
+    questions: tuple[OpenPoint, ...]
+
+
+class FindDecisions(Analysis[Plan]):
+    name = "decisions"
+    reply_type = Plan
+    instructions = f"""
+    You prepare the questions that a team must answer so that someone else could do the requested
+    work without coming back to ask. Find, the most valuable first:
+    - ambiguity: words or missing facts that leave really different results possible;
+    - implied_requirement: what the request needs but does not say;
+    - technical: a real choice of approach, with two or three options;
+    - motivation: one question on what breaks or stalls without the work, with the likely reasons
+      as options. Ask it if, and only if, the material leaves that missing or vague.
+    A clear, small request deserves one question or none; a vague one may need eight.
+    {_WHAT_TO_ASK}"""
+
+    briefing: Briefing
+
+    def prompt(self) -> str:
+        return self.briefing.text()
+
+    def misses(self, reply: Plan) -> list[Miss]:
+        found = misses_of(reply.questions, self.briefing)
+        if not reply.motivation.strip() and all(q.kind != "motivation" for q in reply.questions):
+            found.append(Miss("motivation", "`motivation` is empty, so ask a question on it."))
+        return found
+
+    def salvage(self, reply: Plan) -> Plan | None:
+        kept = passing(reply.questions, self.briefing)
+        return reply.but(questions=kept) if kept or not reply.questions else None
+
+
+class Review(Sizing):
+    coverage: CoverageReport = CoverageReport()
+    moot: tuple[str, ...] = Field(
+        (), description="Areas of waiting questions that the answers settled or made pointless."
+    )
+    questions: tuple[OpenPoint, ...] = ()
+    terms: CorrectedTerms = ()
+
+
+class ReviewAnswers(Analysis[Review]):
+    name = "review"
+    reply_type = Review
+    instructions = f"""
+    A team has just answered a round of questions about a request; see <decided>. Bring the summary
+    and the estimates up to date with their answers, and say which <waiting> questions are now
+    moot. Add a question only where an answer opened something new, or where a topic that would
+    change the result is still missing and no waiting question covers it. People are busy: adding
+    none is the usual and best outcome.
+    {_WHAT_TO_ASK}"""
+
+    briefing: Briefing
+    waiting: tuple[str, ...]
+    uncovered: tuple[Topic, ...]
+
+    def prompt(self) -> str:
+        return self.briefing.text(
+            waiting="\n".join(self.waiting), not_yet_covered=", ".join(self.uncovered)
+        )
+
+    def misses(self, reply: Review) -> list[Miss]:
+        return misses_of(reply.questions, self.briefing)
+
+    def salvage(self, reply: Review) -> Review:
+        return reply.but(questions=passing(reply.questions, self.briefing))

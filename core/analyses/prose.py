@@ -1,0 +1,66 @@
+"""Reading a reply that is written as prose."""
+
+from pydantic import Field
+
+from core.analyses.base import Analysis, Miss
+from core.analyses.briefing import INPUT_BUDGET, Briefing
+from core.analyses.followups import described
+from core.analyses.terms import CorrectedTerms
+from core.questions import Ballot, Question
+from core.values import Value
+from core.words import clip
+
+
+class ReadAnswer(Value):
+    number: int
+    letters: tuple[str, ...] = Field((), description="The options that the message chooses.")
+    own_words: str = Field(
+        "", description="If it answers with something that is not an option: that part, quoted."
+    )
+    unsure: bool = Field(False, description="It says that the writer cannot answer this one.")
+
+
+class Reading(Value):
+    answers: tuple[ReadAnswer, ...] = ()
+    explain: tuple[int, ...] = Field((), description="Questions that it wants explained.")
+    terms: CorrectedTerms = ()
+
+
+class ReadProse(Analysis[Reading]):
+    name = "prose"
+    reply_type = Reading
+    instructions = """
+    Somebody wrote a <message> in a thread where these <questions> are open. Report what it plainly
+    answers and what it asks to have explained. Thinking aloud, talking to a colleague and weighing
+    options answer nothing: then leave the lists empty. Never guess an answer.
+    """
+
+    briefing: Briefing
+    questions: dict[int, Question]
+    message: Ballot
+    """Who wrote what, and when."""
+
+    def prompt(self) -> str:
+        listed = (described(number, question) for number, question in self.questions.items())
+        return self.briefing.text(
+            questions="\n".join(listed), message=clip(self.message.text, INPUT_BUDGET)
+        )
+
+    def misses(self, reply: Reading) -> list[Miss]:
+        return [
+            Miss("no_such_option", f"Question {answer.number} cannot be answered like that.")
+            for answer in reply.answers
+            if not self._fits(answer)
+        ]
+
+    def salvage(self, reply: Reading) -> Reading:
+        return reply.but(answers=tuple(filter(self._fits, reply.answers)))
+
+    def _fits(self, answer: ReadAnswer) -> bool:
+        question = self.questions.get(answer.number)
+        return (
+            question is not None
+            and len(set(answer.letters)) <= question.max_picks
+            and set(answer.letters) <= set(question.letters)
+            and bool(answer.letters or answer.unsure or (answer.own_words and not question.fixed))
+        )

@@ -1,0 +1,84 @@
+"""The artifact of a session as it now stands."""
+
+from datetime import UTC, datetime
+
+from core.artifacts.contract import Artifact, Data, ResearchUse, RoutingDecision, scope_of
+from core.locales import _
+from core.session import Session
+from core.slugs import slugify_topic
+
+SLUG_CHARS = 40
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def free_slug(wanted: str, taken: tuple[str, ...]) -> str:
+    slug, number = wanted, 1
+    while slug in taken:
+        number += 1
+        suffix = f"-{number}"
+        slug = wanted[: SLUG_CHARS - len(suffix)].rstrip("-") + suffix
+    return slug
+
+
+def build_artifact(session: Session) -> Artifact:
+    progress, material, options = session.progress, session.material, session.options
+    slug = free_slug(slugify_topic(session.title), session.taken_slugs)
+    scope = scope_of(progress.files, progress.stories)
+    quick = scope.complexity == "small" and not progress.unresolved
+    research, earlier = material.research, {old.name: old for old in material.earlier}
+    data = Data(
+        topic=session.request or material.documents[0].name,
+        input_summary=progress.summary or session.title,
+        decisions=tuple(progress.decisions),
+        constraints=tuple(progress.constraints),
+        session_id=session.id,
+        version=session.artifact.data.version + 1 if session.artifact else 1,
+        mode=options.mode,
+        language=session.language,
+        title=session.title,
+        date=iso_time(session.now),
+        decider=session.people[session.decider],
+        handovers=tuple(session.handovers),
+        motivation=progress.motivation,
+        scenarios=tuple(progress.scenarios),
+        success_criteria=tuple(progress.success_criteria),
+        assumptions=tuple(progress.assumptions),
+        unresolved=tuple(progress.unresolved),
+        coverage=dict(progress.coverage),
+        relied_on=tuple(earlier[name] for name in progress.relied_on),
+        routing_decision=_routing(session, quick=quick),
+        next_step=(options.quickfix_step if quick else options.next_step).replace("{slug}", slug),
+        summarised=bool(material.summaries),
+        research=research
+        and ResearchUse(findings=len(research.findings), conflicts=len(research.conflicts)),
+    )
+    return Artifact(
+        slug=slug,
+        scope=scope,
+        route_hint="quickfix" if quick else "standard",
+        prev=(research.name,) if research else (),
+        data=data,
+    )
+
+
+def _routing(session: Session, *, quick: bool) -> RoutingDecision:
+    progress = session.progress
+    destinations = {to.name: to.description for to in session.options.destinations}
+    if progress.destination in destinations:
+        route, why = progress.destination, destinations[progress.destination]
+    elif quick:
+        route, why = "quickfix", _("The work is small and nothing is unresolved.")
+    elif progress.unresolved:
+        route, why = "standard", _("Some points are unresolved.")
+    else:
+        route, why = "standard", _("The work spans several files or stories.")
+    return RoutingDecision(
+        intent=progress.intent or session.title,
+        route=route,
+        why=why,
+        assumptions=tuple(progress.assumptions) or None,
+        alternatives=progress.other_readings or None,
+    )

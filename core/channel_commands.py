@@ -1,0 +1,134 @@
+"""`--glossary`, `--settings` and `--project`: showing and changing a channel's document."""
+
+import re
+from collections.abc import Callable
+
+from core.cards import Card, Line, bold, section, spans
+from core.channel import Binding, Channel, Defaults, Term
+from core.flags import parse_deadline, parse_round_size, parse_threshold
+from core.limits import InputError
+from core.locales import _, line
+from core.options import Options
+from core.rounds.cards import duration
+from core.words import clip, fold
+
+MOST_TERMS = 200
+TERM_CHARS = 300
+
+_DEFINITION = re.compile(r"(.+?)\s*(?:=|＝|:|：| means )\s*(.+?)(?:\s*\|\s*(.+))?")
+_SETTING = re.compile(r"([a-z]+(?:[ _-]size)?)\s*[=: ]\s*([^\s,;]+(?:,\d+)?)[\s,;]*")
+_LANGUAGES = {"chinese": "zh", "中文": "zh", "zh-cn": "zh", "english": "en"}
+
+
+def edit_glossary(channel: Channel, text: str) -> None:
+    for entry in filter(None, map(str.strip, text.splitlines())):
+        verb, _space, phrase = entry.partition(" ")
+        if definition := _DEFINITION.fullmatch(entry):
+            if len(entry) > TERM_CHARS:
+                raise InputError(_("An entry has at most {limit} characters.", limit=TERM_CHARS))
+            phrase, means, context = definition.groups("")
+            channel.define(Term(phrase=phrase.strip("\"“”'"), means=means, context=context))
+        elif verb.lower() not in ("remove", "delete", "forget"):
+            raise InputError(_("Write an entry as: phrase = meaning | context"))
+        elif not channel.undefine(phrase.strip("\"“”' ")):
+            raise InputError(_("“{phrase}” is not in the glossary.", phrase=phrase))
+    if len(channel.glossary) > MOST_TERMS:
+        raise InputError(_("A glossary holds at most {limit} entries.", limit=MOST_TERMS))
+
+
+def glossary_card(channel: Channel) -> Card:
+    terms = [
+        spans(bold(term.phrase), f" = {term.means}", term.context and f" ({term.context})")
+        for term in channel.glossary
+    ]
+    how = line("`--glossary phrase = meaning | context` adds; `--glossary remove phrase` removes.")
+    return _card(_("Glossary"), terms or [line("No words yet.")], how)
+
+
+def edit_settings(channel: Channel, text: str) -> None:
+    parsers: dict[str, Callable[[str], object]] = {
+        "round_size": parse_round_size,
+        "vote": _parse_switch,
+        "deadline": parse_deadline,
+        "language": _parse_language,
+        "threshold": parse_threshold,
+    }
+    rest = fold(text)
+    if rest in ("clear", "reset"):
+        channel.defaults, rest = Defaults(), ""
+    while rest:
+        match = _SETTING.match(rest)
+        name = re.sub("[ -]", "_", match[1]).replace("voting", "vote") if match else ""
+        if not match or name not in parsers:
+            known = ", ".join(parsers).replace("_", "-")
+            raise InputError(_("Write name=value. The names are: {known}.", known=known))
+        value = None if match[2] in ("default", "auto") else parsers[name](match[2])
+        channel.defaults, rest = channel.defaults.but(**{name: value}), rest[match.end() :]
+
+
+def settings_card(options: Options) -> Card:
+    values = {
+        "round-size": options.round_size,
+        "vote": "on" if options.vote else "off",
+        "deadline": duration(options.deadline),
+        "language": options.language or "auto",
+        "threshold": options.threshold,
+    }
+    how = line("Change them like `--settings vote=on deadline=2d`; `--settings reset` clears them.")
+    return _card(_("Settings"), [spans(bold(k), f": {v}") for k, v in values.items()], how)
+
+
+def parse_binding(text: str) -> Binding:
+    """`[owner/repo] [description] [capabilities: …]`"""
+    text, *stated = re.split(
+        r"(?:--|\b)capabilities\s*[:：=]|--capabilities\s", text, maxsplit=1, flags=re.I
+    )
+    named = re.match(
+        r"(?:https?://)?github\.com/\S+|(?:repo:\s*)?[\w.-]+/[\w.-]+(?=\s*$)|repo:\s*\S+",
+        text.strip(),
+    )
+    repository = named[0].removeprefix("repo:").strip() if named else ""
+    description = text.strip()[named.end() if named else 0 :]
+    return Binding(
+        description=description.strip(), capabilities="".join(stated).strip(), repository=repository
+    )
+
+
+def merged(old: Binding, new: Binding) -> Binding:
+    """What is named anew replaces its like; the rest stays."""
+    return old.but(**{name: value for name, value in new if value})
+
+
+def binding_lines(binding: Binding) -> list[str]:
+    parts = {
+        _("Repository"): binding.repository,
+        _("Files"): ", ".join(binding.files),
+        _("Description"): binding.description,
+        _("Capabilities"): binding.capabilities,
+    }
+    return [f"{label}: {clip(value, 1_000)}" for label, value in parts.items() if value]
+
+
+def project_card(channel: Channel) -> Card:
+    bound = [spans(entry) for entry in binding_lines(channel.binding)]
+    how = line(
+        "Bind one with `--project owner/repo`, `--project a description`, or attached files. "
+        "Add `capabilities: …` to state what is in scope. `--project clear` unbinds."
+    )
+    return _card(_("Project"), bound or [line("No project is bound to this channel.")], how)
+
+
+def _card(title: str, lines: list[Line], how: Line) -> Card:
+    return Card(title=title, sections=(section(*lines), section(how, aside=True)))
+
+
+def _parse_switch(text: str) -> bool:
+    if text not in ("on", "off", "yes", "no", "true", "false"):
+        raise InputError(_("Write vote=on or vote=off."))
+    return text in ("on", "yes", "true")
+
+
+def _parse_language(text: str) -> str:
+    if not re.fullmatch(r"[\w-]{2,20}", text):
+        raise InputError(_("Name a language, like language=zh or language=german."))
+    return _LANGUAGES.get(text, text)

@@ -1,0 +1,71 @@
+"""Work that a step leaves for the workers. Each result comes back as an event.
+
+Posts and timers are not listed: they follow from the session's cards and `next_alarm`.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from core.channel import Binding, Term
+from core.people import Attachment
+from core.values import Value
+
+
+class Think(Value):
+    """Ask the model. The id is a hash of the inputs, so a guessed reply can be found by it."""
+
+    kind: Literal["think"] = "think"
+    id: str
+    analysis: str
+    inputs: dict[str, Any]
+
+
+class Gather(Value):
+    """Read what the request refers to."""
+
+    kind: Literal["gather"] = "gather"
+    id: str = "gather"
+    attachments: tuple[Attachment, ...] = ()
+    research: Attachment | None = None
+    conversation: str = ""
+    folder: str = ""
+    """Set by the terminal alone."""
+    bound_project: bool = False
+
+
+class Bind(Value):
+    """Add to the channel's project."""
+
+    kind: Literal["bind"] = "bind"
+    id: str = "bind"
+    binding: Binding
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Learn(Value):
+    """Add to the channel's glossary."""
+
+    kind: Literal["learn"] = "learn"
+    id: str
+    terms: tuple[Term, ...]
+
+
+class Supersede(Value):
+    """Tell an earlier session that one of its decisions has a successor. Both are full names."""
+
+    kind: Literal["supersede"] = "supersede"
+    id: str
+    earlier: str
+    successor: str
+    choice: str
+    link: str
+
+
+class HandOff(Value):
+    kind: Literal["handoff"] = "handoff"
+    id: str
+    destination: str
+
+
+Effect = Annotated[Think | Gather | Bind | Learn | Supersede | HandOff, Field(discriminator="kind")]

@@ -1,0 +1,158 @@
+"""`step`: a session and an event in, the next session and its effects out."""
+
+from collections.abc import Iterable
+
+from core.cards import ROOT
+from core.effects import Effect
+from core.engine import hearing, results
+from core.engine.overview import root_card
+from core.events import (
+    Done,
+    Event,
+    Failed,
+    Gathered,
+    Mishap,
+    Said,
+    Started,
+    Superseded,
+    Thought,
+    Tick,
+    Unreachable,
+)
+from core.flows import precedents
+from core.flows.modes import main_flow
+from core.flows.stages import flow_in_charge
+from core.locales import language_of, speaking
+from core.rounds import clock
+from core.rounds.cards import show_round
+from core.rounds.counting import count_if_complete
+from core.rounds.record import close_if_settled
+from core.session import Material, Session
+from core.words import clip
+
+TITLE_CHARS = 200
+
+
+def step(session: Session | None, event: Event, now: float) -> tuple[Session | None, list[Effect]]:
+    """Pure: the given session is left as it was. None stands for no session."""
+    return fold(session and session.model_copy(deep=True), [event], now)
+
+
+def fold(
+    session: Session | None, events: Iterable[Event], now: float
+) -> tuple[Session | None, list[Effect]]:
+    """Many steps at once, changing `session` in place and drawing its cards only at the end."""
+    running = set(session.pending) if session else set()
+    for event in events:
+        if session is None and isinstance(event, Started):
+            session = _start(event, now)
+        if isinstance(event, Failed):
+            # A Retry later in this batch starts the same effect anew.
+            running.discard(event.effect)
+        if session and (session.status != "closed" or isinstance(event, Unreachable)):
+            session.now = now
+            with speaking(session.language):
+                _apply(session, event)
+            with speaking(session.language):
+                advance(session)
+    if session is None:
+        return None, []
+    with speaking(session.language):
+        results.report_failures(session)
+        show_round(session)
+        clock.notify(session)
+        session.show(root_card(session))
+    return session, [effect for effect in session.pending.values() if effect.id not in running]
+
+
+def advance(session: Session) -> None:
+    """Move on for as long as nothing has to be waited for."""
+    while session.status == "active":
+        flow, progress = flow_in_charge(session), session.progress
+        if not progress.begun:
+            _begin(session)
+            continue
+        count_if_complete(session)
+        if answers := close_if_settled(session):
+            results.drop_round_work(session)
+            for answer in answers:
+                precedents.take_ruling(session, answer)
+            flow.answered(session, answers)
+            continue
+        flow.poll(session)
+        if progress.begun:
+            return
+
+
+def _begin(session: Session) -> None:
+    progress = session.progress
+    progress.begun = True
+    flow_in_charge(session).begin(session)
+    if progress.stage != "main" or not progress.begun:
+        return
+    gate = progress.gate
+    early, reply = gate.head_start, gate.head_start_reply
+    gate.head_start, gate.head_start_reply = "", None
+    first = main_flow(session).first_analysis(session)
+    if first and reply is not None:
+        main_flow(session).thought(session, first, first.reply_type.model_validate(reply))
+    elif first and all(effect.id != early for effect in session.outstanding()):
+        session.think(first)
+
+
+def _start(event: Started, now: float) -> Session:
+    named = event.errand.attachments if event.errand else ()
+    title = event.text.strip().partition("\n")[0] or ", ".join(file.name for file in named)
+    session = Session(
+        id=event.session,
+        place=event.place,
+        thread=event.thread,
+        direct=event.direct,
+        reply_url=event.reply_url,
+        request=event.text,
+        title=clip(title, TITLE_CHARS),
+        taken_slugs=event.taken_slugs,
+        language=event.options.language or language_of(event.text),
+        options=event.options,
+        agent=event.agent,
+        agent_question=event.question,
+        started_at=now,
+        now=now,
+        active_at=now,
+        people={person.id: person.name for person in (event.person, *event.participants)},
+        starter=event.person.id,
+        decider=event.person.id,
+        decider_seen_at=now,
+        last_actor="" if event.agent else event.person.id,
+        participants=sorted({person.id for person in event.participants}),
+        material=Material(
+            capabilities=event.capabilities,
+            glossary=event.glossary,
+            earlier=event.earlier,
+            attachments=len(named),
+        ),
+    )
+    if event.errand:
+        session.start(event.errand)
+    with speaking(session.language):
+        session.show(root_card(session))
+    return session
+
+
+def _apply(session: Session, event: Event) -> None:
+    match event:
+        case Said():
+            hearing.hear(session, event)
+        case Thought() | Gathered() | Done() | Failed():
+            results.take(session, event)
+        case Superseded():
+            results.mark_superseded(session, event)
+        case Unreachable():
+            session.unreachable = event.cause
+            if ROOT not in session.receipts:
+                session.status = "closed"
+        case Tick():
+            session.last_actor = ""
+            clock.tick(session)
+        case Mishap():
+            results.own_up(session, event)

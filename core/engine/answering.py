@@ -1,0 +1,84 @@
+"""Replies that answer questions, whether those are open or closed."""
+
+from core.answers import Parsed
+from core.cards import spans
+from core.commands import Command
+from core.engine.lifecycle import rewind
+from core.events import Said
+from core.flows.modes import main_flow
+from core.locales import line
+from core.questions import Asked, Ballot
+from core.rounds import ballots
+from core.rounds.prose import awaits_yes_from, drop_reading
+from core.rounds.record import answer_to, revised
+from core.rounds.steering import shows_reply
+from core.session import Session
+
+
+def answer(session: Session, said: Said, parsed: Parsed, *, overrule: bool = False) -> None:
+    cast = ballots.ballots_in(parsed, said)
+    in_round = session.round.numbers if session.round else []
+    if awaits_yes_from(session, said.person.id):
+        drop_reading(session)
+    now = {number: ballot for number, ballot in cast.items() if number in in_round}
+    ballots.take(session, now, show=overrule or shows_reply(session, said), overrule=overrule)
+    if parsed.problems:
+        session.tell(said.person, *(spans(problem.message) for problem in parsed.problems))
+    for number in sorted(cast.keys() - now.keys()):
+        _answer_late(session, said, session.asked[number], cast[number], overrule=overrule)
+
+
+def overrule(session: Session, said: Said, command: Command) -> None:
+    parsed = ballots.parse(session, command.rest)
+    if parsed.is_talk:
+        session.tell(said.person, line("Write it like `overrule 1b because …`."))
+    else:
+        answer(session, said, parsed, overrule=True)
+
+
+def _answer_late(
+    session: Session, said: Said, asked: Asked, ballot: Ballot, *, overrule: bool
+) -> None:
+    """The decider may change a closed answer. A late click is more likely a slip than that."""
+    meant = said.person.id == session.decider and not said.card and ballot.chooses
+    valid = asked.live and not (ballot.text and asked.question.fixed)
+    finished = session.status == "finished"
+    if meant and valid and (overrule or not finished) and _change(session, asked, ballot):
+        return
+    closed = line("Question {number} is closed.", number=asked.number)
+    if asked.decision and session.progress.decision(asked.decision):
+        hint = line("Once finished, the decider can reopen it: `amend {id}`.", id=asked.decision)
+        session.tell(said.person, closed, hint)
+    else:
+        session.tell(said.person, closed)
+
+
+def _change(session: Session, asked: Asked, ballot: Ballot) -> bool:
+    was, progress = asked.outcome, session.progress
+    if was and (was.picks, was.text) == (ballot.picks, ballot.text):
+        return False
+    old = progress.decision(asked.decision)
+    just_rewound = session.round is not None and asked.number in session.round.numbers
+    in_last_round = session.checkpoint and asked.number in session.checkpoint.round.numbers
+    in_place = bool(old) and progress.stage == "main" and main_flow(session).revises_in_place
+    if not (just_rewound or in_place or (in_last_round and rewind(session))):
+        return False
+    asked.outcome = ballots.ruling(asked, ballot)
+    if was and was.by == ballot.person and was.rule in ("decider", "accepted"):
+        asked.cast(ballot)
+        asked.outcome = asked.outcome.but(rule="decider")
+    if old and in_place and not just_rewound:
+        _revise(session, asked)
+    session.say(line("Changed:"), ballots.echo(asked, ballot))
+    return True
+
+
+def _revise(session: Session, asked: Asked) -> None:
+    """Change the decision where it stands, and in the copy that `undo` would bring back."""
+    new = answer_to(session, asked).decision
+    for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
+        if progress and (old := progress.decision(asked.decision)):
+            progress.replace(revised(old, new))
+            if progress.motivation == old.choice:
+                progress.motivation = new.choice
+    main_flow(session).revised(session)

@@ -1,0 +1,170 @@
+"""The commands that act on a session as a whole."""
+
+from core.artifacts.build import iso_time
+from core.artifacts.contract import Constraint, Handover
+from core.cards import Button, note
+from core.commands import Command
+from core.engine.overview import status_card, thread_help
+from core.events import Said
+from core.flows.stages import flow_in_charge
+from core.locales import _, line
+from core.options import DAY
+from core.progress import GateProgress
+from core.rounds.asking import add_sheet, withdraw
+from core.rounds.standing import current
+from core.session import Session
+
+ABSENCE = DAY
+
+
+def status(session: Session, said: Said, command: Command) -> None:
+    session.show(status_card(session))
+
+
+def show_help(session: Session, said: Said, command: Command) -> None:
+    session.tell(said.person, *thread_help())
+
+
+def retry(session: Session, said: Said, command: Command) -> None:
+    failed = [failure.effect for failure in session.failures.values()]
+    for effect in failed:
+        session.drop(effect.id)
+        session.start(effect)
+    if not failed:
+        session.tell(said.person, line("Nothing has failed, so there is nothing to retry."))
+
+
+def stop(session: Session, said: Said, command: Command) -> None:
+    session.status = "stopped"
+    for effect in session.outstanding():
+        session.drop(effect.id)
+        session.shelved.append(effect)
+    button = Button(label=_("Resume"), says="resume")
+    session.say(line("Stopped. Everything is saved; `resume` continues."), controls=(button,))
+
+
+def wake(session: Session) -> None:
+    session.status = "active"
+    for effect in session.shelved:
+        session.start(effect)
+    session.shelved = []
+    if session.round:
+        session.round.deadline = session.now + session.options.deadline
+
+
+def resume(session: Session, said: Said, command: Command) -> None:
+    """Go on, and show again what is being asked: it may be far up the thread by now."""
+    wake(session)
+    session.retire(said.card)
+    if session.failures:
+        retry(session, said, command)
+    if questions := [asked for asked in current(session) if asked.answerable]:
+        add_sheet(session, questions, _("Where we were"))
+    elif session.offer:
+        card = session.cards[session.offer.card]
+        session.retire(card.key)
+        session.offer = session.offer.but(card=session.show(card.but(key="")))
+    else:
+        session.say(line("Going on."))
+
+
+def enough(session: Session, said: Said, command: Command) -> None:
+    flow_in_charge(session).enough(session)
+
+
+def undo(session: Session, said: Said, command: Command) -> None:
+    """Clear the open round's answers or, if it has none, reopen the round before it."""
+    touched = any(asked.outcome for asked in current(session))
+    if not touched and not rewind(session):
+        session.tell(said.person, line("There is no round left to undo."))
+        return
+    assert session.round is not None
+    questions = [asked for asked in current(session) if asked.live]
+    for asked in questions:
+        asked.reopen()
+    session.round.notified, session.round.reminded = {}, []
+    if not touched:
+        session.round.sheets = []
+    add_sheet(session, questions, _("Reopened"))
+
+
+def rewind(session: Session) -> bool:
+    """Go back to the moment before the last round closed."""
+    checkpoint = session.checkpoint
+    if checkpoint is None:
+        return False
+    withdraw(session)
+    session.cancel()
+    wake(session)
+    session.round, session.progress = checkpoint.round, checkpoint.progress
+    session.checkpoint = None
+    return True
+
+
+def correct(session: Session, said: Said, command: Command) -> None:
+    if not command.rest:
+        session.tell(said.person, line("Say what is wrong, like `correct: only for admins`."))
+        return
+    withdraw(session)
+    session.cancel()
+    session.shelved, session.checkpoint, session.status = [], None, "active"
+    progress = session.progress
+    progress.corrections.append(command.rest)
+    progress.constrain(Constraint(type="user-override", value=command.rest, source="user"))
+    progress.queue = [waiting for waiting in progress.queue if waiting.question.authority]
+    progress.challenged = [made.supersedes for made in progress.decisions if made.supersedes]
+    progress.gate = GateProgress(scope_waived=progress.gate.scope_waived)
+    progress.unresolved, progress.enough = [], False
+    progress.enter("gate" if session.options.mode not in ("quick", "poll") else "main")
+    session.say(line("Corrected. I am reading the request again."))
+
+
+def amend(session: Session, said: Said, command: Command) -> None:
+    progress, wanted = session.progress, f"D-{command.numbers[0]:03}"
+    if progress.decision(wanted) is None:
+        known = ", ".join(made.id for made in progress.decisions) or _("none")
+        text = line("There is no {id}. The decisions are: {known}.", id=wanted, known=known)
+        session.tell(said.person, text)
+        return
+    session.status, progress.amending = "active", wanted
+    progress.enter("amend")
+
+
+def hand_over(session: Session, said: Said, command: Command) -> None:
+    successor = said.person if command.rest in ("me", "@me") else next(iter(said.mentions), None)
+    previous, willing = session.people[session.decider], said.person.id == session.decider
+    if successor is None:
+        session.tell(said.person, line("Mention the new decider: `decider @person`."))
+    elif not willing and not _may_take_over(session, said.person.id):
+        text = line(
+            "Only {name} can hand over. A participant may take over after 24 hours without them.",
+            name=previous,
+        )
+        session.tell(said.person, text)
+    elif successor.id != session.decider:
+        at = iso_time(session.now)
+        session.handovers.append(
+            Handover(previous=previous, next=successor.name, at=at, taken_over=not willing)
+        )
+        session.decider, session.decider_seen_at = successor.id, session.now
+        session.say(
+            line("The decider is now {name}, in place of {old}.", name=successor.name, old=previous)
+        )
+
+
+def forget(session: Session, said: Said, command: Command) -> None:
+    withdraw(session)
+    for effect in session.outstanding():
+        session.drop(effect.id)
+    for key in list(session.cards):
+        session.retire(key)
+    session.status, session.artifact = "closed", None
+    session.show(
+        note(line("Forgotten: I keep nothing of this session. Messages already posted stay here."))
+    )
+
+
+def _may_take_over(session: Session, person: str) -> bool:
+    voted = any(person in asked.ballots for asked in session.asked.values())
+    takes_part = voted or person in session.participants or not session.participants
+    return takes_part and session.now - session.decider_seen_at >= ABSENCE

@@ -1,0 +1,71 @@
+"""The cards that describe a session as a whole."""
+
+from collections.abc import Iterator
+
+from core.cards import ROOT, Card, Line, italic, section, spans
+from core.flows.ending import decision_line
+from core.flows.modes import main_flow
+from core.locales import _, line
+from core.rounds.ballots import where_things_stand
+from core.rounds.standing import names_of, waited_for
+from core.session import Session
+from core.words import clip
+
+SHOWN_REQUEST_CHARS = 1_500
+
+
+def root_card(session: Session) -> Card:
+    starter, decider = session.people[session.starter], session.people[session.decider]
+    if session.options.mode == "bind":
+        text = line("{name} is setting this channel's project.", name=starter)
+        return Card(key=ROOT, sections=(section(text),))
+    who = _(
+        "Asked by {asker}. Decider: {decider}.", asker=session.agent or starter, decider=decider
+    )
+    request = section(spans(clip(session.request or session.title, SHOWN_REQUEST_CHARS)))
+    progress = main_flow(session).headline(session)
+    footer = section(spans(italic(f"{who} {status_label(session)}")), aside=True)
+    return Card(
+        key=ROOT, title=_("Clarify"), sections=(request, *progress, footer), live=bool(progress)
+    )
+
+
+def status_label(session: Session) -> str:
+    return {
+        "active": _("In progress."),
+        "paused": _("Paused."),
+        "stopped": _("Stopped; it can be resumed."),
+        "finished": _("Finished."),
+        "closed": _("Closed."),
+    }[session.status]
+
+
+def status_card(session: Session) -> Card:
+    decided = [section(*map(decision_line, made)) for made in [session.progress.decisions] if made]
+    sections = (section(*_standing(session)), *decided, *main_flow(session).details(session))
+    return Card(title=_("Status"), sections=sections)
+
+
+def thread_help() -> tuple[Line, ...]:
+    return (
+        line("Answer: `1a 2bc`, `1a because …`, `2: your own words`, `3 not sure`."),
+        line("Anyone: `explain N`, `ask N @person`, `with @people`, `status`, `retry`, `resume`."),
+        line(
+            "The decider: `accept`, `close`, `skip N`, `overrule 1b`, `undo`, `enough`, `stop`, "
+            "`decider @person`, `correct: …`."
+        ),
+        line("Once finished: `amend D-003`, `export FORMAT`, `send NAME`, `forget`."),
+    )
+
+
+def _standing(session: Session) -> Iterator[Line]:
+    decider = session.people[session.decider]
+    yield spans(status_label(session), " ", *line("Decider: {name}.", name=decider))
+    if session.round:
+        yield where_things_stand(session)
+    if session.unfinished and (waiting := waited_for(session)):
+        yield line("Waiting for {names}.", names=names_of(session, waiting))
+    if session.pending:
+        yield line("I am working on it.")
+    for cause in dict.fromkeys(failure.cause for failure in session.failures.values()):
+        yield spans(f"⚠ {cause} ", *line("Type `retry` to try again."))

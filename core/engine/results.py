@@ -1,0 +1,137 @@
+"""What comes back from the workers."""
+
+from typing import Any
+
+from core.analyses.base import Analysis, analysis_of
+from core.analyses.digest import Digest
+from core.analyses.followups import Explain, Reword, RunOff
+from core.analyses.gate import Gate
+from core.analyses.precedents import ComparePrecedents
+from core.analyses.prose import ReadProse
+from core.artifacts.contract import Decision
+from core.cards import Button, link, spans
+from core.effects import Bind, Effect, HandOff, Think
+from core.events import Done, Failed, Gathered, Mishap, Superseded, Thought
+from core.flows import opening, precedents
+from core.flows.glossary import learn
+from core.flows.stages import flow_in_charge
+from core.locales import _, line
+from core.rounds import escalation, prose
+from core.session import Failure, Session
+
+
+def take(session: Session, result: Thought | Gathered | Done | Failed) -> None:
+    effect = session.pending.pop(result.effect, None)
+    if effect is None:
+        return
+    match result:
+        case Failed():
+            _fail(session, effect, result.cause)
+        case Gathered():
+            opening.take_gathered(session, result)
+        case Done():
+            _done(session, effect, result.detail)
+        case Thought() if effect.id == session.progress.gate.head_start:
+            session.progress.gate.head_start_reply = result.reply
+        case Thought() if isinstance(effect, Think):
+            analysis = analysis_of(effect)
+            _thought(session, analysis, analysis.reply_type.model_validate(result.reply))
+
+
+def report_failures(session: Session) -> None:
+    """One card for calls that failed together. While the gate is out, they may not matter yet."""
+    unreported = {key: failure for key, failure in session.failures.items() if not failure.card}
+    if not unreported or any(_is_gate(effect) for effect in session.pending.values()):
+        return
+    causes = dict.fromkeys(failure.cause for failure in unreported.values())
+    card = session.say(
+        *(spans(f"⚠ {cause}") for cause in causes),
+        line("Nothing is lost. Type `retry` to try again."),
+        controls=(Button(label=_("Retry"), says="retry", primary=True),),
+    )
+    session.failures |= {key: failure.but(card=card) for key, failure in unreported.items()}
+
+
+def own_up(session: Session, mishap: Mishap) -> None:
+    cause = _("A fault of mine kept me from handling that.")
+    if mishap.effect:
+        take(session, Failed(effect=mishap.effect, cause=cause))
+        return
+    if mishap.timer:
+        # The same timer would otherwise fire, and fail, for ever.
+        session.status, session.active_at = "paused", session.now
+    session.say(spans(f"⚠ {cause}"), line("Everything before it is saved. See `status`."))
+
+
+def drop_round_work(session: Session) -> None:
+    session.cancel(Reword, RunOff, Explain, ReadProse)
+
+
+def mark_superseded(session: Session, news: Superseded) -> None:
+    old = session.progress.decision(news.decision)
+    if old is None or old.superseded_by == news.successor or session.artifact is None:
+        return
+
+    def marked(decision: Decision) -> Decision:
+        return decision.but(superseded_by=news.successor) if decision.id == old.id else decision
+
+    session.progress.replace(marked(old))
+    # Undoing the last round would now rewrite a decision that another session refers to.
+    session.checkpoint = None
+    data = session.artifact.data
+    session.artifact = session.artifact.but(
+        data=data.but(decisions=tuple(map(marked, data.decisions)))
+    )
+    session.say(
+        line(
+            "{id} ({area}) has been superseded by {successor}: {choice}",
+            id=old.id,
+            area=old.area,
+            successor=link(news.successor, news.link),
+            choice=news.choice,
+        )
+    )
+
+
+def _thought(session: Session, analysis: Analysis[Any], reply: Any) -> None:
+    match analysis:
+        case Digest():
+            opening.take_digest(session, analysis, reply)
+        case ComparePrecedents():
+            precedents.take_bearing(session, analysis, reply)
+        case Reword():
+            escalation.take_rewording(session, analysis, reply)
+        case RunOff():
+            escalation.take_run_off(session, analysis, reply)
+        case Explain():
+            prose.take_explanation(session, analysis, reply)
+        case ReadProse():
+            learn(session, reply.terms)
+            prose.take_reading(session, analysis, reply)
+        case _:
+            flow_in_charge(session).thought(session, analysis, reply)
+
+
+def _fail(session: Session, effect: Effect, cause: str) -> None:
+    if isinstance(effect, Bind):
+        session.status = "closed"
+        session.say(spans(f"⚠ {cause}"), line("The channel's project is as it was."))
+    elif not (
+        isinstance(effect, Think)
+        and flow_in_charge(session).does_without(session, analysis_of(effect))
+    ):
+        session.failures[effect.id] = Failure(effect=effect, cause=cause)
+
+
+def _done(session: Session, effect: Effect, detail: str) -> None:
+    if isinstance(effect, HandOff):
+        session.handed_off[effect.id] = detail
+        sent = line("Sent to {name}.", name=effect.destination)
+        session.say(sent + spans(detail and " ", detail and link(detail, detail)))
+    elif isinstance(effect, Bind):
+        session.status = "closed"
+        session.say(line("This channel's project is set."), *map(spans, detail.splitlines()))
+
+
+def _is_gate(effect: Effect) -> bool:
+    return isinstance(effect, Think) and effect.analysis == Gate.name

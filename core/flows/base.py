@@ -1,0 +1,90 @@
+"""What a flow can do. The engine calls these hooks; the shared round does the rest."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from core.analyses.base import Analysis
+from core.artifacts.contract import Artifact, Decision
+from core.cards import File, Section
+from core.events import Said
+from core.locales import line
+from core.questions import Answer
+from core.session import Session
+
+
+class Flow(ABC):
+    """Keeps no state of its own: what it needs to remember goes in `session.progress`."""
+
+    @abstractmethod
+    def begin(self, session: Session) -> None:
+        """The session has entered this flow's stage."""
+
+    def poll(self, session: Session) -> None:
+        """Called after every event, for a flow that waits for several things at once."""
+        return
+
+    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
+        """The checked reply to an analysis that the flow asked for."""
+        return
+
+    def does_without(self, session: Session, analysis: Analysis[Any]) -> bool:
+        """An analysis failed. True if the flow has gone on; otherwise people are offered Retry."""
+        return False
+
+    def answered(self, session: Session, answers: list[Answer]) -> None:
+        """Every question of the flow's round is settled, and its decisions are recorded."""
+        return
+
+    def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
+        """The decider took an offer: with one of its `words`, or else with their own `text`."""
+        return
+
+    def enough(self, session: Session) -> None:
+        session.progress.enough = True
+        session.say(line("I will ask no more than I must."))
+
+
+class MainFlow(Flow):
+    """What a mode does once the gate has passed. It ends by entering the `ending` stage."""
+
+    lenient_gate = False
+    asks_deferred = False
+    """It asks what the gate left in `progress.queue`; otherwise the gate asks what is required."""
+    revises_in_place = False
+    """A closed answer can change without taking back what followed it."""
+
+    def first_analysis(self, session: Session) -> Analysis[Any] | None:
+        """Made beside the gate's call. Its reply arrives in `thought`, after `begin`."""
+        return None
+
+    def heard(self, session: Session, said: Said) -> bool:
+        """The flow's own commands, in any stage. True if it has dealt with the message."""
+        return False
+
+    def revised(self, session: Session) -> None:
+        """A decision of a closed round has been changed in place."""
+        return
+
+    def amended(self, session: Session, decision: Decision) -> None:
+        """A finished session's decision has changed."""
+        session.progress.enter("ending")
+
+    def headline(self, session: Session) -> tuple[Section, ...]:
+        """What the root card shows of the flow's progress."""
+        return ()
+
+    def details(self, session: Session) -> tuple[Section, ...]:
+        """What `status` adds."""
+        return ()
+
+    def completed(self, session: Session, artifact: Artifact) -> Artifact:
+        """The artifact with whatever the flow adds to it."""
+        return artifact
+
+    def documents(self, session: Session, artifact: Artifact) -> tuple[File, ...]:
+        """Files to attach beside the artifact and its brief."""
+        return ()
+
+    def closing(self, session: Session) -> tuple[Section, ...]:
+        """What the final card adds."""
+        return ()

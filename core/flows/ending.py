@@ -1,0 +1,178 @@
+"""The end: the summary card, the artifact, and where it can go from there."""
+
+from collections.abc import Iterator
+
+from core.artifacts.build import build_artifact
+from core.artifacts.contract import Artifact, Decision
+from core.artifacts.exports import FORMATS, export
+from core.artifacts.labels import topic_label
+from core.cards import (
+    Button,
+    Card,
+    Control,
+    File,
+    Line,
+    Menu,
+    MenuItem,
+    Section,
+    bold,
+    code,
+    italic,
+    section,
+    spans,
+)
+from core.commands import Command
+from core.coverage import uncovered
+from core.effects import HandOff, Supersede
+from core.events import Said
+from core.flows.base import Flow
+from core.flows.modes import main_flow
+from core.locales import _, line
+from core.session import Session
+from core.words import clip
+
+LISTED = 15
+
+
+class Ending(Flow):
+    def begin(self, session: Session) -> None:
+        flow = main_flow(session)
+        if session.artifact:
+            session.retire(_key(session.artifact))
+        artifact = session.artifact = flow.completed(session, build_artifact(session))
+        session.status = "finished"
+        session.cancel()
+        # Copies of other sessions' decisions would outlive a `forget` there.
+        cited = {*session.progress.relied_on, *session.progress.challenged}
+        session.material.earlier = tuple(o for o in session.material.earlier if o.name in cited)
+        name, version = f"clarify-{artifact.slug}", artifact.data.version
+        files = (
+            File(name=f"{name}.json", path=f".{name}.json", content=artifact.to_json()),
+            File(name=f"{name}.md", path=f".{name}.md", content=export(artifact, "markdown")),
+        )
+        session.show(
+            Card(
+                key=_key(artifact),
+                title=_("Clarified") if version == 1 else _("Clarified, version {n}", n=version),
+                sections=(*_summary(artifact), *flow.closing(session), _next(session, artifact)),
+                files=(*files, *flow.documents(session, artifact)),
+            )
+        )
+        for decision in artifact.data.decisions:
+            if decision.supersedes:
+                session.start(
+                    Supersede(
+                        id=f"supersede-{decision.id}",
+                        earlier=decision.supersedes,
+                        successor=f"{session.id}/{decision.id}",
+                        choice=decision.choice,
+                        link=decision.link,
+                    )
+                )
+
+
+def export_as(session: Session, said: Said, command: Command) -> None:
+    assert session.artifact is not None
+    if command.rest not in FORMATS:
+        formats = code(", ".join(FORMATS))
+        session.tell(said.person, line("Name a format, as in `export csv`: {all}", all=formats))
+        return
+    name = f"clarify-{session.artifact.slug}{FORMATS[command.rest]}"
+    file = File(name=name, path=name, content=export(session.artifact, command.rest))
+    caption = section(line("The record as {format}.", format=command.rest))
+    session.show(Card(sections=(caption,), files=(file,)))
+
+
+def hand_off(session: Session, said: Said, command: Command) -> None:
+    assert session.artifact is not None
+    effect_id = f"handoff-{command.rest}-v{session.artifact.data.version}"
+    if effect_id in session.handed_off:
+        where = session.handed_off[effect_id] or command.rest
+        session.tell(said.person, line("That has been sent already: {where}", where=where))
+    elif effect_id not in session.pending:
+        session.drop(effect_id)
+        session.start(HandOff(id=effect_id, destination=command.rest))
+
+
+def decision_line(decision: Decision) -> Line:
+    remarks = []
+    if decision.source != "user":
+        remarks.append(_("recommended, not confirmed"))
+    if decision.rule == "overrule":
+        remarks.append(_("{name} overruled the vote", name=decision.decided_by))
+    if dissent := decision.dissent:
+        names = clip(", ".join(vote.person for vote in dissent), 100)
+        remarks.append(_("dissent: {names}", names=names))
+    remark = italic(f"({'; '.join(remarks)})") if remarks else ""
+    choice = clip(decision.choice, 300)
+    return spans(code(decision.id), " ", bold(decision.area), f": {choice}", remark and " ", remark)
+
+
+def _key(artifact: Artifact) -> str:
+    return f"v{artifact.data.version}"
+
+
+def _summary(artifact: Artifact) -> Iterator[Section]:
+    data = artifact.data
+    yield section(spans(data.input_summary))
+    by_people = sum(decision.source == "user" for decision in data.decisions)
+    heading = _(
+        "Decisions: {all} ({people} from people, {model} from the model)",
+        all=len(data.decisions),
+        people=by_people,
+        model=len(data.decisions) - by_people,
+    )
+    yield section(spans(bold(heading)), *map(decision_line, data.decisions))
+    yield from _listing(_("Constraints"), [known.value for known in data.constraints])
+    yield from _listing(_("Unresolved"), list(data.unresolved))
+    yield from _listing(
+        _("Relied on"), [f"{o.area}: {o.choice} ({o.name})" for o in data.relied_on]
+    )
+    yield section(*_facts(artifact))
+
+
+def _listing(heading: str, entries: list[str]) -> Iterator[Section]:
+    lines = [spans(f"• {clip(entry, 300)}") for entry in entries[:LISTED]]
+    if len(entries) > LISTED:
+        lines.append(line("and {count} more", count=len(entries) - LISTED))
+    if lines:
+        yield section(spans(bold(heading)), *lines)
+
+
+def _facts(artifact: Artifact) -> Iterator[Line]:
+    data, scope = artifact.data, artifact.scope
+    if gaps := uncovered(data.coverage):
+        yield line("Not fully covered: {topics}.", topics=", ".join(map(topic_label, gaps)))
+    if used := data.research:
+        yield line(
+            "Research: {findings} findings, {conflicts} conflicts.",
+            findings=used.findings,
+            conflicts=used.conflicts,
+        )
+    if data.summarised:
+        yield line("The input was long, so I worked from a summary of it.")
+    size = {"small": _("small"), "medium": _("medium"), "large": _("large")}[scope.complexity]
+    yield line(
+        "Scope: {size} (files: about {files}, stories: {stories}). Route: `{route}`.",
+        size=size,
+        files=scope.files,
+        stories=scope.stories,
+        route=artifact.route_hint,
+    )
+
+
+def _next(session: Session, artifact: Artifact) -> Section:
+    route = artifact.data.routing_decision.route if artifact.data.routing_decision else ""
+    destinations = sorted(session.options.destinations, key=lambda to: to.name != route)
+    lines = [line("Next step: `{step}`", step=artifact.data.next_step)]
+    controls: list[Control] = []
+    for to in destinations:
+        label = _("Send to {name}", name=to.name)
+        controls.append(Button(label=label, says=f"send {to.name}", primary=to.name == route))
+        if to.name == route:
+            lines.append(
+                line("Recommended: `send {name}`. {why}", name=to.name, why=to.description)
+            )
+    formats = tuple(MenuItem(label=name, value=name) for name in FORMATS)
+    controls.append(Menu(label=_("Export"), says="export", items=formats))
+    return section(*lines, controls=tuple(controls))

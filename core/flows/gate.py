@@ -1,0 +1,177 @@
+"""The gate: one question at a time, until work could start."""
+
+from typing import Any
+
+from core.analyses.base import Analysis
+from core.analyses.briefing import briefing_for
+from core.analyses.gate import Gap, Gate, GateReply
+from core.analyses.precedents import ComparePrecedents
+from core.cards import Card, TextBox, note, section, spans
+from core.flows import precedents
+from core.flows.base import Flow
+from core.flows.glossary import learn
+from core.flows.modes import main_flow
+from core.locales import _, line
+from core.progress import Candidate
+from core.questions import Answer, Question
+from core.rounds.asking import ask, offer, withdraw
+from core.session import Session
+from core.words import fold
+
+MOST_QUESTIONS = 3
+DEFERRED = "deferred"
+
+
+class GateFlow(Flow):
+    def begin(self, session: Session) -> None:
+        progress, flow = session.progress, main_flow(session)
+        progress.gate.question, progress.gate.refusal = None, ""
+        briefing = briefing_for(session)
+        if progress.gate.scope_waived:
+            briefing = briefing.only(*(tag for tag in briefing.sections if tag != "capabilities"))
+        waiting = (c.question.area for c in progress.queue if c.question.tag == DEFERRED)
+        session.think(
+            Gate(
+                briefing=briefing,
+                deferred=tuple(waiting),
+                destinations=session.options.destinations,
+                lenient=flow.lenient_gate,
+            )
+        )
+        precedents.compare(session)
+        _drop_head_start(session)
+        if not session.options.small_model and (first := flow.first_analysis(session)):
+            progress.gate.head_start = session.think(first)
+
+    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
+        if isinstance(analysis, Gate):
+            _take_verdict(session, analysis, reply)
+
+    def poll(self, session: Session) -> None:
+        if session.round or session.offer or session.awaits(Gate, ComparePrecedents):
+            return
+        gate = session.progress.gate
+        if gate.refusal:
+            _refuse(session)
+        elif gate.question is None:
+            _pass(session)
+        elif gate.question.authority:
+            _ask(session, gate.question)
+        elif session.progress.enough:
+            _pass(session)
+        elif gate.asked >= MOST_QUESTIONS:
+            _offer_to_go_on(session)
+        else:
+            _ask(session, gate.question)
+
+    def answered(self, session: Session, answers: list[Answer]) -> None:
+        self.begin(session)
+
+    def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
+        progress = session.progress
+        if words == "go on":
+            _pass(session)
+        elif words == "ask more" and progress.gate.question:
+            _ask(session, progress.gate.question)
+        else:
+            progress.gate.scope_waived |= words == "clarify anyway"
+            progress.corrections += [text] if text else []
+            self.begin(session)
+
+    def enough(self, session: Session) -> None:
+        question = session.progress.gate.question
+        if session.round and question and question.authority:
+            session.say(line("I cannot assume a permission. Please answer the open question."))
+        else:
+            session.progress.enough = True
+            withdraw(session)
+
+
+def _take_verdict(session: Session, gate: Gate, reply: GateReply) -> None:
+    progress, verdict = session.progress, gate.verdict(reply)
+    learn(session, reply.terms)
+    progress.intent = progress.summary = reply.intent
+    progress.basis, progress.other_readings = verdict.decision_basis, reply.other_readings
+    progress.files, progress.stories = reply.files, reply.stories
+    progress.destination = reply.destination
+    progress.assumptions = list(reply.assumptions) or [reply.intent]
+    progress.gate.frustrated |= reply.frustrated
+    progress.gate.refusal = verdict.out_of_scope_reason
+    gaps = [_question(gap) for gap in gate.gaps(reply)]
+    if verdict.decision == "clarify":
+        progress.gate.question = gaps.pop(0)
+    listed = {fold(question.area) for question in (*gaps, progress.gate.question) if question}
+    # A model that forgets a permission does not thereby grant it.
+    progress.queue = [
+        waiting
+        for waiting in progress.queue
+        if waiting.question.tag != DEFERRED
+        or (waiting.question.authority and fold(waiting.question.area) not in listed)
+    ]
+    progress.queue += [
+        Candidate(question=question, required=True)
+        for question in gaps
+        if question.authority or main_flow(session).asks_deferred
+    ]
+    if verdict.decision != "proceed":
+        _drop_head_start(session)
+
+
+def _question(gap: Gap) -> Question:
+    if gap.authority:
+        return gap.as_question(tag=DEFERRED, authority=True, recommended=())
+    return gap.as_question(tag=DEFERRED)
+
+
+def _ask(session: Session, question: Question) -> None:
+    gate = session.progress.gate
+    gate.asked += 1
+    gate.question = question
+    if gate.frustrated and question.recommended:
+        question = question.but(why=f"{_('The safest default.')} {question.why}".strip())
+    ask(session, [question], title=_("One question first"), audience="decider")
+
+
+def _refuse(session: Session) -> None:
+    card = Card(
+        title=_("This looks out of scope"),
+        sections=(section(spans(session.progress.gate.refusal)),),
+    )
+    choices = {"clarify anyway": _("Clarify anyway")}
+    offer(session, "scope", card, choices, recommended="clarify anyway")
+
+
+def _offer_to_go_on(session: Session) -> None:
+    assumed = (spans(f"• {entry}") for entry in _assumptions(session))
+    card = note(line("I could ask more, or go on with these assumptions:"), *assumed)
+    choices = {"go on": _("Go on"), "ask more": _("Keep asking")}
+    offer(session, "limit", card, choices, recommended="go on", text_label=_("Correct…"))
+
+
+def _assumptions(session: Session) -> list[str]:
+    progress = session.progress
+    if (open_point := progress.gate.question) and open_point.recommended:
+        guess = f"{open_point.area}: {open_point.labels(open_point.recommended)}"
+        return [*progress.assumptions, guess]
+    return progress.assumptions
+
+
+def _pass(session: Session) -> None:
+    progress = session.progress
+    progress.assumptions, progress.gate.question = _assumptions(session), None
+    if progress.queue and not main_flow(session).asks_deferred:
+        _drop_head_start(session)
+        _ask(session, progress.queue.pop(0).question)
+        return
+    session.say(
+        line("I am assuming:"),
+        *(spans(f"• {entry}") for entry in progress.assumptions),
+        controls=(TextBox(label=_("Correct"), says="correct:"),),
+    )
+    progress.enter("main")
+
+
+def _drop_head_start(session: Session) -> None:
+    gate = session.progress.gate
+    session.drop(gate.head_start)
+    gate.head_start, gate.head_start_reply = "", None

@@ -1,0 +1,39 @@
+"""Keeping what people say their words mean."""
+
+from collections.abc import Iterable
+
+from core.channel import Term
+from core.effects import Learn
+from core.locales import line
+from core.session import Session
+from core.words import fold
+
+
+def learn(session: Session, terms: Iterable[Term]) -> None:
+    """Keep the terms that a person has brought up. A document alone defines nothing."""
+    ballots = (ballot for asked in session.asked.values() for ballot in asked.choices)
+    replies = [
+        *session.progress.corrections,
+        *(remark.text for remark in session.material.discussion),
+        *filter(None, (ballot.text or ballot.reason for ballot in ballots)),
+    ]
+    said = fold("\n".join((session.request, *replies))) if replies else ""
+    known = {(fold(term.phrase), fold(term.means)) for term in session.material.glossary}
+    new = tuple(
+        term
+        for term in terms
+        if term.phrase.strip() and term.means.strip() and fold(term.phrase) in said
+        if (fold(term.phrase), fold(term.means)) not in known
+    )
+    if not new:
+        return
+    redefined = {fold(term.phrase) for term in new}
+    kept = (term for term in session.material.glossary if fold(term.phrase) not in redefined)
+    session.material.glossary = (*kept, *new)
+    session.start(Learn(id=f"learn-{session.next_key()}", terms=new))
+    session.say(
+        *(
+            line("Noted for next time: “{phrase}” means {means}", phrase=t.phrase, means=t.means)
+            for t in new
+        )
+    )

@@ -1,0 +1,19 @@
+"""The flow that each mode runs."""
+
+from core.flows.base import MainFlow
+from core.flows.brief import GateOnlyFlow, PollFlow, QuickFlow
+from core.flows.decisions import DecisionsFlow
+from core.options import Mode
+from core.session import Session
+
+_FLOWS: dict[Mode, MainFlow] = {
+    "default": DecisionsFlow(),
+    "gate": GateOnlyFlow(),
+    "bind": GateOnlyFlow(),
+    "quick": QuickFlow(),
+    "poll": PollFlow(),
+}
+
+
+def main_flow(session: Session) -> MainFlow:
+    return _FLOWS[session.options.mode]

@@ -1,0 +1,145 @@
+"""Before the gate: read what there is to read, and agree on any research."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from core.analyses.briefing import INPUT_BUDGET, full_input
+from core.analyses.digest import PART_CHARS, Digest, Digested
+from core.artifacts.contract import Constraint
+from core.cards import Card, Line, Section, bold, link, section, spans
+from core.context.material import Research
+from core.events import Gathered
+from core.flows.base import Flow
+from core.limits import DOCUMENT_CHARS
+from core.locales import _, language_of, line
+from core.people import Remark
+from core.rounds.asking import offer
+from core.session import Session
+from core.words import clip
+
+ADDITIONS = ("add ", "add:", "also ", "also,", "补充", "另外")
+"""A reply to the research that starts like this adds to it; any other corrects it."""
+
+
+class Opening(Flow):
+    def begin(self, session: Session) -> None:
+        if not session.outstanding():
+            _digest_long_input(session)
+
+    def poll(self, session: Session) -> None:
+        if session.outstanding() or session.offer:
+            return
+        research = session.material.research
+        if not full_input(session):
+            session.status = "closed"
+            session.say(line("That leaves nothing to clarify. Please start again."))
+        elif research and research.findings and session.options.mode != "quick":
+            _present(session, research)
+        else:
+            self._go_on(session)
+
+    def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
+        for entry in filter(None, map(str.strip, text.splitlines())):
+            if entry.casefold().startswith(ADDITIONS):
+                author = session.people[session.decider]
+                session.material.discussion.append(Remark(author=author, text=entry))
+                session.say(line("Added to the context: {text}", text=clip(entry, 300)))
+            else:
+                correction = Constraint(type="user-override", value=entry, source="user")
+                session.progress.constrain(correction)
+                session.say(line("This overrides the research: {text}", text=clip(entry, 300)))
+        self._go_on(session)
+
+    def _go_on(self, session: Session) -> None:
+        gated = session.options.mode not in ("quick", "poll")
+        session.progress.enter("gate" if gated else "main")
+
+
+def take_gathered(session: Session, found: Gathered) -> None:
+    material, warnings = session.material, list(found.warnings)
+    material.research = found.research or material.research
+    material.conversation += found.conversation
+    material.earlier += tuple(old for old in found.earlier if old not in material.earlier)
+    if found.project:
+        material.project = found.project
+        for entry in found.project.stack:
+            session.progress.constrain(Constraint(type="stack", value=entry, source="detected"))
+    added = []
+    for document in found.documents:
+        if len(full_input(session)) + len(document.text) > DOCUMENT_CHARS:
+            limit = _("a session's text is limited to {limit:,} characters", limit=DOCUMENT_CHARS)
+            warnings.append(_("I left out {name}: {why}.", name=document.name, why=limit))
+        else:
+            material.documents.append(document)
+            added.append(document)
+    if warnings:
+        session.say(*(spans(f"⚠ {warning}") for warning in warnings))
+    if added and not session.request and session.progress.stage == "opening":
+        session.title = added[0].title
+        session.language = session.options.language or language_of(added[0].text)
+    if added and session.progress.stage != "opening":
+        session.say(line("I have read {names}.", names=", ".join(file.name for file in added)))
+    if (added or session.progress.stage == "opening") and not _digest_long_input(session):
+        for document in added:
+            text, room = document.text, INPUT_BUDGET // 10
+            session.think(
+                Digest(text=text, part=0, room=room, from_file=True, replaces_input=False)
+            )
+
+
+def take_digest(session: Session, analysis: Digest, reply: Digested) -> None:
+    if analysis.replaces_input:
+        session.material.summaries[analysis.part] = reply.summary
+    for stated in reply.requirements:
+        session.progress.constrain(
+            Constraint(
+                type="requirement",
+                value=stated,
+                source="requirements-file" if analysis.from_file else "user",
+            )
+        )
+
+
+def _digest_long_input(session: Session) -> bool:
+    text = full_input(session)
+    if len(text) <= INPUT_BUDGET:
+        return False
+    parts = ceil(len(text) / PART_CHARS)
+    size = ceil(len(text) / parts)
+    for part in range(parts):
+        session.think(
+            Digest(
+                text=text[part * size : (part + 1) * size],
+                part=part,
+                room=min(4_000, INPUT_BUDGET // parts),
+                from_file=(part + 1) * size > len(session.request),
+                replaces_input=True,
+            )
+        )
+    return True
+
+
+def _present(session: Session, research: Research) -> None:
+    closing = section(
+        line("Does this match your understanding?"),
+        line("If not, write one correction a line. Start a line with `add:` to add context."),
+    )
+    card = Card(title=_("What the research found"), sections=(*_findings(research), closing))
+    choices = {"accept": _("It matches")}
+    offer(session, "research", card, choices, recommended="accept", text_label=_("Correct it…"))
+
+
+def _findings(research: Research) -> Iterator[Section]:
+    titles = {citation.url: citation.title for citation in research.citations}
+
+    def source(url: str) -> Line:
+        return spans("  ↳ ", link(titles.get(url) or url, url))
+
+    for finding in research.findings:
+        urls = dict.fromkeys(url for claim in finding.claims for url in claim.sources)
+        yield section(spans(bold(finding.theme), f": {finding.insight}"), *map(source, urls))
+    if research.conflicts:
+        conflicts = (spans(f"• {c.topic}: {' ↔ '.join(c.positions)}") for c in research.conflicts)
+        yield section(spans(bold(_("Conflicts"))), *conflicts)
+    if research.gaps:
+        yield section(spans(bold(_("Gaps"))), *(spans(f"• {gap}") for gap in research.gaps))

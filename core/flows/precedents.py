@@ -1,0 +1,97 @@
+"""The channel's earlier decisions bind a session, unless people choose to supersede them.
+
+A flow calls `compare`; what is contradicted then appears in `progress.queue`, to be asked.
+"""
+
+from core.analyses.briefing import briefing_for
+from core.analyses.precedents import Bearing, ComparePrecedents
+from core.artifacts.contract import Precedent
+from core.cards import Line, link, spans
+from core.locales import _, line
+from core.progress import Candidate
+from core.questions import Answer, Option, Question
+from core.rounds.record import revised
+from core.session import Session
+
+TAG = "precedent"
+
+
+def compare(session: Session) -> None:
+    if earlier := session.material.earlier:
+        briefing = briefing_for(session).only(
+            "earlier_decisions", "request", "corrections", "decided"
+        )
+        names = tuple(old.name for old in earlier)
+        session.think(ComparePrecedents(briefing=briefing, names=names))
+
+
+def take_bearing(session: Session, analysis: ComparePrecedents, reply: Bearing) -> None:
+    progress = session.progress
+    earlier = {old.name: old for old in session.material.earlier}
+    for found in reply.contradictions:
+        if found.earlier not in progress.challenged and found.instead.strip():
+            progress.challenged.append(found.earlier)
+            own = progress.decision(found.decision)
+            question = _keep_or_supersede(
+                earlier[found.earlier], own.choice if own else found.instead, own.id if own else ""
+            )
+            progress.queue.insert(0, Candidate(question=question, required=True))
+    seen = {*progress.relied_on, *progress.challenged}
+    if new := [name for name in dict.fromkeys(reply.relied_on) if name not in seen]:
+        progress.relied_on += new
+        session.say(
+            line("Already decided here, so I will not ask again:"),
+            *(precedent_line(earlier[name]) for name in new),
+        )
+
+
+def take_ruling(session: Session, answer: Answer) -> None:
+    """Record the answer to a keep-or-supersede question. Other answers are left alone."""
+    tag, _space, names = answer.question.tag.partition(" ")
+    if tag != TAG:
+        return
+    name, _space, own_id = names.partition(" ")
+    progress, keep = session.progress, answer.picks[0].value == "keep"
+    earlier = next(old for old in session.material.earlier if old.name == name)
+    kept, instead = (option.label for option in answer.question.options)
+    made = answer.decision.but(
+        choice=answer.picks[0].label,
+        rejected=(instead if keep else kept,),
+        supersedes="" if keep else name,
+    )
+    if own := progress.decision(own_id):
+        progress.replace(revised(own, made) if keep else own.but(supersedes=name))
+    else:
+        progress.record(made)
+    progress.relied_on = [other for other in progress.relied_on if other != name]
+    if keep:
+        progress.relied_on.append(name)
+    else:
+        session.say(line("That supersedes:"), precedent_line(earlier))
+
+
+def precedent_line(old: Precedent) -> Line:
+    by = f" — {old.decided_by}" if old.decided_by else ""
+    return spans(f"• {old.area}: {old.choice}{by} (", link(old.name, old.link), ")")
+
+
+def _keep_or_supersede(old: Precedent, instead: str, own_id: str) -> Question:
+    return Question(
+        area=old.area,
+        text=_(
+            "For “{request}”, {who} decided on “{choice}” ({name}). Keep that, or supersede it?",
+            request=old.request,
+            who=old.decided_by or _("the team"),
+            choice=old.choice,
+            name=old.name,
+        ),
+        options=(
+            Option(label=old.choice, tradeoff=_("Keep the earlier decision."), value="keep"),
+            Option(label=instead, tradeoff=_("Supersede it; both stay on record."), value="new"),
+        ),
+        recommended=("a",),
+        why=_("Other work may already rest on it."),
+        tag=f"{TAG} {old.name} {own_id}".strip(),
+        fixed=True,
+        recorded=False,
+    )

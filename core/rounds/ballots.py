@@ -1,0 +1,166 @@
+"""Taking people's answers, however they were given."""
+
+from collections.abc import Mapping
+
+from core.answers import Parsed, Slot, parse_answers
+from core.cards import Line, bold, spans
+from core.events import Said
+from core.limits import VOTERS
+from core.locales import _, line
+from core.questions import Asked, Ballot, Outcome
+from core.rounds.escalation import escalate
+from core.rounds.standing import answerable, current, is_vote, latest_form, numbers_of
+from core.session import Session
+from core.voting import tally
+from core.words import clip
+
+
+def parse(session: Session, text: str) -> Parsed:
+    """Read against every question so far, so that a late answer is recognised as one."""
+    open_now = {asked.number for asked in answerable(session)}
+    slots = [
+        Slot(
+            number,
+            tuple(option.label for option in asked.question.options),
+            max_picks=asked.question.max_picks,
+            open=number in open_now,
+        )
+        for number, asked in session.asked.items()
+    ]
+    return parse_answers(text, slots)
+
+
+def ballot_of(said: Said) -> Ballot:
+    return Ballot(person=said.person.id, at=said.at, message=said.message)
+
+
+def ballots_in(parsed: Parsed, said: Said) -> dict[int, Ballot]:
+    return {
+        number: ballot_of(said).but(
+            picks=parsed.picks.get(number, ()),
+            text=parsed.free_text.get(number, ""),
+            reason=parsed.reasons.get(number, ""),
+            unsure=number in parsed.unsure,
+        )
+        for number in sorted({*parsed.picks, *parsed.free_text, *parsed.unsure})
+    }
+
+
+def take(
+    session: Session, ballots: Mapping[int, Ballot], *, show: bool, overrule: bool = False
+) -> None:
+    """Cast one person's ballots on the open round and, with `show`, say what was understood."""
+    understood, doubts = [], []
+    for number, ballot in ballots.items():
+        asked = session.asked[number]
+        if refusal := _refusal(session, asked, ballot):
+            session.tell(session.person(ballot.person), refusal)
+            continue
+        if ballot.chooses and (overrule or _rules_on(session, asked, ballot.person)):
+            asked.outcome, asked.state = ruling(asked, ballot), "open"
+        elif asked.cast(ballot) and settles(session, asked, ballot.person):
+            asked.outcome = _own_answer(asked, ballot) if ballot.chooses else None
+            if ballot.chooses:
+                asked.state = "open"
+            elif ballot.unsure and asked.state == "open":
+                asked.held_for = ""
+                doubts.append(asked)
+        understood.append(echo(asked, ballot))
+    if show and understood:
+        session.say(line("Understood:"), *understood, where_things_stand(session))
+    escalate(session, doubts)
+
+
+def take_edit(session: Session, said: Said) -> None:
+    """An edited message changes the ballots that it cast, for as long as they can change."""
+    ballots = ballots_in(parse(session, said.text), said)
+    changes = {}
+    for asked in current(session):
+        if not asked.live or (asked.outcome and is_vote(session)):
+            continue
+        versions = (*asked.earlier_ballots, *asked.ballots.values())
+        before = [old for old in versions if old.message == said.message and not old.accepted]
+        ballot = ballots.get(asked.number)
+        if ballot and not (before and before[-1].but(at=said.at) == ballot):
+            changes[asked.number] = ballot
+        elif not ballot and asked.ballots.get(said.person.id) in before:
+            changes[asked.number] = ballot_of(said)
+    take(session, changes, show=False)
+
+
+def settles(session: Session, asked: Asked, person: str) -> bool:
+    """Whether this person's ballot alone answers the question."""
+    if asked.held_for:
+        return person == asked.held_for
+    return person == session.decider and not is_vote(session) and asked.state != "ruling"
+
+
+def ruling(asked: Asked, ballot: Ballot) -> Outcome:
+    safe, tied = tally(asked.choices).winners(asked.seats)
+    picks = set(ballot.picks)
+    breaks_tie = (
+        bool(picks) and picks <= {choice.letter for choice in (*safe, *tied)} and bool(tied)
+    )
+    if breaks_tie and len(picks | (certain := {c.letter for c in safe if c.letter})) <= asked.seats:
+        picks |= certain
+    return Outcome(
+        rule="tie-break" if breaks_tie else "ruling",
+        by=ballot.person,
+        picks=tuple(sorted(picks)),
+        text=ballot.text,
+        reason=ballot.reason,
+        accepted=ballot.accepted,
+    )
+
+
+def echo(asked: Asked, ballot: Ballot) -> Line:
+    answer = _("not sure") if ballot.unsure else clip(asked.wording_of(ballot), 300)
+    label = f"{asked.number}{''.join(ballot.picks)}"
+    return spans(bold(label), f" {asked.question.area}: {answer}")
+
+
+def where_things_stand(session: Session) -> Line:
+    questions = [asked for asked in current(session) if asked.live]
+    still_open = numbers_of(asked for asked in questions if asked.unsettled)
+    resolved = numbers_of(asked for asked in questions if not asked.unsettled)
+    if not still_open:
+        return line("Resolved: {resolved}. Nothing is left open.", resolved=resolved)
+    if not resolved:
+        return line("Still open: {open}.", open=still_open)
+    return line("Resolved: {resolved}. Still open: {open}.", resolved=resolved, open=still_open)
+
+
+def _rules_on(session: Session, asked: Asked, person: str) -> bool:
+    counted = asked.state in ("ruling", "splitting") or (asked.outcome and is_vote(session))
+    return person == session.decider and bool(counted) and not asked.held_for
+
+
+def _own_answer(asked: Asked, ballot: Ballot) -> Outcome:
+    return Outcome(
+        rule="delegated" if asked.held_for else "accepted" if ballot.accepted else "decider",
+        by=ballot.person,
+        picks=ballot.picks,
+        text=ballot.text,
+        reason=ballot.reason,
+        accepted=ballot.accepted,
+    )
+
+
+def _refusal(session: Session, asked: Asked, ballot: Ballot) -> Line:
+    number = asked.number
+    if asked.state == "replaced":
+        new = latest_form(session, asked).number
+        return line("Question {number} is now question {new}.", number=number, new=new)
+    if ballot.text and asked.question.fixed:
+        return line("Question {number} needs one of its options, like `{number}a`.", number=number)
+    counted = asked.state != "open" or asked.outcome is not None
+    if counted and is_vote(session) and ballot.person not in (session.decider, asked.held_for):
+        return line("The vote on question {number} has closed.", number=number)
+    if len(session.people) > VOTERS and _one_voter_too_many(session, ballot.person):
+        return line("A session takes at most {limit:,} voters.", limit=VOTERS)
+    return ()
+
+
+def _one_voter_too_many(session: Session, person: str) -> bool:
+    voters = set[str]().union(*(asked.ballots for asked in session.asked.values()))
+    return person not in voters and len(voters) >= VOTERS

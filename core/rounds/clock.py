@@ -1,0 +1,112 @@
+"""What time does to a session: notices, reminders, deadlines and expiry."""
+
+from core.cards import note
+from core.locales import line
+from core.options import DAY
+from core.rounds.asking import withdraw
+from core.rounds.counting import count
+from core.rounds.standing import answerable, is_vote, on_the_ballot, waited_for
+from core.session import Session
+
+
+def notify(session: Session) -> None:
+    """Ping whoever is newly waited for, once a round."""
+    round_ = session.round
+    if round_ is None or session.status != "active" or session.alone:
+        return
+    waiting = {p: ns for p, ns in waited_for(session).items() if p not in round_.notified}
+    round_.notified |= dict.fromkeys(waiting, session.now)
+    if not (is_vote(session) and session.participants and on_the_ballot(session)):
+        # Somebody who has just spoken is still here.
+        waiting.pop(session.last_actor, None)
+    _ping(session, waiting, reminder=False)
+
+
+def next_alarm(session: Session) -> float | None:
+    """When the session next needs a `Tick`."""
+    if not session.unfinished:
+        return None
+    alarms = [session.idle_until]
+    if session.status == "active" and session.round:
+        alarms += _reminders(session).values()
+        if _has_deadline(session):
+            alarms.append(session.round.deadline)
+    return min(alarms)
+
+
+def tick(session: Session) -> None:
+    if session.unfinished and session.now >= session.idle_until:
+        _expire(session)
+    elif session.status == "active" and session.round:
+        if _has_deadline(session) and session.now >= session.round.deadline:
+            _pass_deadline(session)
+            return
+        due = [person for person, at in _reminders(session).items() if at <= session.now]
+        session.round.reminded += due
+        waiting = waited_for(session)
+        _ping(session, {person: waiting[person] for person in due}, reminder=True)
+
+
+def _has_deadline(session: Session) -> bool:
+    held = any(asked.held_for for asked in answerable(session))
+    return held or (is_vote(session) and bool(on_the_ballot(session)))
+
+
+def _reminders(session: Session) -> dict[str, float]:
+    assert session.round is not None
+    waiting = waited_for(session).keys() - set(session.round.reminded)
+    return {
+        person: at + session.options.deadline / 2
+        for person, at in session.round.notified.items()
+        if person in waiting
+    }
+
+
+def _ping(session: Session, waiting: dict[str, list[int]], *, reminder: bool) -> None:
+    if not waiting:
+        return
+    numbers = ", ".join(map(str, sorted(set[int]().union(*waiting.values()))))
+    if reminder:
+        text = line("A reminder: your answer to {numbers} is still wanted.", numbers=numbers)
+    else:
+        text = line("Your answer is wanted on {numbers}.", numbers=numbers)
+    session.show(note(text).but(notify=tuple(map(session.person, sorted(waiting)))))
+
+
+def _pass_deadline(session: Session) -> None:
+    assert session.round is not None
+    for asked in answerable(session):
+        if asked.held_for:
+            name, asked.held_for = session.people[asked.held_for], ""
+            session.round.notified.pop(session.decider, None)
+            session.say(
+                line(
+                    "{name} has not answered {number}, so it is no longer held.",
+                    name=name,
+                    number=asked.number,
+                )
+            )
+    questions = on_the_ballot(session)
+    if not (questions and is_vote(session)):
+        return
+    if any(asked.choices or asked.is_run_off for asked in questions):
+        count(session, at_deadline=True)
+    else:
+        session.status = "paused"
+        session.say(
+            line("Nobody voted by the deadline, so nothing is decided and I have paused."),
+            line("A vote, or `resume`, starts the clock again."),
+        )
+
+
+def _expire(session: Session) -> None:
+    withdraw(session)
+    for effect in session.outstanding():
+        session.drop(effect.id)
+    days = session.options.idle_limit / DAY
+    if session.artifact:
+        session.status = "finished"
+        session.say(line("Nothing happened for {days:g} days; the last record stands.", days=days))
+    else:
+        session.status = "closed"
+        session.say(line("This session has expired after {days:g} idle days.", days=days))

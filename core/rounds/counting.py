@@ -1,0 +1,79 @@
+"""Closing the ballot: what the tally settles, and what goes further."""
+
+from core.artifacts.contract import Rule
+from core.limits import ROUND_SIZE
+from core.locales import _
+from core.questions import Asked, Outcome
+from core.rounds.escalation import call_for_ruling, escalate, run_off
+from core.rounds.standing import is_vote, on_the_ballot
+from core.session import Session
+from core.voting import Tally, tally
+
+MOST_CAMPS = ROUND_SIZE
+
+
+def count_if_complete(session: Session) -> None:
+    questions = on_the_ballot(session)
+    if not (questions and session.participants and is_vote(session)):
+        return
+    if all(asked.heard_from(person) for asked in questions for person in session.participants):
+        count(session)
+
+
+def count(session: Session, *, at_deadline: bool = False) -> None:
+    questions, vote = on_the_ballot(session), is_vote(session)
+    unanswered: list[Asked] = []
+    split: list[Asked] = []
+    rulings: dict[int, str] = {}
+    for asked in questions:
+        result = tally(asked.choices)
+        winners, tied = result.winners(asked.seats)
+        divided = vote and asked.question.max_picks == 1 and not result.has_majority
+        if (at_deadline and _thin(session, asked)) or (asked.is_run_off and not result.voters):
+            rulings[asked.number] = _("Too few people voted on {number}.", number=asked.number)
+        elif not result.voters:
+            unanswered.append(asked)
+        elif divided and not asked.is_run_off and len(result.votes) <= MOST_CAMPS:
+            split.append(asked)
+        elif tied:
+            rulings[asked.number] = _("The vote on {number} is tied.", number=asked.number)
+        elif divided:
+            rulings[asked.number] = _("No option of {number} has a majority.", number=asked.number)
+        else:
+            asked.outcome = Outcome(
+                rule=_rule(asked, result),
+                picks=tuple(sorted(choice.letter for choice in winners if choice.letter)),
+                text="; ".join(choice.text for choice in winners if choice.text),
+                accepted=all(ballot.accepted for ballot in asked.choices),
+            )
+    if vote and not session.participants:
+        voters = {p for asked in questions for p in asked.ballots if asked.heard_from(p)}
+        session.participants = sorted(voters)
+    if rulings:
+        call_for_ruling(session, [session.asked[n] for n in rulings], list(rulings.values()))
+    if split:
+        run_off(session, split)
+    if unanswered:
+        _ask_again(session, unanswered, vote=vote)
+
+
+def _ask_again(session: Session, questions: list[Asked], *, vote: bool) -> None:
+    escalate(session, questions)
+    if vote:
+        # What cannot be reworded starts afresh, or the same abstentions would close it again.
+        for asked in questions:
+            if asked.state == "open":
+                asked.reopen()
+
+
+def _thin(session: Session, asked: Asked) -> bool:
+    turnout = sum(map(asked.heard_from, session.participants))
+    return not asked.choices or 2 * turnout < len(session.participants)
+
+
+def _rule(asked: Asked, result: Tally) -> Rule:
+    if asked.is_run_off:
+        return "run-off"
+    if asked.question.max_picks > 1:
+        return "approval"
+    return "majority" if result.has_majority else "plurality"

@@ -1,0 +1,108 @@
+"""Replies in prose: read by the model, shown back, and confirmed before they close a round."""
+
+from core.analyses.briefing import briefing_for
+from core.analyses.followups import Explain, Explanation
+from core.analyses.prose import Reading, ReadProse
+from core.cards import Button, Card, section, spans
+from core.events import Said
+from core.locales import _, line
+from core.questions import Asked, Ballot
+from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
+from core.rounds.standing import answerable, current, is_vote
+from core.session import Session
+
+
+def read(session: Session, said: Said) -> None:
+    session.think(
+        ReadProse(
+            briefing=briefing_for(session).only("request", "glossary", "decided"),
+            questions={asked.number: asked.question for asked in answerable(session)},
+            message=ballot_of(said).but(text=said.text),
+        )
+    )
+
+
+def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
+    still_open = {asked.number: asked for asked in answerable(session)}
+    for number in set(reply.explain) & still_open.keys():
+        explain(session, still_open[number])
+    ballots = {
+        answer.number: analysis.message.but(
+            picks=tuple(sorted(set(answer.letters))),
+            text="" if answer.letters or answer.unsure else _quoted(analysis, answer.own_words),
+            unsure=answer.unsure and not answer.letters,
+        )
+        for answer in reply.answers
+        if answer.number in still_open
+    }
+    if not (ballots and session.round):
+        return
+    if any(ballot.picks for ballot in ballots.values()) and _would_close(session, ballots):
+        session.retire(session.round.reading_card)
+        session.round.reading = tuple(ballots.items())
+        session.round.reading_card = session.say(
+            line("I read that as:"),
+            *(echo(still_open[number], ballot) for number, ballot in ballots.items()),
+            line("That would close the round. Is it right? Reply `yes` or `no`."),
+            controls=(
+                Button(label=_("Yes"), says="yes", primary=True),
+                Button(label=_("No"), says="no"),
+            ),
+        )
+    else:
+        take(session, ballots, show=True)
+
+
+def awaits_yes_from(session: Session, person: str) -> bool:
+    reading = session.round.reading if session.round else ()
+    return any(ballot.person == person for _number, ballot in reading)
+
+
+def confirm_reading(session: Session, *, right: bool) -> None:
+    assert session.round is not None
+    ballots = dict(session.round.reading)
+    drop_reading(session)
+    if right:
+        take(session, ballots, show=True)
+    else:
+        session.say(line("Then I have taken nothing from it."), where_things_stand(session))
+
+
+def drop_reading(session: Session) -> None:
+    if session.round:
+        session.retire(session.round.reading_card)
+        session.round.reading = ()
+
+
+def explain(session: Session, asked: Asked) -> None:
+    briefing = briefing_for(session).but(asked=())
+    session.think(Explain(briefing=briefing, number=asked.number, question=asked.question))
+
+
+def take_explanation(session: Session, analysis: Explain, reply: Explanation) -> None:
+    title = _("About question {number}", number=analysis.number)
+    session.show(Card(title=title, sections=(section(spans(reply.explanation)),)))
+
+
+def _quoted(analysis: ReadProse, words: str) -> str:
+    """The record holds what the person wrote, never a model's paraphrase of it."""
+    message = analysis.message.text
+    return words if words in message and len(analysis.questions) > 1 else message
+
+
+def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:
+    person = next(iter(ballots.values())).person
+
+    def decided(asked: Asked) -> bool:
+        if asked.number not in ballots:
+            return bool(is_vote(session) and _all_heard(session, asked, ""))
+        if settles(session, asked, person) or asked.state == "ruling":
+            return True
+        return is_vote(session) and _all_heard(session, asked, person)
+
+    return all(decided(asked) for asked in current(session) if asked.unsettled)
+
+
+def _all_heard(session: Session, asked: Asked, but: str) -> bool:
+    others = (person for person in session.participants if person != but)
+    return bool(session.participants) and all(map(asked.heard_from, others))

@@ -1,0 +1,64 @@
+"""Where the open round stands: what is open, whether it is a vote, and who is waited for."""
+
+from collections.abc import Iterable
+
+from core.questions import Asked
+from core.session import Session
+
+
+def current(session: Session) -> list[Asked]:
+    return [session.asked[number] for number in session.round.numbers] if session.round else []
+
+
+def answerable(session: Session) -> list[Asked]:
+    return [asked for asked in current(session) if asked.answerable]
+
+
+def on_the_ballot(session: Session) -> list[Asked]:
+    """The open questions that are neither held for someone nor waiting for a ruling."""
+    return [asked for asked in answerable(session) if asked.state == "open" and not asked.held_for]
+
+
+def is_vote(session: Session) -> bool:
+    if session.round is None or session.alone:
+        return False
+    audience = session.round.audience
+    return audience == "team" or (audience == "usual" and session.options.vote)
+
+
+def waited_for(session: Session) -> dict[str, list[int]]:
+    """The numbers of the questions that wait for each person."""
+    waiting: dict[str, list[int]] = {session.decider: []} if session.offer else {}
+    vote = is_vote(session)
+    for asked in answerable(session):
+        if asked.held_for:
+            people = [asked.held_for]
+        elif vote and asked.state == "open" and session.participants:
+            people = [person for person in session.participants if not asked.heard_from(person)]
+        else:
+            people = [session.decider]
+        for person in people:
+            waiting.setdefault(person, []).append(asked.number)
+    return waiting
+
+
+def latest_form(session: Session, asked: Asked) -> Asked:
+    """The rewording or run-off that has taken this question's place, or the question itself."""
+    for later in session.asked.values():
+        if later.follows == asked.number and later.state != "withdrawn":
+            asked = later
+    return asked
+
+
+def first_form(session: Session, asked: Asked) -> Asked:
+    return asked if asked.follows is None else first_form(session, session.asked[asked.follows])
+
+
+def numbers_of(questions: Iterable[Asked]) -> str:
+    return ", ".join(str(asked.number) for asked in questions)
+
+
+def names_of(session: Session, people: Iterable[str], most: int = 8) -> str:
+    names = sorted(session.people[person] for person in people)
+    more = f" +{len(names) - most}" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,167 @@
+"""The commands that act on the open round."""
+
+from core.commands import Command
+from core.events import Said
+from core.locales import line
+from core.questions import Asked, Outcome
+from core.rounds import prose
+from core.rounds.ballots import ballot_of, take, where_things_stand
+from core.rounds.cards import example_reply
+from core.rounds.counting import count
+from core.rounds.standing import (
+    answerable,
+    current,
+    is_vote,
+    latest_form,
+    numbers_of,
+    on_the_ballot,
+)
+from core.session import Session
+
+
+def shows_reply(session: Session, said: Said) -> bool:
+    """A click is confirmed privately, and a vote's card is its own echo."""
+    return not said.card and not is_vote(session)
+
+
+def accept(session: Session, said: Said, command: Command) -> None:
+    person, decides = said.person.id, said.person.id == session.decider
+    questions = _named(session, said, command) if command.numbers else answerable(session)
+    takeable = [
+        asked
+        for asked in questions
+        if asked.question.recommended
+        and not asked.question.authority
+        and asked.held_for in ("", person)
+        and (decides or asked.state != "ruling")
+        # In a vote, what someone has already chosen is no longer open to them.
+        and (command.numbers or asked.state == "ruling" or not _has_chosen(asked, person))
+    ]
+    ballot = ballot_of(said).but(accepted=True)
+    ballots = {asked.number: ballot.but(picks=asked.question.recommended) for asked in takeable}
+    take(session, ballots, show=shows_reply(session, said))
+    left = [
+        asked for asked in questions if asked.question.authority or not asked.question.recommended
+    ]
+    if left:
+        session.say(
+            line(
+                "`accept` does not answer {numbers}: please reply like `{example}`.",
+                numbers=numbers_of(left),
+                example=example_reply(left),
+            )
+        )
+    elif decides and is_vote(session) and on_the_ballot(session):
+        nobody_else = not (session.options.vote or session.participants) and all(
+            set(asked.ballots) == {person} for asked in questions
+        )
+        if nobody_else:
+            count(session)
+        elif not session.participants:
+            session.tell(said.person, line("That is your vote. `close` ends the vote."))
+
+
+def close(session: Session, said: Said, command: Command) -> None:
+    if on_the_ballot(session):
+        count(session)
+    else:
+        session.say(line("There is no vote to close."), where_things_stand(session))
+
+
+def skip(session: Session, said: Said, command: Command) -> None:
+    skipped = []
+    for asked in _named(session, said, command):
+        if asked.question.fixed:
+            session.tell(
+                said.person, line("Question {number} cannot be skipped.", number=asked.number)
+            )
+        else:
+            asked.outcome = Outcome(rule="decider", by=said.person.id, excluded=True)
+            asked.state = "open"
+            skipped.append(asked)
+    if skipped:
+        left_out = line("Recorded as excluded: {numbers}.", numbers=numbers_of(skipped))
+        session.say(left_out, where_things_stand(session))
+
+
+def explain(session: Session, said: Said, command: Command) -> None:
+    for asked in _named(session, said, command):
+        prose.explain(session, asked)
+
+
+def hold(session: Session, said: Said, command: Command) -> None:
+    if len(said.mentions) != 1:
+        number = command.numbers[0]
+        session.tell(
+            said.person, line("Mention one person: `ask {number} @person`.", number=number)
+        )
+        return
+    expert = said.mentions[0]
+    for asked in _named(session, said, command):
+        if asked.outcome and said.person.id != session.decider:
+            session.tell(said.person, line("Question {number} is settled.", number=asked.number))
+        elif session.round:
+            asked.held_for, asked.outcome, asked.state = expert.id, None, "open"
+            session.round.deadline = session.now + session.options.deadline
+            session.say(
+                line(
+                    "Question {number} is held for {name}. "
+                    "The decider can still settle it with `overrule {number}a`.",
+                    number=asked.number,
+                    name=expert.name,
+                )
+            )
+
+
+def pick(session: Session, said: Said, command: Command) -> None:
+    for asked in _named(session, said, command):
+        letters = set(command.rest.split()) & set(asked.question.letters)
+        asked.drafts[said.person.id] = tuple(sorted(letters))
+
+
+def done(session: Session, said: Said, command: Command) -> None:
+    for asked in _named(session, said, command):
+        picks, most = asked.drafts.get(said.person.id, ()), asked.question.max_picks
+        if 1 <= len(picks) <= most:
+            take(session, {asked.number: ballot_of(said).but(picks=picks)}, show=False)
+        else:
+            session.tell(
+                said.person, line("Choose 1 to {most} options, then press Done.", most=most)
+            )
+
+
+def call_vote(session: Session, said: Said, command: Command) -> None:
+    """`with @people`, or "Ask the team"."""
+    if command.name == "with" and not said.mentions:
+        session.tell(said.person, line("Mention the people who should vote: `with @ann @bob`."))
+        return
+    was_vote = is_vote(session)
+    session.options = session.options.but(vote=True)
+    session.participants = sorted({*session.participants, *(p.id for p in said.mentions)})
+    if session.round and is_vote(session) and not was_vote:
+        session.round.deadline = session.now + session.options.deadline
+        for asked in current(session):
+            # The decider's answers so far become ballots like anybody's.
+            if asked.outcome and not (asked.outcome.excluded or asked.held_for):
+                asked.outcome = None
+    if is_vote(session):
+        session.say(line("From this round on, the team votes."))
+    else:
+        session.say(line("From the next round on, the team votes."))
+
+
+def _has_chosen(asked: Asked, person: str) -> bool:
+    ballot = asked.ballots.get(person)
+    return ballot is not None and ballot.chooses
+
+
+def _named(session: Session, said: Said, command: Command) -> list[Asked]:
+    found = []
+    for number in dict.fromkeys(command.numbers):
+        asked = latest_form(session, session.asked[number]) if number in session.asked else None
+        if asked and asked.live and session.round and asked.number in session.round.numbers:
+            found.append(asked)
+        else:
+            unknown = line("Question {number} is not in this round.", number=number)
+            session.tell(said.person, unknown, where_things_stand(session))
+    return found

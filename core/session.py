@@ -1,0 +1,187 @@
+"""A session's document: the whole truth about one request."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from core.analyses.base import Analysis
+from core.artifacts.contract import Artifact, Handover, Precedent
+from core.cards import Card, Control, Line, Receipt, note
+from core.channel import Term
+from core.context.material import Document, Project, Research
+from core.effects import Effect, Think
+from core.options import Options
+from core.people import Person, Place, Remark
+from core.progress import Progress
+from core.questions import Asked, Offer, Question, Round
+from core.values import Record, Value
+
+FORMAT_VERSION = 1
+
+Status = Literal["active", "paused", "stopped", "finished", "closed"]
+"""A `closed` session is deleted as soon as its last card has been delivered."""
+
+
+class Failure(Value):
+    effect: Effect
+    cause: str
+    card: str = ""
+
+
+class Checkpoint(Record):
+    """The last closed round, and where things stood before its answers were taken."""
+
+    round: Round
+    progress: Progress
+
+
+class Material(Record):
+    """What there is to read about the request."""
+
+    capabilities: str = ""
+    glossary: tuple[Term, ...] = ()
+    earlier: tuple[Precedent, ...] = ()
+    project: Project | None = None
+    documents: list[Document] = Field(default_factory=list)
+    summaries: dict[int, str] = Field(default_factory=dict)
+    """Stand in for the request and documents where those exceed the prompt budget."""
+    attachments: int = 0
+    research: Research | None = None
+    conversation: tuple[Remark, ...] = ()
+    discussion: list[Remark] = Field(default_factory=list)
+
+
+class Session(Record):
+    format_version: int = FORMAT_VERSION
+    id: str
+    place: Place
+    thread: str = ""
+    direct: bool = False
+    reply_url: str = ""
+    request: str
+    title: str
+    taken_slugs: tuple[str, ...] = ()
+    language: str = "en"
+    options: Options
+    agent: str = ""
+    agent_question: Question | None = None
+
+    status: Status = "active"
+    unreachable: str = ""
+    started_at: float
+    now: float
+    """The time of the latest step."""
+    active_at: float
+
+    people: dict[str, str]
+    starter: str
+    decider: str
+    decider_seen_at: float
+    last_actor: str = ""
+    participants: list[str] = Field(default_factory=list)
+    handovers: list[Handover] = Field(default_factory=list)
+
+    material: Material = Field(default_factory=Material)
+    progress: Progress = Field(default_factory=Progress)
+    checkpoint: Checkpoint | None = None
+    asked: dict[int, Asked] = Field(default_factory=dict)
+    round: Round | None = None
+    offer: Offer | None = None
+    artifact: Artifact | None = None
+    handed_off: dict[str, str] = Field(default_factory=dict)
+
+    pending: dict[str, Effect] = Field(default_factory=dict)
+    failures: dict[str, Failure] = Field(default_factory=dict)
+    shelved: list[Effect] = Field(default_factory=list)
+    cards: dict[str, Card] = Field(default_factory=dict)
+    receipts: dict[str, Receipt] = Field(default_factory=dict)
+
+    @property
+    def ref(self) -> str:
+        return f"{self.place.scope}:{self.id}"
+
+    @property
+    def alone(self) -> bool:
+        return self.direct and len(self.people) == 1
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status in ("active", "paused", "stopped")
+
+    @property
+    def idle_until(self) -> float:
+        return self.active_at + self.options.idle_limit
+
+    def person(self, person_id: str) -> Person:
+        return Person(id=person_id, name=self.people[person_id])
+
+    def link_to(self, card: str) -> str:
+        return self.receipts[card].link if card in self.receipts else ""
+
+    # Cards
+
+    def next_key(self) -> str:
+        return f"c{len(self.cards)}"
+
+    def show(self, card: Card) -> str:
+        """Post the card, or revise the one that has its key. Returns the key."""
+        key = card.key or self.next_key()
+        revision = self.cards[key].revision if key in self.cards else 0
+        card = card.but(key=key, revision=revision)
+        if card != self.cards.get(key):
+            self.cards[key] = card.but(revision=revision + 1)
+        return key
+
+    def say(self, *lines: Line, controls: tuple[Control, ...] = ()) -> str:
+        return self.show(note(*lines, controls=controls))
+
+    def tell(self, person: Person, *lines: Line) -> None:
+        """Say something that concerns one person alone."""
+        self.show(note(*lines).but(only_for=person))
+
+    def retire(self, key: str) -> None:
+        """Take a card's controls away."""
+        if key in self.cards:
+            self.show(self.cards[key].without_controls())
+
+    def undelivered(self) -> list[Card]:
+        return [
+            card
+            for key, card in self.cards.items()
+            if key not in self.receipts or self.receipts[key].revision < card.revision
+        ]
+
+    # Effects
+
+    def start(self, effect: Effect) -> None:
+        self.pending[effect.id] = effect
+
+    def think(self, analysis: Analysis[Any]) -> str:
+        effect = analysis.as_effect()
+        self.start(effect)
+        return effect.id
+
+    def outstanding(self) -> list[Effect]:
+        """Effects that have no result yet, including those that wait for Retry."""
+        return [*self.pending.values(), *(failure.effect for failure in self.failures.values())]
+
+    def awaits(self, *kinds: type[Analysis[Any]]) -> bool:
+        return bool(self._thoughts(kinds))
+
+    def cancel(self, *kinds: type[Analysis[Any]]) -> None:
+        """Drop these analyses, or with none named, all of them. Late replies are then ignored."""
+        for effect_id in self._thoughts(kinds):
+            self.drop(effect_id)
+
+    def drop(self, effect_id: str) -> None:
+        self.pending.pop(effect_id, None)
+        if failure := self.failures.pop(effect_id, None):
+            self.retire(failure.card)
+
+    def _thoughts(self, kinds: tuple[type[Analysis[Any]], ...]) -> list[str]:
+        names = {kind.name for kind in kinds}
+        return [
+            effect.id
+            for effect in self.outstanding()
+            if isinstance(effect, Think) and (not names or effect.analysis in names)
+        ]
