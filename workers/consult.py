@@ -1,0 +1,100 @@
+"""Asking a model until its reply passes the analysis's checks."""
+
+import time
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+from pydantic import ValidationError
+
+from core.analyses.base import Analysis, Miss, ReplyT, tagged
+from core.analyses.request import ModelRequest
+from core.analyses.small import small_form
+from core.locales import _
+from core.words import clip
+from workers.metrics import Tallies
+from workers.models.base import Completion, Model, ModelError
+
+REPROMPTS = 2
+ATTEMPTS = 3
+LONGEST_WAIT = 15
+"""Seconds. Past this, people would rather be told than kept waiting."""
+QUOTED_REPLY_CHARS = 8_000
+
+ReplyT_co = TypeVar("ReplyT_co", covariant=True)
+
+
+class Form(Protocol[ReplyT_co]):
+    def request(self) -> ModelRequest: ...
+
+    def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT_co: ...
+
+
+def consult(
+    model: Model,
+    analysis: Analysis[ReplyT],
+    tallies: Tallies,
+    *,
+    small: bool = False,
+    charge: Callable[[], None] = lambda: None,
+) -> ReplyT:
+    """Raises `ModelError`. `charge` is called before each call, and may refuse it likewise."""
+    form: Form[ReplyT] = small_form(analysis) if small else analysis
+    first = request = form.request()
+    usable: ReplyT | None = None
+    for attempt in range(REPROMPTS + 1):
+        completion = _complete(model, request, analysis.name, tallies, charge)
+        try:
+            reply = form.parse(completion.text, completion.sources)
+        except ValidationError as error:
+            misses = [Miss("bad_json", _faults(error))]
+        else:
+            if not (misses := analysis.misses(reply)):
+                return reply
+            usable = analysis.salvage(reply) or usable
+        if attempt < REPROMPTS:
+            tallies.count("reprompts", analysis=analysis.name, reason=misses[0].kind)
+            request = _corrected(first, completion.text, misses, attempt)
+    if usable is not None:
+        return usable
+    tallies.count("model_failures", analysis=analysis.name, kind=misses[0].kind)
+    if misses[0].kind == "bad_json":
+        cause = _("The model's reply was not the JSON I asked for, three times running.")
+    else:
+        cause = _("The model gave nothing fit to show you, three times running.")
+    raise ModelError(misses[0].kind, f"{cause} {_('If it goes on, try a stronger CLARIFY_MODEL.')}")
+
+
+def _complete(
+    model: Model, request: ModelRequest, name: str, tallies: Tallies, charge: Callable[[], None]
+) -> Completion:
+    attempt = 0
+    while True:
+        attempt += 1
+        charge()
+        tallies.count("model_calls", analysis=name)
+        try:
+            completion = model.complete(request)
+        except ModelError as error:
+            tallies.count("model_failures", analysis=name, kind=error.kind)
+            attempts = 2 if error.kind == "timeout" else ATTEMPTS
+            if error.retry_after is None or error.retry_after > LONGEST_WAIT or attempt >= attempts:
+                raise
+            time.sleep(error.retry_after)
+        else:
+            tallies.count("model_tokens", completion.input_tokens, direction="input")
+            tallies.count("model_tokens", completion.output_tokens, direction="output")
+            return completion
+
+
+def _corrected(request: ModelRequest, reply: str, misses: list[Miss], attempt: int) -> ModelRequest:
+    feedback = tagged(
+        rejected_reply=clip(reply, QUOTED_REPLY_CHARS),
+        problems="\n".join(clip(miss.reason, 400) for miss in misses[:12]),
+    )
+    again = "Reply again" if attempt == 0 else "Reply one last time"
+    return request.but(prompt=f"{request.prompt}\n{feedback}\n{again}, whole, with these mended.")
+
+
+def _faults(error: ValidationError) -> str:
+    faults = (f"{'.'.join(map(str, e['loc'])) or 'reply'}: {e['msg']}" for e in error.errors()[:5])
+    return "The reply must be JSON that fits the schema. " + "; ".join(faults)

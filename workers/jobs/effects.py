@@ -1,0 +1,96 @@
+"""Carrying out one effect under a lease, and submitting its result."""
+
+import logging
+import time
+
+from redis import RedisError
+
+from core.effects import Bind, Effect, Gather, HandOff, Learn, Supersede, Think
+from core.events import Done, Event, Failed, Superseded
+from core.limits import InputError
+from core.locales import _, speaking
+from core.session import Session
+from workers import inbox
+from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.jobs.gather import bind, gather
+from workers.jobs.handoff import hand_off
+from workers.jobs.think import think, think_ahead
+from workers.metrics import Tallies
+from workers.models.base import ModelError
+from workers.runtime import Runtime
+from workers.store import keys
+
+SAVE_ATTEMPTS = 30
+
+log = logging.getLogger(__name__)
+
+
+def run_effect(runtime: Runtime, ref: str, effect_id: str) -> None:
+    store, tallies = runtime.store, Tallies()
+    with store.leases.hold(keys.session(ref, f"lease:{effect_id}")) as held:
+        session = store.load(ref) if held else None
+        if session is None or effect_id not in session.pending:
+            return
+        with speaking(session.language):
+            result = _result(runtime, session, session.pending[effect_id], tallies)
+        _save(runtime, ref, result)
+    inbox.fold(runtime, ref)
+    tallies.save(store.redis)
+
+
+def run_guess(runtime: Runtime, ref: str) -> None:
+    if effect_id := think_ahead(runtime, ref):
+        # The guess may have come true meanwhile, and its real job found the lease taken.
+        run_effect(runtime, ref, effect_id)
+
+
+def _result(runtime: Runtime, session: Session, effect: Effect, tallies: Tallies) -> Event:
+    fields = {"session": session.id, "effect": getattr(effect, "analysis", effect.kind)}
+    try:
+        result = _perform(runtime, session, effect, tallies)
+    except (ModelError, InputError, TryLaterError, UndeliverableError) as error:
+        kind = getattr(error, "kind", type(error).__name__)
+        log.warning("effect failed", extra=fields | {"kind": kind})
+        return Failed(effect=effect.id, cause=str(error))
+    except RedisError:
+        raise
+    except Exception:
+        log.exception("effect crashed", extra=fields)
+        return Failed(effect=effect.id, cause=_("A fault of mine kept me from handling that."))
+    log.info("effect done", extra=fields)
+    return result
+
+
+def _perform(runtime: Runtime, session: Session, effect: Effect, tallies: Tallies) -> Event:
+    match effect:
+        case Think():
+            return think(runtime, session, effect, tallies)
+        case Gather():
+            return gather(runtime, session, effect)
+        case Bind():
+            return bind(runtime, session, effect)
+        case HandOff():
+            return hand_off(runtime, session, effect)
+        case Learn(terms=terms):
+            runtime.store.change_channel(session.place, lambda channel: channel.define(*terms))
+        case Supersede():
+            earlier, _slash, decision = effect.earlier.partition("/")
+            news = Superseded(
+                decision=decision,
+                successor=effect.successor,
+                choice=effect.choice,
+                link=effect.link,
+            )
+            inbox.submit(runtime, f"{session.place.scope}:{earlier}", news)
+    return Done(effect=effect.id)
+
+
+def _save(runtime: Runtime, ref: str, result: Event) -> None:
+    """A reply that was paid for is worth waiting out a restart of Redis."""
+    for _attempt in range(SAVE_ATTEMPTS):
+        try:
+            inbox.save(runtime, ref, result)
+        except RedisError:
+            time.sleep(1)
+        else:
+            return

@@ -1,0 +1,138 @@
+"""Delivering a session's cards: new ones in order and once, edits merged."""
+
+import logging
+import time
+from contextlib import suppress
+
+from core.cards import ROOT, Card, Receipt, note, spans
+from core.events import Unreachable
+from core.limits import InputError
+from core.locales import _, speaking
+from core.session import Session
+from workers import inbox
+from workers.delivery.base import Address, TryLaterError, UndeliverableError
+from workers.metrics import Tallies
+from workers.runtime import Runtime
+from workers.store import keys
+from workers.store.indexes import thread_of
+from workers.store.queues import Errand
+
+EDIT_GAP = 1.2
+"""Seconds between edits of one card. Slack allows about fifty edits a minute."""
+LONGEST_BACKOFF = 30
+
+log = logging.getLogger(__name__)
+
+
+def post(runtime: Runtime, ref: str) -> None:
+    store, missed = runtime.store, keys.session(ref, "post-wanted")
+    # Whoever holds the lease sees this once they have let go, so no card is left behind.
+    store.redis.set(missed, 1, ex=60)
+    with store.leases.hold(keys.session(ref, "lease:post")) as held:
+        if not held:
+            return
+        store.redis.delete(missed)
+        session = store.load(ref)
+        if session is None or session.unreachable:
+            return
+        with speaking(session.language):
+            _Delivery(runtime, session).run()
+    if session.status == "closed":
+        inbox.fold(runtime, ref)
+    if store.redis.exists(missed):
+        store.queues.add(Errand(f"post-{session.place.platform}", "post", (ref,)))
+
+
+class _Delivery:
+    def __init__(self, runtime: Runtime, session: Session) -> None:
+        self._runtime, self._session, self._store = runtime, session, runtime.store
+        self._courier = runtime.courier(session.place.platform)
+
+    @property
+    def _address(self) -> Address:
+        session = self._session
+        return Address(
+            session=session.id,
+            place=session.place,
+            thread=thread_of(session),
+            title=session.title,
+            direct=session.direct,
+            reply_url=session.reply_url,
+        )
+
+    def run(self) -> None:
+        session = self._session
+        new = [card for card in session.undelivered() if card.key not in session.receipts]
+        if new and not self._paused("posts"):
+            for card in new:
+                if not self._post(card):
+                    break
+        changed = [card for card in session.undelivered() if card.key in session.receipts]
+        if changed and not self._paused("edits"):
+            for card in changed:
+                if not self._edit(card):
+                    break
+
+    def _post(self, card: Card) -> bool:
+        session = self._session
+        tries = self._store.attempt(session.ref, card.key)
+        try:
+            receipt = self._post_or_explain(card, unsure=tries > 0)
+        except TryLaterError as error:
+            self._pause("posts", max(error.delay, min(0.25 * 2 ** min(tries, 8), LONGEST_BACKOFF)))
+            return False
+        except (UndeliverableError, InputError) as error:
+            log.warning("undeliverable", extra={"session": session.id})
+            with suppress(TryLaterError, UndeliverableError):
+                self._courier.apologise(self._address, str(error))
+            inbox.submit(self._runtime, session.ref, Unreachable(cause=str(error)))
+            return False
+        self._store.add_receipt(session, card.key, receipt)
+        asks = session.round and session.round.sheets[-1].key == card.key
+        if session.last_actor and (asks or card.files):
+            tallies = Tallies()
+            tallies.time_turn(time.time() - session.active_at)
+            tallies.save(self._store.redis)
+        return True
+
+    def _post_or_explain(self, card: Card, *, unsure: bool) -> Receipt:
+        """If only this card is refused, as by a content filter, the thread hears of it."""
+        try:
+            return self._courier.post(self._address, card, unsure=unsure)
+        except UndeliverableError as error:
+            if card.only_for:
+                return Receipt(revision=card.revision)
+            if card.key == ROOT:
+                raise
+            apology = note(spans(_("I could not post a message here. {why}", why=error)))
+            stand_in = apology.but(key=card.key, revision=card.revision)
+            return self._courier.post(self._address, stand_in, unsure=unsure)
+
+    def _edit(self, card: Card) -> bool:
+        session = self._session
+        posted = session.receipts[card.key]
+        if (wait := posted.edited_at + EDIT_GAP - time.time()) > 0:
+            self._store.wake(session.ref, wait)
+            return True
+        try:
+            receipt = self._courier.edit(self._address, card, posted)
+        except TryLaterError as error:
+            self._pause("edits", error.delay)
+            return False
+        except (UndeliverableError, InputError):
+            receipt = posted.but(revision=card.revision)
+        self._store.add_receipt(session, card.key, receipt.but(edited_at=time.time()))
+        return True
+
+    def _pause(self, what: str, seconds: float) -> None:
+        ref = self._session.ref
+        log.info("platform busy", extra={"session": self._session.id, "seconds": seconds})
+        self._store.redis.set(keys.session(ref, f"pause:{what}"), 1, px=int(seconds * 1000) + 1)
+        self._store.wake(ref, seconds)
+
+    def _paused(self, what: str) -> bool:
+        ref = self._session.ref
+        left = self._store.redis.pttl(keys.session(ref, f"pause:{what}"))
+        if left > 0:
+            self._store.wake(ref, left / 1000)
+        return left > 0

@@ -1,0 +1,32 @@
+"""Counters, kept in Redis so that any process can report on all of them."""
+
+import json
+from contextlib import suppress
+
+from redis import Redis, RedisError
+
+from workers.store import keys
+
+TURN_BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, float("inf"))
+"""Seconds from a person's action to the next card that asks or concludes something."""
+
+
+class Tallies:
+    """Counts gathered during one job, and saved together."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, float] = {}
+
+    def count(self, name: str, amount: float = 1, **labels: str) -> None:
+        field = json.dumps([name, labels], sort_keys=True)
+        self._counts[field] = self._counts.get(field, 0) + amount
+
+    def time_turn(self, seconds: float) -> None:
+        self.count("turn_seconds_sum", seconds)
+        self.count("turn_seconds_bucket", le=str(min(b for b in TURN_BUCKETS if seconds <= b)))
+
+    def save(self, redis: Redis) -> None:
+        with suppress(RedisError), redis.pipeline(transaction=False) as pipeline:
+            for field, amount in self._counts.items():
+                pipeline.hincrbyfloat(keys.METRICS, field, amount)
+            pipeline.execute()

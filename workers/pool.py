@@ -1,0 +1,147 @@
+"""Threads that work the RQ queues, and the sweeper that fires timers and finds lost work.
+
+RQ's own workers keep a record of running jobs that notices a dead worker only after minutes, and
+that costs more than most of these jobs do. Leases and the sweeper stand in its place.
+"""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self, cast
+
+from redis import RedisError
+from rq import Queue
+from rq.exceptions import DequeueTimeout
+
+from workers import inbox
+from workers.jobs.effects import run_effect, run_guess
+from workers.jobs.post import post
+from workers.runtime import Runtime
+from workers.store import keys
+from workers.store.connect import connect
+from workers.store.queues import Errand
+
+SWEEP_SECONDS = 0.2
+BEAT_SECONDS = 2
+IDLE_SECONDS = 20
+"""How long a worker blocks on its queues before it asks again."""
+GRACE_SECONDS = 20
+POSTERS = 4
+FETCHERS = 4
+
+TASKS: dict[str, Callable[..., None]] = {
+    "fold": inbox.fold,
+    "effect": run_effect,
+    "post": post,
+    "guess": run_guess,
+}
+
+log = logging.getLogger(__name__)
+
+
+class Pool:
+    def __init__(self, runtime: Runtime, crew: list[tuple[str, ...]] | None = None) -> None:
+        """`crew` has one entry for each thread: the queues that it works, the most urgent first."""
+        self._runtime, self._store = runtime, runtime.store
+        self._crew = crew or full_crew(runtime)
+        self._name = uuid.uuid4().hex[:8]
+        self._stopping, self._stopped = threading.Event(), threading.Event()
+        self._workers: list[threading.Thread] = []
+        self.grace: float = GRACE_SECONDS
+
+    def __enter__(self) -> Self:
+        settings = self._runtime.settings
+        # Blocked reads need a longer time-out than listeners can afford.
+        self._redis = (
+            connect(settings, IDLE_SECONDS + 10) if settings.redis_url else self._store.redis
+        )
+        self._workers = [_spawn(self._work, queues) for queues in self._crew]
+        self._sweeper = _spawn(self._repeat, self._sweep, SWEEP_SECONDS, self._stopping)
+        self._heart = _spawn(self._repeat, self._beat, BEAT_SECONDS, self._stopped)
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        """Let running jobs end. Any that outlast the grace are taken up by another process."""
+        self._stopping.set()
+        wake = f"wake-{self._name}"
+        with suppress(RedisError):
+            for number in range(len(self._workers)):
+                self._store.queues.add(Errand(wake, "wake", (str(number),)))
+            deadline = time.monotonic() + self.grace
+            for thread in (*self._workers, self._sweeper):
+                thread.join(max(0, deadline - time.monotonic()))
+            self._store.queues.discard(wake)
+        self._stopped.set()
+        self._heart.join()
+        with suppress(RedisError):
+            self._store.redis.zrem(keys.WORKERS, self._name)
+
+    def _work(self, names: tuple[str, ...]) -> None:
+        queues = [self._store.queues[name] for name in (f"wake-{self._name}", *names)]
+        while not self._stopping.is_set():
+            self._survive(lambda: self._run_next(queues))
+
+    def _run_next(self, queues: list[Queue]) -> None:
+        taken = Queue.dequeue_any(queues, IDLE_SECONDS, connection=self._redis, serializer="json")
+        if taken:
+            job, _queue = taken
+            # Later entries for the same job now find nothing, and are skipped.
+            self._redis.delete(job.key)
+            if task := TASKS.get(str(job.func_name)):
+                task(self._runtime, *job.args)
+
+    def _sweep(self) -> None:
+        store, now = self._store, time.time()
+        for ref in cast(
+            list[bytes], store.redis.zrangebyscore(store.due, 0, now, start=0, num=200)
+        ):
+            # Put off first, so that a session that cannot be opened does not hold up the rest.
+            store.redis.zadd(store.due, {ref: now + 1}, xx=True)
+            inbox.fold(self._runtime, ref.decode(), sweep=True)
+
+    def _beat(self) -> None:
+        self._store.leases.renew()
+        if self._runtime.platforms:
+            now = time.time()
+            pipeline = self._store.redis.pipeline()
+            pipeline.zadd(keys.WORKERS, {self._name: now})
+            pipeline.zremrangebyscore(keys.WORKERS, 0, now - 60)
+            pipeline.execute()
+
+    def _repeat(self, chore: Callable[[], None], seconds: float, until: threading.Event) -> None:
+        self._survive(chore)
+        while not until.wait(seconds):
+            self._survive(chore)
+
+    def _survive(self, chore: Callable[[], None]) -> None:
+        try:
+            chore()
+        except DequeueTimeout:
+            return
+        except RedisError as error:
+            log.warning("redis unavailable", extra={"error": type(error).__name__})
+            self._stopping.wait(1)
+        except Exception:
+            log.exception("job crashed")
+
+
+def full_crew(runtime: Runtime) -> list[tuple[str, ...]]:
+    thinkers = 1 if runtime.settings.small_model else runtime.settings.clarify_threads
+    # Only some threads guess, and only when idle, so guesses never crowd out real work.
+    guessers = min(thinkers - 1, max(1, thinkers // 4))
+    return [
+        *[("think",)] * (thinkers - guessers),
+        *[("think", "guess")] * guessers,
+        *[("fetch",)] * FETCHERS,
+        ("fold",),
+        *[(f"post-{platform}",) for platform in runtime.platforms] * POSTERS,
+    ]
+
+
+def _spawn(target: Callable[..., None], *arguments: Any) -> threading.Thread:
+    thread = threading.Thread(target=target, args=arguments, daemon=True)
+    thread.start()
+    return thread

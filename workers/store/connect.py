@@ -1,0 +1,37 @@
+"""Opening the store that the settings name."""
+
+import uuid
+
+from redis import Redis, RedisError
+
+from core.limits import InputError
+from workers.settings import Settings
+from workers.store.documents import Store
+
+LISTENER_TIMEOUT = 2
+"""Seconds. A platform waits three for an acknowledgement."""
+
+
+def open_store(settings: Settings, *, folder: str = "chat", private: bool = False) -> Store:
+    """Without `REDIS_URL`, the embedded store in this `folder` of the data folder."""
+    if settings.redis_url is None:
+        from workers.store.embedded import open_embedded
+
+        return open_embedded(settings.clarify_data_dir / folder)
+    redis = connect(settings, LISTENER_TIMEOUT)
+    try:
+        redis.ping()
+    except RedisError as error:
+        raise InputError(f"Cannot reach Redis: {error} Check REDIS_URL.") from None
+    return Store(redis, lane=f"-{uuid.uuid4().hex[:8]}" if private else "")
+
+
+def connect(settings: Settings, timeout: float) -> Redis:
+    assert settings.redis_url is not None
+    return Redis.from_url(
+        settings.redis_url.get_secret_value(),
+        socket_timeout=timeout,
+        socket_connect_timeout=LISTENER_TIMEOUT,
+        socket_keepalive=True,
+        max_connections=1_000,
+    )

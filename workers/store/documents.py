@@ -1,0 +1,180 @@
+"""Sessions and channels in Redis."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, Protocol, cast
+
+from pydantic import TypeAdapter
+from redis import Redis
+from redis.client import Pipeline
+
+from core.cards import ROOT, Receipt
+from core.channel import Channel
+from core.people import Place
+from core.session import Session
+from workers.store import indexes, keys
+from workers.store.formats import read_channel, read_session
+from workers.store.indexes import Entries, Head
+from workers.store.leases import Leases
+from workers.store.queues import Queues
+
+_RECEIPT = TypeAdapter(tuple[str, Receipt])
+
+
+class Mirror(Protocol):
+    """Keeps a copy of each document outside Redis."""
+
+    def write(self, key: str, read: Callable[[], str | None]) -> None:
+        """Replace the copy with what `read` gives, or delete it if that is None."""
+
+    def close(self) -> None: ...
+
+
+class Store:
+    def __init__(self, redis: Redis, *, lane: str = "", mirror: Mirror | None = None) -> None:
+        """A `lane` has queues and timers of its own, which no other process works."""
+        self.redis = redis
+        self.queues = Queues(redis, lane)
+        self.leases = Leases(redis)
+        self.due = keys.due(lane)
+        self.changed = threading.Event()
+        """Set whenever this process saves a session."""
+        self._lane, self._mirror = lane, mirror
+
+    def close(self) -> None:
+        if self._mirror:
+            self._mirror.close()
+        elif self._lane:
+            self.queues.discard()
+            self.redis.delete(self.due)
+        self.redis.close()
+
+    # Sessions
+
+    def load(self, ref: str) -> Session | None:
+        with self.redis.pipeline() as pipeline:
+            return opened(*read_into(pipeline, ref).execute())
+
+    def head(self, ref: str) -> Head | None:
+        stored = self.redis.get(keys.session(ref, "head"))
+        return Head.model_validate_json(stored) if stored else None
+
+    def in_thread(self, place: Place, thread: str) -> str | None:
+        found = cast(bytes | None, self.redis.get(keys.thread(place, thread)))
+        return f"{place.scope}:{found.decode()}" if found else None
+
+    def listed(self, place: Place, which: Literal["open", "finished"], limit: int) -> list[Session]:
+        """The channel's sessions, the most recently active first."""
+        ids = self.redis.zrevrange(keys.channel(place, which), 0, limit - 1)
+        return self._load_all(place.scope, ids)
+
+    def waiting_for(self, scope: str, person: str) -> list[Session]:
+        return self._load_all(scope, self.redis.smembers(indexes.waiting_key(scope, person)))
+
+    def add_receipt(self, session: Session, card: str, receipt: Receipt) -> None:
+        """Receipts join the document at its next save, so that a post needs no turn at it."""
+        session.receipts[card] = receipt
+        with self.redis.pipeline() as pipeline:
+            pipeline.rpush(
+                keys.session(session.ref, "receipts"), _RECEIPT.dump_json((card, receipt))
+            )
+            pipeline.hdel(keys.session(session.ref, "attempts"), card)
+            if card == ROOT and not receipt.edited_at:
+                indexes.claim_thread(pipeline, session)
+            pipeline.execute()
+        self.saved(session.ref)
+
+    def first_sight(self, ref: str, event_id: str) -> bool:
+        return bool(self.redis.set(keys.seen(ref, event_id), 1, nx=True, ex=keys.SEEN_SECONDS))
+
+    def attempt(self, ref: str, what: str) -> int:
+        """Count a try at something that must not happen twice. Returns the tries before it."""
+        return int(self.redis.hincrby(keys.session(ref, "attempts"), what)) - 1
+
+    def wake(self, ref: str, delay: float) -> None:
+        self.redis.zadd(self.due, {ref: time.time() + delay}, lt=True)
+
+    def saved(self, ref: str) -> None:
+        def current() -> str | None:
+            session = self.load(ref)
+            return session.model_dump_json() if session else None
+
+        if self._mirror:
+            self._mirror.write(keys.session(ref, "document"), current)
+        self.changed.set()
+
+    # Channels
+
+    def channel(self, place: Place) -> Channel:
+        stored = cast(bytes | None, self.redis.get(keys.channel(place, "document")))
+        return read_channel(stored) if stored else Channel()
+
+    def change_channel(self, place: Place, change: Callable[[Channel], object]) -> Channel:
+        key = keys.channel(place, "document")
+
+        def apply(pipeline: Pipeline) -> None:
+            channel = self.channel(place)
+            change(channel)
+            pipeline.multi()
+            pipeline.set(key, channel.model_dump_json())
+
+        self.redis.transaction(apply, key)
+        if self._mirror:
+            self._mirror.write(key, lambda: self.channel(place).model_dump_json())
+        return self.channel(place)
+
+    # Quotas
+
+    def spend(self, scope: str, quota: str, *, limit: int, window: int) -> bool:
+        """Take one from a quota that is renewed every `window` seconds, if there is one left."""
+        key = keys.workspace(scope, f"quota:{quota}:{int(time.time()) // window}")
+        with self.redis.pipeline() as pipeline:
+            pipeline.incr(key)
+            pipeline.expire(key, window)
+            used, _ = pipeline.execute()
+        return bool(used <= limit)
+
+    # Everything
+
+    def sessions(self) -> Iterator[str]:
+        for key in self.redis.scan_iter(keys.SESSIONS, count=1_000):
+            yield keys.ref_of(key.decode())
+
+    def channels(self) -> Iterator[Place]:
+        for key in self.redis.scan_iter(keys.CHANNELS, count=1_000):
+            yield keys.place_of(key.decode())
+
+    def put(self, session: Session) -> None:
+        """Add a session from elsewhere, and rebuild what follows from it. Oldest first."""
+        old = self.load(session.ref)
+        with self.redis.pipeline() as pipeline:
+            pipeline.set(keys.session(session.ref, "document"), session.model_dump_json())
+            pipeline.delete(keys.session(session.ref, "receipts"))
+            indexes.update(pipeline, session, Entries.of(old) if old else Entries())
+            indexes.claim_thread(pipeline, session)
+            # Whatever was under way may have taken effect since this copy was made.
+            under_way = [*(card.key for card in session.undelivered()), *session.pending]
+            for what in under_way:
+                pipeline.hset(keys.session(session.ref, "attempts"), what, "1")
+            if (under_way or session.unfinished) and session.place.platform != "terminal":
+                pipeline.zadd(self.due, {session.ref: 0})
+            pipeline.execute()
+
+    def _load_all(self, scope: str, ids: Any) -> list[Session]:
+        found = (self.load(f"{scope}:{session_id.decode()}") for session_id in ids)
+        return [session for session in found if session]
+
+
+def read_into(pipeline: Pipeline, ref: str) -> Pipeline:
+    pipeline.get(keys.session(ref, "document"))
+    pipeline.lrange(keys.session(ref, "receipts"), 0, -1)
+    return pipeline
+
+
+def opened(document: bytes | None, receipts: Sequence[bytes]) -> Session | None:
+    if document is None:
+        return None
+    session = read_session(document)
+    session.receipts.update(map(_RECEIPT.validate_json, receipts))
+    return session

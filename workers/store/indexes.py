@@ -1,0 +1,67 @@
+"""What is kept beside a session so that it can be found. All of it follows from the document."""
+
+from dataclasses import dataclass, field
+
+from redis.client import Pipeline
+
+from core.artifacts.contract import Precedent
+from core.cards import ROOT
+from core.memory import precedents_in
+from core.rounds.standing import waited_for
+from core.session import Session, Status
+from core.values import Value
+from workers.store import decision_log, keys
+
+_FREE_THREAD = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
+
+class Head(Value):
+    """The little that a listener needs to know, without opening the document."""
+
+    status: Status
+    language: str
+
+
+@dataclass(frozen=True)
+class Entries:
+    waiting: frozenset[str] = frozenset()
+    decisions: dict[str, Precedent] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, session: Session) -> "Entries":
+        waiting = waited_for(session) if session.status in ("active", "paused") else {}
+        return cls(frozenset(waiting), precedents_in(session.artifact))
+
+
+def thread_of(session: Session) -> str:
+    return session.thread or (session.receipts[ROOT].thread if ROOT in session.receipts else "")
+
+
+def waiting_key(scope: str, person: str) -> str:
+    return keys.workspace(scope, f"waiting:{person}")
+
+
+def claim_thread(pipeline: Pipeline, session: Session) -> None:
+    if thread := thread_of(session):
+        pipeline.set(keys.thread(session.place, thread), session.id)
+
+
+def update(pipeline: Pipeline, session: Session, before: Entries) -> None:
+    place, after = session.place, Entries.of(session)
+    head = Head(status=session.status, language=session.language)
+    pipeline.set(keys.session(session.ref, "head"), head.model_dump_json())
+    pipeline.zrem(keys.channel(place, "finished" if session.unfinished else "open"), session.id)
+    if session.status != "closed":
+        listing = keys.channel(place, "open" if session.unfinished else "finished")
+        pipeline.zadd(listing, {session.id: session.active_at})
+    for person in before.waiting - after.waiting:
+        pipeline.srem(waiting_key(place.scope, person), session.id)
+    for person in after.waiting - before.waiting:
+        pipeline.sadd(waiting_key(place.scope, person), session.id)
+    decision_log.update(pipeline, place, before.decisions, after.decisions)
+
+
+def remove(pipeline: Pipeline, session: Session) -> None:
+    """Finish what `update` leaves of a closed session."""
+    pipeline.zrem(keys.channel(session.place, "finished"), session.id)
+    pipeline.eval(_FREE_THREAD, 1, keys.thread(session.place, thread_of(session)), session.id)

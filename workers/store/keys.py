@@ -1,0 +1,53 @@
+"""Every Redis key. A session's `ref` is its platform, workspace and id, joined by colons."""
+
+import hashlib
+
+from core.people import Place
+
+SEEN_SECONDS = 26 * 3600
+"""Slack may deliver an event again for a day."""
+
+METRICS = "clarify:metrics"
+WORKERS = "clarify:workers"
+SESSIONS = "clarify:*:*:session:*:document"
+CHANNELS = "clarify:*:*:channel:*:document"
+
+
+def session(ref: str, part: str) -> str:
+    scope, _, session_id = ref.rpartition(":")
+    return f"clarify:{scope}:session:{session_id}:{part}"
+
+
+def channel(place: Place, part: str) -> str:
+    return f"clarify:{place.scope}:channel:{place.channel}:{part}"
+
+
+def thread(place: Place, thread_id: str) -> str:
+    return channel(place, f"thread:{thread_id}")
+
+
+def workspace(scope: str, part: str) -> str:
+    return f"clarify:{scope}:{part}"
+
+
+def seen(ref: str, event_id: str) -> str:
+    return workspace(ref.rpartition(":")[0], f"seen:{digest(ref, event_id)}")
+
+
+def due(lane: str) -> str:
+    """When each session next needs looking at."""
+    return f"clarify:due{lane}"
+
+
+def ref_of(session_key: str) -> str:
+    _, platform, space, _, session_id, _ = session_key.split(":")
+    return f"{platform}:{space}:{session_id}"
+
+
+def place_of(channel_key: str) -> Place:
+    _, platform, space, _, name, _ = channel_key.split(":")
+    return Place.model_validate({"platform": platform, "workspace": space, "channel": name})
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
