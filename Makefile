@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TRIAL_MODEL := local:HuggingFaceTB/SmolLM2-360M-Instruct
+
+.PHONY: chat test check pins
+
+.venv/.installed: requirements.txt pyproject.toml
+	@echo "Building .venv; this takes a minute, once." >&2
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable . </dev/null
+	@touch $@
+
+.venv/.%-extra: .venv/.installed
+	@$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable '.[$*]' </dev/null
+	@touch $@
+
+# Kept unexpanded until the recipe runs, and given to the shell as it was typed.
+CHAT_ARGS = $(value ARGS)
+CONFIGURED = $(CLARIFY_MODEL)$(GEMINI_API_KEY)$(filter --model% --env-file%,$(CHAT_ARGS))
+WANTS_LOCAL = $(findstring local:,$(CLARIFY_MODEL) $(CHAT_ARGS))
+
+chat: .venv/.installed
+ifeq ($(CONFIGURED),)
+	@echo "No model is configured, so this runs SmolLM2-360M on your own processor." >&2
+	@echo "That is a 720 MB download, once. It only shows the flow: its questions are poor." >&2
+	@echo "For real work, set GEMINI_API_KEY; or, for Ollama, CLARIFY_MODEL=openai:NAME and" >&2
+	@echo "OPENAI_BASE_URL=http://127.0.0.1:11434/v1." >&2
+	@$(MAKE) --silent .venv/.local-extra
+	@$(BIN)/clarify chat --no-project --model $(TRIAL_MODEL) $(CHAT_ARGS)
+else
+	@$(if $(WANTS_LOCAL),$(MAKE) --silent .venv/.local-extra)
+	@$(BIN)/clarify chat --no-project $(CHAT_ARGS)
+endif
+
+test: .venv/.dev-extra
+	$(BIN)/python -m pytest --numprocesses 3 --quiet
+
+check: .venv/.dev-extra
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+pins:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --output-file requirements.txt

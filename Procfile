@@ -1,0 +1,3 @@
+slack: clarify slack
+discord: clarify discord
+worker: clarify worker

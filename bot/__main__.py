@@ -1,0 +1,3 @@
+from bot.cli.main import app
+
+app(prog_name="clarify")

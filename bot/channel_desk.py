@@ -1,0 +1,84 @@
+"""The commands that concern a channel rather than a session."""
+
+from bot import listings
+from bot.origin import Message, Origin
+from bot.starting import check_files, operator_options, prepare, start
+from core import channel_commands as commands
+from core.cards import ROOT, Card, link, note
+from core.channel import Binding, Channel
+from core.effects import Bind
+from core.events import Said
+from core.flags import Invocation
+from core.limits import InputError
+from core.locales import _, line
+from core.words import fold
+from workers import inbox
+from workers.runtime import Runtime
+from workers.sources.github import allowed_repository
+from workers.store import indexes
+from workers.store.decision_log import search
+
+LISTED = 10
+
+
+def answer(runtime: Runtime, origin: Origin, message: Message, asked: Invocation) -> Card | None:
+    store, place, text = runtime.store, origin.place, asked.text
+    match asked.command:
+        case "list":
+            unfinished = store.listed(place, "open", 2 * LISTED)
+            return listings.list_card(unfinished, store.listed(place, "finished", LISTED // 2))
+        case "resume":
+            return resume(runtime, origin)
+        case "search" if text:
+            return listings.search_card(text, search(store.redis, place, text, LISTED))
+        case "search":
+            raise InputError(_("Say what to look for, like: --search refund emails"))
+        case "glossary":
+            changed = store.change_channel(place, lambda it: commands.edit_glossary(it, text))
+            return commands.glossary_card(changed)
+        case "settings":
+            changed = store.change_channel(place, lambda it: commands.edit_settings(it, text))
+            operator = operator_options(runtime.settings, changed)
+            return commands.settings_card(Invocation().options(operator, changed.defaults))
+        case "project":
+            return _project(runtime, origin, message, text)
+    return listings.help_card()
+
+
+def resume(runtime: Runtime, origin: Origin, session_id: str = "") -> Card:
+    unfinished = runtime.store.listed(origin.place, "open", LISTED)
+    if session_id:
+        unfinished = [session for session in unfinished if session.id == session_id]
+    if not unfinished:
+        return note(line("There is no unfinished session here."))
+    if len(unfinished) > 1:
+        return listings.which_card(unfinished)
+    session = unfinished[0]
+    with runtime.store.redis.pipeline() as pipeline:
+        indexes.claim_thread(pipeline, session)
+        pipeline.execute()
+    said = Said(person=origin.person, text="resume", at=origin.at)
+    inbox.submit(runtime, session.ref, said, origin.event_id)
+    return note(line("Resumed: {title}", title=link(session.title, session.link_to(ROOT))))
+
+
+def _project(runtime: Runtime, origin: Origin, message: Message, text: str) -> Card | None:
+    store, place = runtime.store, origin.place
+    if fold(text) in ("clear", "none", "remove"):
+        return commands.project_card(store.change_channel(place, _unbind))
+    if not (text or message.attachments):
+        return commands.project_card(store.channel(place))
+    check_files(message.attachments)
+    binding = commands.parse_binding(text)
+    if binding.repository:
+        binding = binding.but(repository=allowed_repository(binding.repository, runtime.settings))
+    # Files and repositories take a while, and the channel should see the change: a worker does it.
+    started = prepare(
+        runtime, origin, Message(text=""), Invocation(text=text, flags={"mode": "bind"})
+    )
+    start(runtime, started.but(errand=Bind(binding=binding, attachments=message.attachments)))
+    return None
+
+
+def _unbind(channel: Channel) -> None:
+    channel.binding = Binding()

@@ -1,0 +1,83 @@
+"""`clarify chat`."""
+
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bot.cli.common import EnvFile, ModelName, plain_errors
+
+
+def _flag(name: str, about: str) -> Any:
+    return typer.Option(name, help=about)
+
+
+def chat(
+    text: Annotated[
+        list[str] | None, typer.Argument(help="The request, or the path of a requirements file.")
+    ] = None,
+    gate: Annotated[bool, _flag("--gate", "The one-question gate alone.")] = False,
+    quick: Annotated[bool, _flag("--quick", "No questions.")] = False,
+    brainstorm: Annotated[
+        bool, _flag("--brainstorm", "Roles, their questions, conflicts.")
+    ] = False,
+    count: Annotated[str | None, _flag("--count", "Roles in a brainstorm, 1 to 9.")] = None,
+    deep: Annotated[bool, _flag("--deep", "A scored interview that ends in a spec.")] = False,
+    threshold: Annotated[str | None, _flag("--threshold", "Ambiguity that ends it.")] = None,
+    research: Annotated[str, _flag("--research", "Start from this research artifact.")] = "",
+    vote: Annotated[bool, _flag("--vote", "Rounds are votes; /as NAME changes speaker.")] = False,
+    voters: Annotated[list[str] | None, _flag("--with", "Who votes: @ann @bob.")] = None,
+    deadline: Annotated[str | None, _flag("--deadline", "When a vote closes, like 2d.")] = None,
+    blind: Annotated[bool, _flag("--blind", "Hide the tally until the close.")] = False,
+    glossary: Annotated[bool, _flag("--glossary", "Show or edit the folder's words.")] = False,
+    defaults: Annotated[bool, _flag("--settings", "Show or edit its defaults.")] = False,
+    search: Annotated[bool, _flag("--search", "Search its past decisions.")] = False,
+    resume: Annotated[bool, _flag("--resume", "Go on with a saved session.")] = False,
+    out: Annotated[Path, _flag("--out", "Where the artifact goes.")] = Path(),
+    project: Annotated[Path | None, _flag("--project", "The project's folder.")] = None,
+    no_project: Annotated[bool, _flag("--no-project", "Leave the working folder unread.")] = False,
+    model: ModelName = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Clarify a request in this terminal."""
+    from bot.terminal.inbound import person
+    from bot.terminal.launch import launch
+    from core.flags import VALUE_PARSERS, Invocation, check_flags, set_mode
+    from workers.settings import load_settings
+
+    with plain_errors():
+        words, names = text or [], " ".join(voters or ()).replace(",", " ").split()
+        more_names = list(
+            takewhile(lambda w: w.startswith("@") and " " not in w, words if names else ())
+        )
+        asked = Invocation(
+            text=" ".join(words[len(more_names) :]).strip(),
+            research=research,
+            participants=tuple(person(name.strip(",")) for name in (*names, *more_names)),
+        )
+        for mode, chosen in {
+            "gate": gate,
+            "quick": quick,
+            "brainstorm": brainstorm,
+            "deep": deep,
+        }.items():
+            if chosen:
+                set_mode(asked.flags, mode)
+        for name, given in {"count": count, "threshold": threshold, "deadline": deadline}.items():
+            if given is not None:
+                asked.flags[name] = VALUE_PARSERS[name](given)
+        asked.flags |= {
+            name: True for name, on in {"vote": vote or names, "blind": blind}.items() if on
+        }
+        check_flags(asked.flags)
+        commands = {"glossary": glossary, "settings": defaults, "search": search, "resume": resume}
+        asked.command = next((name for name, chosen in commands.items() if chosen), "")
+        status = launch(
+            load_settings(env_file, model),
+            asked,
+            folder=project or Path(),
+            read_project=bool(project) or not no_project,
+            out=out,
+        )
+    raise typer.Exit(status)

@@ -1,0 +1,27 @@
+"""`clarify gate`."""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import EnvFile, ModelName, plain_errors
+
+
+def gate(
+    text: Annotated[list[str], typer.Argument(help="The request.")],
+    capabilities: Annotated[str, typer.Option(help="What the team or agent can do.")] = "",
+    model: ModelName = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Print the gate's verdict on a request, as JSON."""
+    from workers.metrics import Tallies
+    from workers.models.factory import open_model
+    from workers.settings import load_settings
+    from workers.verdict import check_request, judge
+
+    with plain_errors():
+        request, settings = " ".join(text), load_settings(env_file, model)
+        check_request(request, capabilities)
+        small = settings.small_model
+        verdict = judge(open_model(settings), request, capabilities, Tallies(), small=small)
+    typer.echo(verdict.model_dump_json(indent=2))

@@ -1,0 +1,22 @@
+"""The commands. Each imports what it needs only when it runs, so that `clarify` starts quickly."""
+
+import typer
+
+from bot.cli import chat, export, gate, serve
+
+app = typer.Typer(
+    help="Turn a vague request into decisions that a team has really made.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    chat.chat,
+    gate.gate,
+    serve.run,
+    serve.slack,
+    serve.discord,
+    serve.worker,
+    export.export,
+):
+    app.command()(command)

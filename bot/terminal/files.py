@@ -1,0 +1,36 @@
+"""A session's files in the output folder."""
+
+from pathlib import Path
+
+from core.artifacts.build import free_slug
+from core.artifacts.exports import read_artifact
+from core.cards import File
+from core.limits import InputError
+from core.session import Session
+
+
+def taken_slugs(out: Path) -> tuple[str, ...]:
+    ours = (path.stem.removeprefix(".clarify-") for path in out.glob(".clarify-*.*"))
+    return tuple(sorted({*ours, *(path.stem for path in out.glob("deep-interview/*.md"))}))
+
+
+def write_files(out: Path, session: Session, files: tuple[File, ...]) -> list[Path]:
+    """If another session has taken the name since this one began, the files get a new one."""
+    slug = session.artifact.slug if session.artifact else ""
+    others = tuple(name for name in taken_slugs(out) if name.startswith(slug[:30]))
+    new_slug = free_slug(slug, tuple(name for name in others if not _owns(session, out, name)))
+    written = []
+    for file in files:
+        path = out / file.path.replace(f"{slug}.", f"{new_slug}.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(file.content, encoding="utf-8", newline="")
+        written.append(path)
+    return written
+
+
+def _owns(session: Session, out: Path, slug: str) -> bool:
+    path = out / f".clarify-{slug}.json"
+    try:
+        return read_artifact(path.name, path.read_bytes()).data.session_id == session.id
+    except (OSError, InputError):
+        return False

@@ -1,0 +1,128 @@
+"""Setting a terminal session up, from the command line's wishes to its exit status."""
+
+import io
+import sys
+import time
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.terminal.chat import CREW, SMALL_CREW, Exit, ReadLine, Terminal
+from bot.terminal.inbound import place_of
+from bot.terminal.render import literal
+from core.commands import parse_command
+from core.flags import Invocation
+from core.limits import InputError
+from core.session import Session
+from core.words import fold
+from workers import inbox
+from workers.pool import Pool
+from workers.runtime import Runtime
+from workers.settings import Settings
+from workers.store.connect import open_store
+
+OFFERED = 20
+
+
+def launch(
+    settings: Settings, asked: Invocation, *, folder: Path, read_project: bool, out: Path
+) -> Exit:
+    if not folder.is_dir():
+        raise InputError(f"There is no folder at {folder}.")
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out needs a folder, and {out} is a file.")
+    console = _console()
+    read_line = partial(_read_line, console)
+    store = open_store(settings, folder=f"folder-{place_of(folder).workspace}", private=True)
+    with closing(Runtime(settings, store)) as runtime:
+        terminal = Terminal(runtime, console, folder=folder, out=out)
+        _expire_idle_sessions(runtime, terminal, console)
+        asked = _with_a_topic(asked, read_line)
+        if asked.command not in ("", "resume"):
+            terminal.answer(asked)
+            return Exit.FINISHED
+        saved = _choose(runtime, terminal, console, asked, read_line) if asked.command else None
+        with console.status("Starting the model…"):
+            runtime.open_model()
+        with Pool(runtime, SMALL_CREW if settings.small_model else CREW) as pool:
+            # Whatever is still running is saved as pending, and runs again on --resume.
+            pool.grace = 0.2
+            try:
+                if saved:
+                    terminal.reopen(saved)
+                    terminal.hear(asked.text)
+                else:
+                    terminal.start(asked, read_project=read_project)
+                return terminal.converse(read_line)
+            except KeyboardInterrupt:
+                return terminal.outcome()
+
+
+def _with_a_topic(asked: Invocation, read_line: ReadLine) -> Invocation:
+    while not (asked.text or asked.command):
+        if (text := read_line("What should I clarify? ")) is None:
+            raise InputError('Say what to clarify: clarify chat "add dark mode"')
+        asked = replace(asked, text=text.strip())
+    if not asked.command and fold(asked.text) in ("help", "list", "resume"):
+        return Invocation(command=fold(asked.text))
+    if not asked.command and (steers := parse_command(asked.text)) and steers.name == "amend":
+        return replace(asked, command="resume")
+    return asked
+
+
+def _choose(
+    runtime: Runtime, terminal: Terminal, console: Console, asked: Invocation, read_line: ReadLine
+) -> Session:
+    """An unfinished session or, for what only a finished one can do, one of those."""
+    listed = partial(runtime.store.listed, terminal.place, limit=OFFERED)
+    steers = parse_command(asked.text)
+    needs_finished = steers and steers.name in ("amend", "export", "send")
+    sessions = ([] if needs_finished else listed("open")) or listed("finished")
+    if not sessions:
+        raise InputError("There is no saved session for this folder.")
+    if len(sessions) == 1:
+        return sessions[0]
+    numbered = {str(number): session for number, session in enumerate(sessions, 1)}
+    for number, session in numbered.items():
+        console.print(Text(f"{number}. {session.title}"))
+    while (reply := read_line("Which one? ")) is not None:
+        if chosen := numbered.get(fold(reply).strip(".)")):
+            return chosen
+        console.print(f"Type a number from 1 to {len(sessions)}.")
+    raise InputError("Several sessions are saved here. Give the number of one.")
+
+
+def _expire_idle_sessions(runtime: Runtime, terminal: Terminal, console: Console) -> None:
+    """No sweeper runs between one terminal session and the next."""
+    for session in runtime.store.listed(terminal.place, "open", 0):
+        if session.idle_until <= time.time():
+            inbox.fold(runtime, session.ref)
+            console.print(Text(session.title, style="bold"))
+            terminal.ref = session.ref
+            terminal.wait()
+
+
+def _console() -> Console:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    return Console(highlight=False, markup=False, emoji=False, soft_wrap=not sys.stdout.isatty())
+
+
+def _read_line(console: Console, prompt: str) -> str | None:
+    console.print()
+    if not sys.stdin.isatty():
+        if text := sys.stdin.readline():
+            console.print(Text(prompt + literal(text.rstrip())))
+        return text or None
+    with suppress(ImportError):
+        import readline  # noqa: F401  (importing it gives `input` line editing)
+    try:
+        return input(prompt)
+    except EOFError:
+        return None
