@@ -1,0 +1,92 @@
+"""`clarify eval`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.common import EnvFile, plain_errors
+from core.limits import InputError
+
+if TYPE_CHECKING:
+    from bot.eval.gate import GateEvaluation
+
+app = typer.Typer(help="Measure a model's questions beside a plain prompt.", no_args_is_help=True)
+
+File = Annotated[Path, typer.Argument(help="Labelled requests, as JSON Lines.")]
+Model = Annotated[
+    str | None, typer.Option(help="gemini:ID, openai:ID, local:HUB_ID_OR_FOLDER or files:DIR.")
+]
+Limit = Annotated[int | None, typer.Option(min=1, help="Take a sample of this many rows.")]
+Seed = Annotated[int, typer.Option(help="Fixes the shuffled order of the rows.")]
+Offset = Annotated[int, typer.Option(min=0, help="Skip this many rows of the shuffled order.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Report = Annotated[Path | None, typer.Option(help="Write the Markdown report to this file.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Ignore the replies of earlier runs.")]
+Concurrency = Annotated[
+    int | None, typer.Option(min=1, max=512, help="Calls at once: 8, or 1 with a local model.")
+]
+
+
+@app.command()
+def gate(
+    file: File,
+    model: Model = None,
+    limit: Limit = None,
+    seed: Seed = 0,
+    offset: Offset = 0,
+    as_json: AsJson = False,
+    report: Report = None,
+    fresh: Fresh = False,
+    concurrency: Concurrency = None,
+    env_file: EnvFile = None,
+) -> None:
+    """How well the gate tells requests that need a question from clear ones."""
+    from bot.eval.gate import balanced_sample, evaluate_gate
+    from bot.eval.gate_report import gate_report
+    from bot.eval.models import open_respondent
+    from bot.eval.rows import GateRow, Sampling, read_rows
+    from bot.eval.running import Runner
+    from workers.settings import load_settings
+
+    with _exits():
+        sampling = Sampling(seed, offset, limit)
+        rows = balanced_sample(read_rows(file, GateRow), sampling)
+        _check_report(report, file)
+        tested = open_respondent(load_settings(env_file, model), fresh=fresh)
+        run = evaluate_gate(rows, sampling, tested, Runner([tested], concurrency))
+        _publish(run, gate_report(run), report, as_json=as_json)
+
+
+@contextmanager
+def _exits() -> Iterator[None]:
+    from bot.eval.running import UnfinishedError
+
+    with plain_errors():
+        try:
+            yield
+        except UnfinishedError as error:
+            typer.echo(str(error), err=True)
+            raise typer.Exit(3) from None
+
+
+def _check_report(report: Path | None, rows: Path) -> None:
+    if report and report.exists() and (report.is_dir() or report.samefile(rows)):
+        raise InputError(f"--report needs a file of its own, not {report}.")
+    if report:
+        report.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _publish(run: "GateEvaluation", markdown: str, report: Path | None, *, as_json: bool) -> None:
+    if as_json:
+        typer.echo(run.model_dump_json(indent=2, ensure_ascii=True))
+    if report:
+        report.write_text(markdown, encoding="utf-8")
+        typer.echo(f"Wrote {report}", err=True)
+    if as_json or report:
+        for warning in run.warnings:
+            typer.echo(f"Warning: {warning}", err=True)
+    else:
+        typer.echo(markdown, nl=False)

@@ -1,0 +1,1 @@
+"""Measuring the questions: the real gate and real sessions, each beside a plain prompt."""

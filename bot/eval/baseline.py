@@ -1,0 +1,53 @@
+"""What the product has to beat: the same model with a one-line prompt."""
+
+from pydantic import Field
+
+from core.analyses.base import Analysis, tagged
+from core.options import Options
+from core.values import Value
+
+ROUND_SIZE = Options().round_size
+
+
+class PlainVerdict(Value):
+    needs_question: bool
+
+
+class PlainGate(Analysis[PlainVerdict]):
+    name = "baseline_gate"
+    reply_type = PlainVerdict
+    instructions = "Does this request need a clarifying question before work on it can start?"
+
+    text: str
+
+    def prompt(self) -> str:
+        return tagged(request=self.text)
+
+
+class PlainQuestion(Value):
+    question: str
+    options: tuple[str, ...] = Field((), description="Answers to choose from, if any.")
+
+    def __str__(self) -> str:
+        """One line, alike for both arms."""
+        options = f" Options: {' / '.join(self.options)}" if self.options else ""
+        return " ".join(f"{self.question}{options}".split())
+
+
+class PlainRound(Value):
+    questions: tuple[PlainQuestion, ...]
+
+
+class PlainInterview(Analysis[PlainRound]):
+    name = "baseline_interview"
+    reply_type = PlainRound
+    instructions = (
+        f"Ask up to {ROUND_SIZE} clarifying questions about what this request still leaves open, "
+        "or none if nothing is missing."
+    )
+
+    text: str
+    conversation: str = ""
+
+    def prompt(self) -> str:
+        return tagged(request=self.text, conversation=self.conversation)
