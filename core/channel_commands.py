@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from core.analyses.briefing import BUDGETS
 from core.cards import Card, Line, bold, section, spans
 from core.channel import Binding, Channel, Defaults, Term
 from core.flags import parse_deadline, parse_round_size, parse_threshold
@@ -89,6 +90,8 @@ def parse_binding(text: str) -> Binding:
     )
     repository = named[0].removeprefix("repo:").strip() if named else ""
     description = text.strip()[named.end() if named else 0 :]
+    if len("".join(stated)) > (limit := BUDGETS["capabilities"]):
+        raise InputError(_("Capabilities have at most {limit:,} characters.", limit=limit))
     return Binding(
         description=description.strip(), capabilities="".join(stated).strip(), repository=repository
     )

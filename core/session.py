@@ -175,7 +175,8 @@ class Session(Record):
 
     def drop(self, effect_id: str) -> None:
         self.pending.pop(effect_id, None)
-        if failure := self.failures.pop(effect_id, None):
+        failure = self.failures.pop(effect_id, None)
+        if failure and all(other.card != failure.card for other in self.failures.values()):
             self.retire(failure.card)
 
     def _thoughts(self, kinds: tuple[type[Analysis[Any]], ...]) -> list[str]:

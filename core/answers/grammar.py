@@ -97,7 +97,12 @@ class _Line:
             return self._choice_then_label(start)
         number = lexicon.number_in(label)
         takes_text = self._takes_text(label)
+        is_term = takes_text and lexicon.TERM.match(
+            self.text, skip(lexicon.SPACES, self.text, label.end())
+        )
         for choice in self._choices(label):
+            if is_term and choice.form == "letters":
+                continue
             end = self._take(number, choice, takes_text)
             if end is not None:
                 return end

@@ -117,3 +117,7 @@ CHAT_LETTERS = frozenset({"i", "k", "n", "y", "u", "hi", "ha", "ah", "eh", "bc"}
 def number_in(label: re.Match[str]) -> int:
     digits = label["number"]
     return int(digits) if digits.isascii() else int(unicodedata.numeric(digits))
+
+
+# After a mark and a space, letters that run into a digit are a word: `1: b2b`, `1: k8s`.
+TERM = re.compile(r"(?<=\s)[a-z]++[0-9]")

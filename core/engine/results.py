@@ -39,17 +39,19 @@ def take(session: Session, result: Thought | Gathered | Done | Failed) -> None:
 
 
 def report_failures(session: Session) -> None:
-    """One card for calls that failed together. While the gate is out, they may not matter yet."""
+    """One card for each cause. While the gate is out, a failure may not matter yet."""
     unreported = {key: failure for key, failure in session.failures.items() if not failure.card}
     if not unreported or any(_is_gate(effect) for effect in session.pending.values()):
         return
-    causes = dict.fromkeys(failure.cause for failure in unreported.values())
-    card = session.say(
-        *(spans(f"⚠ {cause}") for cause in causes),
-        line("Nothing is lost. Type `retry` to try again."),
-        controls=(Button(label=_("Retry"), says="retry", primary=True),),
-    )
-    session.failures |= {key: failure.but(card=card) for key, failure in unreported.items()}
+    cards = {failure.cause: failure.card for failure in session.failures.values() if failure.card}
+    for key, failure in unreported.items():
+        if failure.cause not in cards:
+            cards[failure.cause] = session.say(
+                spans(f"⚠ {failure.cause}"),
+                line("Nothing is lost. Type `retry` to try again."),
+                controls=(Button(label=_("Retry"), says="retry", primary=True),),
+            )
+        session.failures[key] = failure.but(card=cards[failure.cause])
 
 
 def own_up(session: Session, mishap: Mishap) -> None:

@@ -15,6 +15,7 @@ from core.cards import (
     Menu,
     MenuItem,
     Section,
+    TextBox,
     bold,
     code,
     italic,
@@ -175,4 +176,7 @@ def _next(session: Session, artifact: Artifact) -> Section:
             )
     formats = tuple(MenuItem(label=name, value=name) for name in FORMATS)
     controls.append(Menu(label=_("Export"), says="export", items=formats))
+    controls.append(TextBox(label=_("Amend…"), says=""))
+    if artifact.data.decisions:
+        lines.append(line("To reopen a decision: `amend D-001`."))
     return section(*lines, controls=tuple(controls))

@@ -6,7 +6,7 @@ from core.channel import Term
 from core.effects import Learn
 from core.locales import line
 from core.session import Session
-from core.words import fold
+from core.words import content_words, fold
 
 
 def learn(session: Session, terms: Iterable[Term]) -> None:
@@ -17,12 +17,14 @@ def learn(session: Session, terms: Iterable[Term]) -> None:
         *(remark.text for remark in session.material.discussion),
         *filter(None, (ballot.text or ballot.reason for ballot in ballots)),
     ]
-    said = fold("\n".join((session.request, *replies))) if replies else ""
+    said = fold("\n".join((session.request, *replies)))
+    their_words = set(content_words("\n".join(replies)))
     known = {(fold(term.phrase), fold(term.means)) for term in session.material.glossary}
     new = tuple(
         term
         for term in terms
-        if term.phrase.strip() and term.means.strip() and fold(term.phrase) in said
+        if term.phrase.strip() and fold(term.phrase) in said
+        if their_words.intersection(content_words(term.means))
         if (fold(term.phrase), fold(term.means)) not in known
     )
     if not new:

@@ -55,7 +55,7 @@ def show_round(session: Session, *, closed: bool = False) -> None:
     if round_ := session.round:
         for sheet in round_.sheets:
             card = _card(session, round_, sheet, closed)
-            session.show(card if session.status == "active" else card.without_controls())
+            session.show(card.without_controls() if session.status == "stopped" else card)
 
 
 def example_reply(questions: list[Asked]) -> str:

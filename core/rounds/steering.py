@@ -2,6 +2,7 @@
 
 from core.commands import Command
 from core.events import Said
+from core.limits import VOTERS
 from core.locales import line
 from core.questions import Asked, Outcome
 from core.rounds import prose
@@ -134,6 +135,9 @@ def call_vote(session: Session, said: Said, command: Command) -> None:
     """`with @people`, or "Ask the team"."""
     if command.name == "with" and not said.mentions:
         session.tell(said.person, line("Mention the people who should vote: `with @ann @bob`."))
+        return
+    if len({*session.participants, *(person.id for person in said.mentions)}) > VOTERS:
+        session.tell(said.person, line("A session takes at most {limit:,} voters.", limit=VOTERS))
         return
     was_vote = is_vote(session)
     session.options = session.options.but(vote=True)

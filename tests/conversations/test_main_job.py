@@ -30,7 +30,7 @@ def test_typed_and_clicked_answers_end_in_an_artifact(chat):
     assert f"/scout {artifact['slug']}" in chat.text
     assert "3 from people, 0 from the model" in chat.text
     assert "Rollout: Beta" in chat.files()[f"clarify-{artifact['slug']}.md"]
-    assert sorted(chat.controls()) == ["correct:", "export"]
+    assert sorted(chat.controls()) == ["", "correct:", "export"]
     assert chat.pinged() == []
 
 

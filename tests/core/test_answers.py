@@ -224,3 +224,10 @@ def test_whatever_is_typed_the_result_is_consistent(text, slots):
 
 def test_the_longest_reply_is_read_whole():
     assert reading("1a " * 13_000 + "3b") == "1a | 3b"
+
+
+@pytest.mark.parametrize("words", ["b2b customers", "k8s", "e2e tests", "i18n", "s3://archive"])
+def test_a_term_with_a_digit_in_it_is_free_text(words):
+    slots = [Slot(number, ("One", "Two", "Three")) for number in (1, 2, 3)]
+    parsed = parse_answers(f"1: {words}", slots)
+    assert (parsed.free_text, parsed.picks, parsed.problems) == ({1: words}, {}, ())

@@ -1,0 +1,127 @@
+"""The commands, as processes."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.standins.model import Fault, ModelStandIn
+from tests.standins.replies import gap
+
+REQUEST = "add dark mode"
+
+
+@pytest.fixture
+def model():
+    with ModelStandIn() as running:
+        yield running
+
+
+@pytest.fixture
+def clarify(tmp_path, model):
+    folder = tmp_path / "project"
+    folder.mkdir()
+
+    def run(*arguments, typed="", **env):
+        base = {"PATH": os.environ["PATH"], "CLARIFY_DATA_DIR": str(tmp_path / "data")}
+        return subprocess.run(
+            [sys.executable, "-m", "bot", *arguments],
+            input=typed,
+            env=base | model.env | env,
+            cwd=folder,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+
+    run.folder = folder
+    return run
+
+
+def choices(folder, slug="add-dark-mode"):
+    artifact = json.loads((folder / f".clarify-{slug}.json").read_text())
+    return [decision["choice"] for decision in artifact["data"]["decisions"]]
+
+
+def test_a_session_is_saved_resumed_and_amended(clarify, store_env):
+    assert clarify("chat", typed=f"\ufeff{REQUEST}\r\n1b\r\n", **store_env).returncode == 3
+    assert clarify("chat", "--resume", typed="2c 3c\n", **store_env).returncode == 0
+    assert choices(clarify.folder) == ["Beta", "Files", "Daily"]
+    assert clarify("chat", "amend D-001", typed="c\n", **store_env).returncode == 0
+    assert choices(clarify.folder) == ["All", "Files", "Daily"]
+
+
+def test_several_people_vote_and_another_sessions_file_is_kept(clarify):
+    theirs = clarify.folder / "out" / ".clarify-add-dark-mode.json"
+    theirs.parent.mkdir()
+    theirs.write_text("{}")
+    typed = "/as bob\n1b 2b 3b\n/as cy\n1b 2b 3b\n"
+    ran = clarify(
+        "chat",
+        "--out",
+        "out",
+        "--with",
+        "@bob",
+        "@cy",
+        REQUEST,
+        typed=typed,
+        CLARIFY_MODEL="openai:any",
+    )
+    assert ran.returncode == 0
+    assert "/scout add-dark-mode-2" in ran.stdout
+    assert theirs.read_text() == "{}"
+    assert choices(theirs.parent, "add-dark-mode-2") == ["Beta", "Redis", "Hourly"]
+
+
+def test_a_failure_exits_with_1_and_resume_retries(clarify, model):
+    model.script("estimate", Fault.blocked())
+    assert clarify("chat", "--quick", REQUEST).returncode == 1
+    assert clarify("chat", "--resume").returncode == 0
+    exported = clarify("export", ".clarify-add-dark-mode.json", "--format", "madr")
+    assert exported.stdout.startswith("---\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "cause"),
+    [
+        (["chat", REQUEST], {"GEMINI_API_KEY": ""}, "GEMINI_API_KEY"),
+        (["chat", "--model", "gpt", REQUEST], {}, "CLARIFY_MODEL"),
+        (["chat", "--quick", "--deep", REQUEST], {}, "Choose one of"),
+        (["chat", "--resume"], {}, "no saved session"),
+        (["chat"], {}, "Say what to clarify"),
+        (["worker"], {}, "needs REDIS_URL"),
+    ],
+)
+def test_bad_usage_exits_with_2(clarify, model, arguments, env, cause):
+    ran = clarify(*arguments, **env)
+    assert (ran.returncode, model.calls) == (2, [])
+    assert cause in ran.stderr
+
+
+def test_the_projects_own_env_file_is_not_read(clarify):
+    (clarify.folder / ".env").write_text("REDIS_URL=nonsense\n")
+    assert clarify("chat", "--quick", REQUEST).returncode == 0
+    assert clarify("chat", "--quick", "--env-file", ".env", REQUEST).returncode == 2
+
+
+def test_the_gate_prints_its_verdict(clarify, model):
+    where = gap(
+        "Screens",
+        "Which screens should get the dark mode?",
+        "All",
+        "The editor",
+        ambiguity_type="scope",
+    )
+    model.script("gate", {"gaps": [where], "basis": "The reach is open."})
+    assert json.loads(clarify("gate", REQUEST).stdout) == {
+        "decision": "clarify",
+        "ambiguity_type": "scope",
+        "ambiguity_description": "Screens is open.",
+        "clarifying_question": "Which screens should get the dark mode?",
+        "out_of_scope_reason": "",
+        "default_assumption": "",
+        "decision_basis": "The reach is open.",
+        "options": ["All", "The editor"],
+    }

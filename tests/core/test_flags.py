@@ -1,0 +1,100 @@
+import pytest
+
+from bot.terminal.inbound import mentions_in
+from core.channel_commands import parse_binding
+from core.commands import parse_command
+from core.flags import parse_invocation
+from core.limits import InputError
+from core.people import Person
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "flags"),
+    [
+        ("--quick add dark mode", "add dark mode", {"mode": "quick"}),
+        ("—deep —threshold 0,3 a CRM", "a CRM", {"mode": "deep", "threshold": 0.3}),
+        ("--Brainstorm --count=4 a CRM", "a CRM", {"mode": "brainstorm", "count": 4}),
+        (
+            "add dark mode --vote --deadline 2d",
+            "add dark mode",
+            {"vote": True, "deadline": 172_800},
+        ),
+        ("--blind pick a name", "pick a name", {"blind": True, "vote": True}),
+        ("give the installer a --quick", "give the installer a --quick", {}),
+        ("make --vote the default in tests", "make --vote the default in tests", {}),
+        ("help people find invoices", "help people find invoices", {}),
+    ],
+)
+def test_flags_as_people_type_them(typed, text, flags):
+    asked = parse_invocation(typed)
+    assert (asked.text, asked.flags, asked.command) == (text, flags, "")
+
+
+def test_with_takes_the_people_that_follow_it():
+    typed = "--with @bob, @cy and @dee tell @eli about refunds"
+    asked = parse_invocation(typed, mentions_in(typed))
+    assert [person.name for person in asked.participants] == ["bob", "cy", "dee"]
+    assert asked.text == "tell @eli about refunds"
+
+
+def test_namesakes_and_names_with_spaces_are_told_apart():
+    people = (Person(id="1", name="Al"), Person(id="2", name="Al B"), Person(id="3", name="Al"))
+    asked = parse_invocation("--with @Al @Al B @Al go", people)
+    assert ([person.id for person in asked.participants], asked.text) == (["1", "2", "3"], "go")
+
+
+@pytest.mark.parametrize(
+    ("typed", "complaint"),
+    [
+        ("--quick --deep x", "Choose one of"),
+        ("--count 3 x", "goes with --brainstorm"),
+        ("--brainstorm --count 10 x", "1 to 9"),
+        ("--deep --threshold 1.5 x", "between 0 and 1"),
+        ("--deadline soon x", "like 90m"),
+        ("--with bob x", "Mention the people"),
+        ("--research", "needs a value"),
+    ],
+)
+def test_a_bad_flag_is_named(typed, complaint):
+    with pytest.raises(InputError, match=complaint):
+        parse_invocation(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "numbers"),
+    [
+        ("`Accept`", "accept", ()),
+        ("ａｃｃｅｐｔ。", "accept", ()),
+        ("skip 2, 3 and 5 please", "skip", (2, 3, 5)),
+        ("解释问题2", "explain", (2,)),
+        ("amend d-003", "amend", (3,)),
+        ("Let’s go!", "enough", ()),
+    ],
+)
+def test_commands_as_people_type_them(typed, name, numbers):
+    command = parse_command(typed)
+    assert (command.name, command.numbers) == (name, numbers)
+
+
+@pytest.mark.parametrize(
+    "talk", ["stop the cron first", "I accept that", "forget it", "skip 2 " * 999 + "x"]
+)
+def test_talk_is_no_command(talk):
+    assert parse_command(talk) is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("acme/shop", ("acme/shop", "", "")),
+        (
+            "https://github.com/acme/shop our store",
+            ("https://github.com/acme/shop", "our store", ""),
+        ),
+        ("acme/shop capabilities: web only", ("acme/shop", "", "web only")),
+        ("iOS/Android app. Capabilities: UI work", ("", "iOS/Android app.", "UI work")),
+    ],
+)
+def test_a_binding_as_people_type_it(typed, expected):
+    binding = parse_binding(typed)
+    assert (binding.repository, binding.description, binding.capabilities) == expected
