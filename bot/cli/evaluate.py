@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,6 +12,7 @@ from core.limits import InputError
 
 if TYPE_CHECKING:
     from bot.eval.gate import GateEvaluation
+    from bot.eval.interview import InterviewEvaluation
 
 app = typer.Typer(help="Measure a model's questions beside a plain prompt.", no_args_is_help=True)
 
@@ -60,6 +61,73 @@ def gate(
         _publish(run, gate_report(run), report, as_json=as_json)
 
 
+@app.command()
+def interview(
+    file: File,
+    mode: Annotated[
+        Literal["default", "deep", "brainstorm"], typer.Option(help="The flow to run.")
+    ] = "default",
+    rounds: Annotated[
+        int | None,
+        typer.Option(min=1, max=100, help="For both arms: 3; deep 10; brainstorm 6."),
+    ] = None,
+    model: Model = None,
+    judge: Annotated[
+        str | None, typer.Option(help="Matches questions to details. Default: the model.")
+    ] = None,
+    stakeholder: Annotated[
+        str | None, typer.Option(help="Answers the questions. Default: the judge.")
+    ] = None,
+    limit: Limit = None,
+    seed: Seed = 0,
+    offset: Offset = 0,
+    as_json: AsJson = False,
+    report: Report = None,
+    transcripts: Annotated[
+        Path | None, typer.Option(help="Write each session into this folder.")
+    ] = None,
+    fresh: Fresh = False,
+    concurrency: Concurrency = None,
+    env_file: EnvFile = None,
+) -> None:
+    """How many of a simulated stakeholder's details whole sessions bring out."""
+    from bot.eval.interview import USUAL_ROUNDS, Trial, evaluate_interviews
+    from bot.eval.interview_report import interview_report, write_transcripts
+    from bot.eval.models import open_respondent
+    from bot.eval.rows import InterviewRow, Sampling, read_rows
+    from bot.eval.running import Runner
+    from core.options import Options
+    from workers.settings import load_settings
+
+    with _exits():
+        sampling, every_row = Sampling(seed, offset, limit), read_rows(file, InterviewRow)
+        if not (usable := [row for row in every_row if row.details]):
+            raise InputError(f"No row of {file.name} has `details` or `asked_about`.")
+        rows = sampling.draw(usable)
+        _check_report(report, file)
+        if transcripts:
+            transcripts.mkdir(parents=True, exist_ok=True)
+        settings = load_settings(env_file, model)
+        judge = judge or settings.clarify_model
+        models = {
+            name: open_respondent(load_settings(env_file, name), fresh=fresh)
+            for name in dict.fromkeys((settings.clarify_model, judge, stakeholder or judge))
+        }
+        trial = Trial(
+            model=models[settings.clarify_model],
+            stakeholder=models[stakeholder or judge],
+            judge=models[judge],
+            options=Options(mode=mode, threshold=settings.clarify_threshold),
+            rounds=rounds or USUAL_ROUNDS[mode],
+            sampling=sampling,
+        )
+        skipped = len(every_row) - len(usable)
+        run = evaluate_interviews(rows, skipped, trial, Runner(models.values(), concurrency))
+        _publish(run, interview_report(run), report, as_json=as_json)
+        if transcripts:
+            write_transcripts(run, transcripts)
+
+
 @contextmanager
 def _exits() -> Iterator[None]:
     from bot.eval.running import UnfinishedError
@@ -79,7 +147,13 @@ def _check_report(report: Path | None, rows: Path) -> None:
         report.parent.mkdir(parents=True, exist_ok=True)
 
 
-def _publish(run: "GateEvaluation", markdown: str, report: Path | None, *, as_json: bool) -> None:
+def _publish(
+    run: "GateEvaluation | InterviewEvaluation",
+    markdown: str,
+    report: Path | None,
+    *,
+    as_json: bool,
+) -> None:
     if as_json:
         typer.echo(run.model_dump_json(indent=2, ensure_ascii=True))
     if report:

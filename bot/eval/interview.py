@@ -1,0 +1,230 @@
+"""How many of a stakeholder's details do the questions of a session bring out?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from bot.eval.interviewers import Interviewer, PlainInterviewer, SessionInterviewer
+from bot.eval.metrics import ratio
+from bot.eval.models import Meter, Respondent, Usage
+from bot.eval.referees import Judge, Stakeholder
+from bot.eval.rows import Detail, InterviewRow, Sampling
+from bot.eval.running import Runner
+from core.options import Mode, Options
+from core.values import Value
+from workers.consult import consult
+from workers.models.base import ModelError
+
+USUAL_ROUNDS = {"default": 3, "deep": 10, "brainstorm": 6}
+
+
+class PutQuestion(Value):
+    round: int
+    text: str
+    answer: str | None = None
+    """Empty for no preference. None in the last round, where no question could follow from it."""
+
+
+class Interview(Value):
+    """What one arm made of one request."""
+
+    questions: tuple[PutQuestion, ...] = ()
+    found_in: tuple[int | None, ...] = ()
+    """For each detail, the round that first asked for it."""
+    repeated: int = 0
+    failure: str = ""
+    """Why the arm stopped short. What it had asked by then counts."""
+    unscored: str = ""
+    """Why the stakeholder or the judge failed."""
+    usage: Usage = Usage()
+    transcript: str = Field("", exclude=True)
+
+    @property
+    def rounds(self) -> int:
+        return max((question.round for question in self.questions), default=0)
+
+
+class InterviewResult(InterviewRow):
+    clarify: Interview
+    baseline: Interview
+
+    @property
+    def unscored(self) -> str:
+        return self.clarify.unscored or self.baseline.unscored
+
+
+class Recovery(Value):
+    found: int
+    details: int
+    share: float
+
+    @classmethod
+    def of(cls, hits: Sequence[bool]) -> "Recovery":
+        return cls(found=sum(hits), details=len(hits), share=sum(hits) / len(hits))
+
+
+class InterviewScore(Usage):
+    recovered: Recovery
+    by_importance: dict[str, Recovery]
+    by_round: tuple[float, ...]
+    """The share recovered by the end of each round."""
+    mean_rounds: float
+    questions: int
+    questions_per_detail_found: float | None
+    repeated_questions: int
+    failures: int
+
+
+class InterviewEvaluation(InterviewScore):
+    """The product's score, with the baseline's beside it."""
+
+    model: str
+    judge: str
+    stakeholder: str
+    mode: Mode
+    round_limit: int
+    rows: int
+    skipped: int
+    sampling: Sampling
+    baseline: InterviewScore
+    warnings: tuple[str, ...]
+    results: tuple[InterviewResult, ...]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All that the two arms share."""
+
+    model: Respondent
+    stakeholder: Respondent
+    judge: Respondent
+    options: Options
+    rounds: int
+    sampling: Sampling
+
+    def product(self, row: InterviewRow) -> Interview:
+        return self._hold(row, SessionInterviewer(self.model, row.request, self.options))
+
+    def baseline(self, row: InterviewRow) -> Interview:
+        return self._hold(row, PlainInterviewer(self.model, row.request))
+
+    def _hold(self, row: InterviewRow, interviewer: Interviewer) -> Interview:
+        try:
+            interview = self._judged(row, self._talk(row, interviewer))
+        except ModelError as error:
+            interview = Interview(unscored=str(error))
+        return interview.but(usage=interviewer.meter.usage, transcript=interviewer.transcript)
+
+    def _talk(self, row: InterviewRow, interviewer: Interviewer) -> Interview:
+        put: list[PutQuestion] = []
+        answers: list[str] = []
+        for round_ in range(1, self.rounds + 1):
+            try:
+                texts = tuple(map(str, interviewer.ask(answers)))
+            except ModelError as error:
+                return Interview(questions=tuple(put), failure=str(error))
+            if not texts or round_ == self.rounds:
+                put += (PutQuestion(round=round_, text=text) for text in texts)
+                break
+            answers = self._answers(row, texts)
+            exchanges = zip(texts, answers, strict=True)
+            put += (PutQuestion(round=round_, text=text, answer=said) for text, said in exchanges)
+        return Interview(questions=tuple(put))
+
+    def _answers(self, row: InterviewRow, questions: tuple[str, ...]) -> list[str]:
+        known = tuple(
+            " = ".join(filter(None, (detail.description, detail.truth(self.sampling.seed))))
+            for detail in row.details
+        )
+        analysis = Stakeholder(text=row.request, details=known, questions=questions)
+        replies = consult(self.stakeholder, analysis, Meter()).answers
+        answers = {reply.number: " ".join(reply.answer.split()) for reply in replies}
+        return [answers.get(number, "") for number in range(1, len(questions) + 1)]
+
+    def _judged(self, row: InterviewRow, interview: Interview) -> Interview:
+        put = interview.questions
+        if not put:
+            return interview.but(found_in=(None,) * len(row.details))
+        details, texts = tuple(map(_described, row.details)), tuple(q.text for q in put)
+        analysis = Judge(text=row.request, details=details, questions=texts)
+        judgement = consult(self.judge, analysis, Meter())
+
+        def first_round(detail: int) -> int | None:
+            matches = (match for match in judgement.matches if match.detail == detail)
+            return min((put[n - 1].round for m in matches for n in m.questions), default=None)
+
+        found_in = tuple(map(first_round, range(1, len(details) + 1)))
+        return interview.but(found_in=found_in, repeated=len(set(judgement.repeated)))
+
+
+def evaluate_interviews(
+    rows: Sequence[InterviewRow], skipped: int, trial: Trial, runner: Runner
+) -> InterviewEvaluation:
+    pairs = runner.both(rows, trial.product, trial.baseline)
+    results = [
+        InterviewResult(**dict(row), clarify=clarify, baseline=baseline)
+        for row, (clarify, baseline) in zip(rows, pairs, strict=True)
+    ]
+    # A row that either arm lacks is left out of both, so that they are compared on the same rows.
+    scored = [result for result in results if not result.unscored]
+    if not scored:
+        message = f"The stakeholder or the judge failed on every row. {results[0].unscored}"
+        raise ModelError("unscored", message)
+    details = [detail for result in scored for detail in result.details]
+    ours = score(details, [result.clarify for result in scored], trial.rounds)
+    plain = score(details, [result.baseline for result in scored], trial.rounds)
+    return InterviewEvaluation(
+        **dict(ours),
+        model=trial.model.name,
+        judge=trial.judge.name,
+        stakeholder=trial.stakeholder.name,
+        mode=trial.options.mode,
+        round_limit=trial.rounds,
+        rows=len(scored),
+        skipped=skipped,
+        sampling=trial.sampling,
+        baseline=plain,
+        warnings=tuple(_warnings(len(results) - len(scored), ours, plain)),
+        results=tuple(results),
+    )
+
+
+def score(details: Sequence[Detail], held: Sequence[Interview], rounds: int) -> InterviewScore:
+    """`details` are those of all the interviews, in their order."""
+    found_in = [round_ for interview in held for round_ in interview.found_in]
+    hits: dict[str, list[bool]] = {}
+    for detail, round_ in zip(details, found_in, strict=True):
+        importance = "unrated" if detail.importance is None else str(detail.importance)
+        hits.setdefault(importance, []).append(round_ is not None)
+    found = [round_ for round_ in found_in if round_]
+    questions = sum(len(interview.questions) for interview in held)
+    return InterviewScore(
+        **dict(Usage.total(interview.usage for interview in held)),
+        recovered=Recovery.of([round_ is not None for round_ in found_in]),
+        by_importance={level: Recovery.of(hits[level]) for level in sorted(hits, reverse=True)},
+        by_round=tuple(
+            sum(round_ <= end for round_ in found) / len(details) for end in range(1, rounds + 1)
+        ),
+        mean_rounds=sum(interview.rounds for interview in held) / len(held),
+        questions=questions,
+        questions_per_detail_found=ratio(questions, len(found)),
+        repeated_questions=sum(interview.repeated for interview in held),
+        failures=sum(bool(interview.failure) for interview in held),
+    )
+
+
+def _described(detail: Detail) -> str:
+    """Without the true value: the judge is asked what was asked, not what was guessed."""
+    examples = f" = such as {' / '.join(detail.options)}" if detail.options else ""
+    return detail.description + examples
+
+
+def _warnings(unscored: int, ours: InterviewScore, plain: InterviewScore) -> Iterator[str]:
+    if unscored:
+        yield f"The stakeholder or the judge failed on {unscored} of the rows, which are left out."
+    if ours.failures or plain.failures:
+        yield (
+            f"The model failed in {ours.failures} of Clarify's interviews and {plain.failures} of "
+            "the baseline's. What was not asked by then counts as missed."
+        )

@@ -1,0 +1,84 @@
+"""The interviews' evaluation as Markdown, and their transcripts."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from slugify import slugify
+
+from bot.eval.interview import InterviewEvaluation, InterviewResult, InterviewScore, Recovery
+from bot.eval.report import (
+    COSTS,
+    NO_FIGURE,
+    document,
+    entry,
+    percent,
+    preamble,
+    side_by_side,
+    table,
+)
+from core.artifacts.markdown import escape
+
+MEASURES: dict[str, Callable[[InterviewScore], object]] = {
+    "Details recovered": lambda score: _share(score.recovered),
+    "Rounds per interview": lambda score: f"{score.mean_rounds:.1f}",
+    "Questions": lambda score: score.questions,
+    "Questions per detail found": lambda score: (
+        f"{cost:.2f}" if (cost := score.questions_per_detail_found) else NO_FIGURE
+    ),
+    "Repeated questions": lambda score: score.repeated_questions,
+    "Failures": lambda score: score.failures,
+    **COSTS,
+}
+
+
+def interview_report(run: InterviewEvaluation) -> str:
+    by_importance = (
+        (level, _share(ours), _share(run.baseline.by_importance[level]))
+        for level, ours in run.by_importance.items()
+    )
+    by_round = (
+        (number, *map(percent, shares))
+        for number, shares in enumerate(zip(run.by_round, run.baseline.by_round, strict=True), 1)
+    )
+    misses = [r for r in run.results if r.unscored or None in r.clarify.found_in]
+    return document(
+        (
+            "# Interview evaluation",
+            *preamble(run.model, run.rows, run.sampling, run.warnings),
+            f"Mode: {run.mode}. Round limit: {run.round_limit}. Judge: {escape(run.judge)}. "
+            f"Stakeholder: {escape(run.stakeholder)}. Skipped for lack of details: {run.skipped}.",
+            side_by_side(MEASURES, run, run.baseline),
+            "## Recovered by importance",
+            table(("Importance", "Clarify", "Baseline"), by_importance),
+            "## Recovered by the end of each round",
+            table(("Round", "Clarify", "Baseline"), by_round),
+            "## Misses",
+            "\n".join(entry(result, _notes(result)) for result in misses) or "None.",
+        )
+    )
+
+
+def write_transcripts(run: InterviewEvaluation, folder: Path) -> None:
+    for place, result in enumerate(run.results, run.sampling.offset + 1):
+        name = f"{place:03}-{slugify(result.id, max_length=60)}"
+        for arm, interview in ((run.mode, result.clarify), ("baseline", result.baseline)):
+            (folder / f"{name}.{arm}.txt").write_text(interview.transcript, encoding="utf-8")
+
+
+def _share(recovery: Recovery) -> str:
+    return f"{percent(recovery.share)} ({recovery.found} of {recovery.details})"
+
+
+def _notes(result: InterviewResult) -> Iterator[str]:
+    if result.unscored:
+        yield f"Left out: {result.unscored}"
+        return
+    found = zip(result.details, result.clarify.found_in, result.baseline.found_in, strict=True)
+    for detail, ours, plain in found:
+        if ours is None:
+            rating = "" if detail.importance is None else f" (importance {detail.importance})"
+            baseline = f"found it in round {plain}" if plain else "missed it too"
+            yield f"Missed: {detail.description}{rating}; the baseline {baseline}."
+    yield from (f"Round {put.round}: {put.text}" for put in result.clarify.questions)
+    if result.clarify.failure:
+        yield f"Failure: {result.clarify.failure}"

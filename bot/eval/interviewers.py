@@ -1,0 +1,188 @@
+"""The two arms of an interview: a real session, and the plain prompt."""
+
+import io
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion
+from bot.eval.models import Meter, PendingError, Respondent
+from bot.terminal.render import literal, print_card
+from core.analyses.base import analysis_of
+from core.cards import Card
+from core.effects import Effect, Think
+from core.engine import fold
+from core.events import Done, Event, Failed, Said, Started, Thought
+from core.locales import speaking
+from core.options import Options
+from core.people import Person, Place
+from core.questions import Asked
+from core.rounds.standing import answerable
+from core.session import Session
+from workers.consult import consult
+from workers.models.base import ModelError
+
+NO_PREFERENCE = "Either way suits me."
+MOST_FORMALITIES = 20
+"""Offers and fixed questions in a row, past which a session is going in circles."""
+
+# Fixed, so that a second run makes the very same requests and finds their replies.
+_SESSION_ID = "evaluation"
+_START = 1_800_000_000.0
+_PLACE = Place(platform="terminal", workspace="eval", channel="eval")
+_PERSON = Person(id="you", name="you")
+
+
+class Interviewer(ABC):
+    def __init__(self, model: Respondent, request: str) -> None:
+        self.meter = Meter()
+        self._model, self._request = model, request
+
+    @abstractmethod
+    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
+        """Take the answers to the last round and give the next, which is empty at the end.
+
+        An empty answer means no preference. Raises `ModelError`.
+        """
+
+    @property
+    @abstractmethod
+    def transcript(self) -> str: ...
+
+
+class PlainInterviewer(Interviewer):
+    def __init__(self, model: Respondent, request: str) -> None:
+        super().__init__(model, request)
+        self._exchanges: list[str] = []
+        self._open: list[PlainQuestion] = []
+
+    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
+        for question, answer in zip(self._open, answers, strict=True):
+            self._exchanges.append(f"Q: {question}\nA: {answer or NO_PREFERENCE}")
+        self._open = []
+        analysis = PlainInterview(text=self._request, conversation="\n".join(self._exchanges))
+        self._open = list(consult(self._model, analysis, self.meter).questions[:ROUND_SIZE])
+        return self._open
+
+    @property
+    def transcript(self) -> str:
+        parts = (f"> {self._request}", *self._exchanges, *(f"Q: {q}" for q in self._open))
+        return literal("\n\n".join(parts)) + "\n"
+
+
+class SessionInterviewer(Interviewer):
+    """The engine itself, as one person alone would meet it in a terminal."""
+
+    def __init__(self, model: Respondent, request: str, options: Options) -> None:
+        super().__init__(model, request)
+        self._options = options.but(small_model=model.small)
+        self._session: Session | None = None
+        self._now = _START
+        self._open: list[Asked] = []
+        self._page = io.StringIO()
+        self._console = Console(file=self._page, color_system=None, soft_wrap=True)
+        self._printed: dict[str, Card] = {}
+
+    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
+        session = self._answer(answers) if self._session else self._start()
+        for _ in range(MOST_FORMALITIES):
+            if session.status != "active":
+                return []
+            self._open = [asked for asked in answerable(session) if not asked.question.fixed]
+            if self._open:
+                return [_as_plain(asked) for asked in self._open]
+            session = self._say(_formality(session))
+        raise ModelError("stuck", "The session neither asked a question nor finished.")
+
+    @property
+    def transcript(self) -> str:
+        return self._page.getvalue().lstrip()
+
+    def _start(self) -> Session:
+        self._echo(self._request)
+        return self._happen(
+            Started(
+                session=_SESSION_ID,
+                place=_PLACE,
+                person=_PERSON,
+                text=self._request,
+                options=self._options,
+                direct=True,
+            )
+        )
+
+    def _answer(self, answers: Sequence[str]) -> Session:
+        typed = [
+            f"{asked.number}: {answer or NO_PREFERENCE}"
+            for asked, answer in zip(self._open, answers, strict=True)
+            if answer or not _acceptable(asked)
+        ]
+        session = self._say("\n".join(typed) or "accept")
+        put = {asked.number for asked in self._open}
+        if left := [str(a.number) for a in answerable(session) if a.number in put]:
+            session = self._say(f"accept {' '.join(left)}")
+        return session
+
+    def _say(self, text: str) -> Session:
+        self._echo(text)
+        self._now += 1
+        return self._happen(Said(person=_PERSON, text=text, at=self._now))
+
+    def _happen(self, event: Event) -> Session:
+        """Apply the event and all that follows from it, until the session waits for a person."""
+        session, effects = fold(self._session, [event], self._now)
+        assert session is not None
+        self._session, queue, unanswered = session, deque(effects), set()
+        while queue:
+            effect = queue.popleft()
+            try:
+                with speaking(session.language):
+                    result = self._carry_out(effect)
+            except PendingError:
+                unanswered.add(effect.id)
+            else:
+                queue += fold(session, [result], self._now)[1]
+        if unanswered & session.pending.keys():
+            raise PendingError
+        self._print(session)
+        if session.failures:
+            raise ModelError("failed", next(iter(session.failures.values())).cause)
+        return session
+
+    def _carry_out(self, effect: Effect) -> Event:
+        if not isinstance(effect, Think):
+            return Done(effect=effect.id)
+        try:
+            reply = consult(self._model, analysis_of(effect), self.meter, small=self._model.small)
+        except ModelError as error:
+            return Failed(effect=effect.id, cause=str(error))
+        return Thought(effect=effect.id, reply=reply.model_dump(mode="json"))
+
+    def _echo(self, text: str) -> None:
+        self._page.write("".join(f"\n> {literal(line)}" for line in text.splitlines()) + "\n")
+
+    def _print(self, session: Session) -> None:
+        with speaking(session.language):
+            for key, card in session.cards.items():
+                if key not in self._printed or card.live:
+                    print_card(self._console, card, self._printed.get(key))
+        self._printed = dict(session.cards)
+
+
+def _as_plain(asked: Asked) -> PlainQuestion:
+    labels = tuple(option.label for option in asked.question.options)
+    return PlainQuestion(question=asked.question.text, options=labels)
+
+
+def _acceptable(asked: Asked) -> bool:
+    return bool(asked.question.recommended) and not asked.question.authority
+
+
+def _formality(session: Session) -> str:
+    """What the card recommends or, failing that, its first choice."""
+    if offer := session.offer:
+        return "accept" if offer.recommended else offer.words[0]
+    picks = (f"{asked.number}a" for asked in answerable(session) if not _acceptable(asked))
+    return " ".join(picks) or "accept"
