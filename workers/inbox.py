@@ -3,10 +3,10 @@
 import logging
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
-from pydantic import TypeAdapter
-from redis import RedisError, WatchError
+from pydantic import TypeAdapter, ValidationError
+from redis import WatchError
 from redis.client import Pipeline
 
 from core import engine
@@ -17,11 +17,11 @@ from core.rounds.clock import next_alarm
 from core.session import Session
 from workers.runtime import Runtime
 from workers.store import indexes, keys
-from workers.store.documents import opened, read_into
+from workers.store.documents import Store, opened, read_into
 from workers.store.indexes import Entries
 from workers.store.queues import Errand
 
-CHECK_SECONDS = 10
+CHECK_SECONDS = 5
 """How often the sweeper looks at a session that has work under way."""
 
 log = logging.getLogger(__name__)
@@ -46,8 +46,11 @@ def submit(runtime: Runtime, ref: str, event: Event, event_id: str = "") -> bool
     """False for an `event_id` seen before. Raises `RedisError` only if nothing was saved."""
     fresh = save(runtime, ref, event, event_id)
     if fresh:
-        with suppress(RedisError):
+        try:
             fold(runtime, ref)
+        except Exception:
+            # It is saved, so nobody may be told otherwise. The sweeper folds it.
+            log.exception("fold failed", extra={"session": ref})
     return fresh
 
 
@@ -58,45 +61,75 @@ def save(runtime: Runtime, ref: str, event: Event, event_id: str = "") -> bool:
     return bool(store.redis.eval(_APPEND, 3, *where, *what))
 
 
-def fold(runtime: Runtime, ref: str, *, sweep: bool = False) -> None:
-    """Apply the inbox and any timer, unless somebody else is at it. A sweep finds lost jobs."""
+def fold(runtime: Runtime, ref: str) -> None:
+    """Apply the inbox and any timer, and queue whatever work is neither waiting nor running.
+
+    If somebody else is at it, they leave a job to do it again.
+    """
     store = runtime.store
-    with store.leases.hold(keys.session(ref, "lease:fold")) as held:
+    again = partial(store.queues.add, Errand("fold", "fold", (ref,)))
+    with store.leases.hold(keys.lease(ref, "fold"), again) as held:
         if not held:
             return
         with suppress(WatchError), store.redis.pipeline() as transaction:
-            _fold(runtime, ref, transaction, sweep=sweep)
+            _fold(runtime, ref, transaction)
     store.saved(ref)
-    if has_unfolded(runtime, ref):
-        store.queues.add(Errand("fold", "fold", (ref,)))
+
+
+def awaiting(runtime: Runtime, ref: str, effect_id: str) -> Session | None:
+    """The session, if this effect is pending and its result is not already in the inbox."""
+    document, receipts, inbox = _read(runtime.store, ref)
+    session = opened(document, receipts)
+    if session is None or effect_id not in session.pending:
+        return None
+    answered = (getattr(_event(ref, stored), "effect", "") for stored in inbox)
+    return None if effect_id in answered else session
+
+
+def errand_for(ref: str, effect: Effect) -> Errand:
+    return Errand("think" if isinstance(effect, Think) else "fetch", "effect", (ref, effect.id))
 
 
 def has_unfolded(runtime: Runtime, ref: str) -> bool:
     return bool(runtime.store.redis.exists(keys.session(ref, "inbox")))
 
 
-def _fold(runtime: Runtime, ref: str, transaction: Pipeline, *, sweep: bool) -> None:
+def _read(store: Store, ref: str) -> tuple[bytes | None, list[bytes], list[bytes]]:
+    with store.redis.pipeline() as reading:
+        read_into(reading, ref).lrange(keys.session(ref, "inbox"), 0, -1)
+        document, receipts, inbox = reading.execute()
+    return document, receipts, inbox
+
+
+def _event(ref: str, stored: bytes) -> Event:
+    try:
+        return _events().validate_json(stored)
+    except ValidationError:
+        log.exception("event unreadable", extra={"session": ref})
+        return Mishap()
+
+
+def _fold(runtime: Runtime, ref: str, transaction: Pipeline) -> None:
     store, now = runtime.store, time.time()
     document_key, inbox_key = keys.session(ref, "document"), keys.session(ref, "inbox")
     # The lease keeps others away; this guards against one that has lapsed.
     transaction.watch(document_key)  # type: ignore[no-untyped-call]
-    with store.redis.pipeline() as reading:
-        read_into(reading, ref).lrange(inbox_key, 0, -1)
-        document, receipts, inbox = reading.execute()
+    document, receipts, inbox = _read(store, ref)
     session = opened(document, receipts)
     before = Entries.of(session) if session else Entries()
-    events = [_events().validate_json(stored) for stored in inbox]
+    events = [_event(ref, stored) for stored in inbox]
     if session and (alarm := next_alarm(session)) and alarm <= now:
         events.append(Tick())
     try:
         session, effects = engine.fold(session, events, now) if events else (session, [])
     except Exception:
         session, effects = _fold_one_by_one(ref, opened(document, receipts), events, now)
-    errands = _errands(runtime, session, effects, sweep=sweep, stirred=bool(events))
+    errands = _errands(runtime, session, effects, stirred=bool(events)) if session else []
 
     transaction.multi()
-    transaction.ltrim(inbox_key, len(inbox), -1)
-    transaction.ltrim(keys.session(ref, "receipts"), len(receipts), -1)
+    for key, taken in ((inbox_key, inbox), (keys.session(ref, "receipts"), receipts)):
+        if taken:
+            transaction.ltrim(key, len(taken), -1)
     if session:
         _write(transaction, session, before, is_new=any(isinstance(e, Started) for e in events))
     for errand in errands:
@@ -113,11 +146,13 @@ def _fold_one_by_one(
 ) -> tuple[Session | None, list[Effect]]:
     """One event that cannot be applied must not take the others, or the session, with it."""
     for event in events:
-        try:
-            session, _effects = engine.step(session, event, now)
-        except Exception:
-            log.exception("step failed", extra={"session": ref, "kind": event.kind})
-            session, _effects = engine.step(session, Mishap.of(event), now)
+        for attempt in (event, Mishap.of(event)):
+            try:
+                session, _effects = engine.step(session, attempt, now)
+            except Exception:
+                log.exception("step failed", extra={"session": ref, "kind": attempt.kind})
+            else:
+                break
     return session, list(session.pending.values()) if session else []
 
 
@@ -135,24 +170,17 @@ def _write(transaction: Pipeline, session: Session, before: Entries, *, is_new: 
 
 
 def _errands(
-    runtime: Runtime, session: Session | None, effects: list[Effect], *, sweep: bool, stirred: bool
+    runtime: Runtime, session: Session, started: list[Effect], *, stirred: bool
 ) -> list[Errand]:
-    if session is None:
-        return []
-    store, ref, platform = runtime.store, session.ref, session.place.platform
+    """All that is outstanding, every time: a busy session may never be due for a sweep."""
+    ref, platform = session.ref, session.place.platform
     errands = []
     if _has_post(session) and platform != "terminal":
-        post = Errand(f"post-{platform}", "post", (ref,))
-        if stirred or not store.queues.holds(post):
-            errands.append(post)
+        errands.append(Errand(f"post-{platform}", "post", (ref, platform)))
     for effect in session.pending.values() if session.status != "closed" else ():
-        queue = "think" if isinstance(effect, Think) else "fetch"
-        errand = Errand(queue, "effect", (ref, effect.id))
-        lease = keys.session(ref, f"lease:{effect.id}")
-        if effect in effects or (
-            sweep and not (store.queues.holds(errand) or store.redis.exists(lease))
-        ):
-            errands.append(errand)
+        # A new effect's lease may be held by a guess, which must learn that it has come true.
+        running = "" if effect in started else keys.lease(ref, effect.id)
+        errands.append(errand_for(ref, effect)._replace(unless=running))
     if stirred and runtime.thinks_ahead and likely_outcomes(session):
         errands.append(Errand("guess", "guess", (ref,)))
     return errands
@@ -166,9 +194,11 @@ def _next_look(session: Session | None, now: float) -> float | None:
     if session is None:
         return None
     busy = _has_post(session) or (session.pending and session.status != "closed")
-    return min(
-        filter(None, (next_alarm(session), now + CHECK_SECONDS if busy else None)), default=None
-    )
+    alarm = next_alarm(session)
+    if alarm and alarm <= now:
+        # Another timer may be due too, but one that cannot be cleared must not spin.
+        alarm = now + 1
+    return min(filter(None, (alarm, now + CHECK_SECONDS if busy else None)), default=None)
 
 
 @cache

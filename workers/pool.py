@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import Any, Self, cast
 
 from redis import RedisError
@@ -17,11 +18,13 @@ from rq import Queue
 from rq.exceptions import DequeueTimeout
 
 from workers import inbox
-from workers.jobs.effects import run_effect, run_guess
+from workers.jobs.effects import run_effect
 from workers.jobs.post import post
+from workers.jobs.think import think_ahead
 from workers.runtime import Runtime
 from workers.store import keys
 from workers.store.connect import connect
+from workers.store.leases import LEASE_SECONDS
 from workers.store.queues import Errand
 
 SWEEP_SECONDS = 0.2
@@ -29,6 +32,8 @@ BEAT_SECONDS = 2
 IDLE_SECONDS = 20
 """How long a worker blocks on its queues before it asks again."""
 GRACE_SECONDS = 20
+DAMAGED_SECONDS = 60
+"""How long a session that cannot be folded is left alone."""
 POSTERS = 4
 FETCHERS = 4
 
@@ -36,7 +41,7 @@ TASKS: dict[str, Callable[..., None]] = {
     "fold": inbox.fold,
     "effect": run_effect,
     "post": post,
-    "guess": run_guess,
+    "guess": think_ahead,
 }
 
 log = logging.getLogger(__name__)
@@ -50,6 +55,7 @@ class Pool:
         self._name = uuid.uuid4().hex[:8]
         self._stopping, self._stopped = threading.Event(), threading.Event()
         self._workers: list[threading.Thread] = []
+        self._beat_at, self._resume_at = monotonic(), 0.0
         self.grace: float = GRACE_SECONDS
 
     def __enter__(self) -> Self:
@@ -70,37 +76,54 @@ class Pool:
         with suppress(RedisError):
             for number in range(len(self._workers)):
                 self._store.queues.add(Errand(wake, "wake", (str(number),)))
-            deadline = time.monotonic() + self.grace
+            deadline = monotonic() + self.grace
             for thread in (*self._workers, self._sweeper):
-                thread.join(max(0, deadline - time.monotonic()))
+                thread.join(max(0, deadline - monotonic()))
             self._store.queues.discard(wake)
         self._stopped.set()
         self._heart.join()
         with suppress(RedisError):
             self._store.redis.zrem(keys.WORKERS, self._name)
+        if self._redis is not self._store.redis:
+            self._redis.connection_pool.disconnect(inuse_connections=False)
 
     def _work(self, names: tuple[str, ...]) -> None:
         queues = [self._store.queues[name] for name in (f"wake-{self._name}", *names)]
         while not self._stopping.is_set():
-            self._survive(lambda: self._run_next(queues))
+            if self._leases_hold:
+                self._survive(lambda: self._run_next(queues))
+            else:
+                self._stopping.wait(SWEEP_SECONDS)
+
+    @property
+    def _leases_hold(self) -> bool:
+        """Leases lapse in a long outage. Their holders get two beats to take them up again."""
+        now = monotonic()
+        return self._resume_at <= now < self._beat_at + LEASE_SECONDS - BEAT_SECONDS
 
     def _run_next(self, queues: list[Queue]) -> None:
         taken = Queue.dequeue_any(queues, IDLE_SECONDS, connection=self._redis, serializer="json")
         if taken:
             job, _queue = taken
-            # Later entries for the same job now find nothing, and are skipped.
             self._redis.delete(job.key)
             if task := TASKS.get(str(job.func_name)):
                 task(self._runtime, *job.args)
 
     def _sweep(self) -> None:
         store, now = self._store, time.time()
-        for ref in cast(
-            list[bytes], store.redis.zrangebyscore(store.due, 0, now, start=0, num=200)
-        ):
-            # Put off first, so that a session that cannot be opened does not hold up the rest.
-            store.redis.zadd(store.due, {ref: now + 1}, xx=True)
-            inbox.fold(self._runtime, ref.decode(), sweep=True)
+        due = cast(list[bytes], store.redis.zrangebyscore(store.due, 0, now, start=0, num=200))
+        for ref in due:
+            if self._stopping.is_set():
+                return
+            # Put off first, so that one whose lease is taken does not hold up the rest.
+            store.redis.zadd(store.due, {ref: time.time() + 1}, xx=True)
+            try:
+                inbox.fold(self._runtime, ref.decode())
+            except RedisError:
+                raise
+            except Exception:
+                log.exception("fold failed", extra={"session": ref.decode()})
+                store.redis.zadd(store.due, {ref: now + DAMAGED_SECONDS})
 
     def _beat(self) -> None:
         self._store.leases.renew()
@@ -110,6 +133,11 @@ class Pool:
             pipeline.zadd(keys.WORKERS, {self._name: now})
             pipeline.zremrangebyscore(keys.WORKERS, 0, now - 60)
             pipeline.execute()
+        else:
+            self._store.redis.ping()
+        last, self._beat_at = self._beat_at, monotonic()
+        if self._beat_at > last + LEASE_SECONDS - BEAT_SECONDS:
+            self._resume_at = self._beat_at + 2 * BEAT_SECONDS
 
     def _repeat(self, chore: Callable[[], None], seconds: float, until: threading.Event) -> None:
         self._survive(chore)

@@ -40,7 +40,7 @@ class Runtime:
     @property
     def thinks_ahead(self) -> bool:
         at_once = not self.settings.clarify_model.startswith(("local:", "files:"))
-        return self.settings.clarify_think_ahead and at_once
+        return self.settings.clarify_think_ahead and at_once and self.settings.clarify_threads > 1
 
     def courier(self, platform: Platform) -> Courier:
         with self._opening_courier:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import partial
 
 from redis import RedisError
 
@@ -14,7 +15,7 @@ from workers import inbox
 from workers.delivery.base import TryLaterError, UndeliverableError
 from workers.jobs.gather import bind, gather
 from workers.jobs.handoff import hand_off
-from workers.jobs.think import think, think_ahead
+from workers.jobs.think import think
 from workers.metrics import Tallies
 from workers.models.base import ModelError
 from workers.runtime import Runtime
@@ -27,21 +28,16 @@ log = logging.getLogger(__name__)
 
 def run_effect(runtime: Runtime, ref: str, effect_id: str) -> None:
     store, tallies = runtime.store, Tallies()
-    with store.leases.hold(keys.session(ref, f"lease:{effect_id}")) as held:
-        session = store.load(ref) if held else None
-        if session is None or effect_id not in session.pending:
+    # A fold queues the effect again, if it is pending after all.
+    with store.leases.hold(keys.lease(ref, effect_id), partial(inbox.fold, runtime, ref)) as held:
+        session = inbox.awaiting(runtime, ref, effect_id) if held else None
+        if session is None:
             return
         with speaking(session.language):
             result = _result(runtime, session, session.pending[effect_id], tallies)
+        tallies.save(store.redis)
         _save(runtime, ref, result)
     inbox.fold(runtime, ref)
-    tallies.save(store.redis)
-
-
-def run_guess(runtime: Runtime, ref: str) -> None:
-    if effect_id := think_ahead(runtime, ref):
-        # The guess may have come true meanwhile, and its real job found the lease taken.
-        run_effect(runtime, ref, effect_id)
 
 
 def _result(runtime: Runtime, session: Session, effect: Effect, tallies: Tallies) -> Event:

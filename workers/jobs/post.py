@@ -2,7 +2,9 @@
 
 import logging
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from core.cards import ROOT, Card, Receipt, note, spans
 from core.events import Unreachable
@@ -20,27 +22,23 @@ from workers.store.queues import Errand
 EDIT_GAP = 1.2
 """Seconds between edits of one card. Slack allows about fifty edits a minute."""
 LONGEST_BACKOFF = 30
+APOLOGY_TRIES = 5
+CRASHES_BORNE = 3
 
 log = logging.getLogger(__name__)
 
 
-def post(runtime: Runtime, ref: str) -> None:
-    store, missed = runtime.store, keys.session(ref, "post-wanted")
-    # Whoever holds the lease sees this once they have let go, so no card is left behind.
-    store.redis.set(missed, 1, ex=60)
-    with store.leases.hold(keys.session(ref, "lease:post")) as held:
-        if not held:
-            return
-        store.redis.delete(missed)
-        session = store.load(ref)
+def post(runtime: Runtime, ref: str, platform: str) -> None:
+    store = runtime.store
+    again = partial(store.queues.add, Errand(f"post-{platform}", "post", (ref, platform)))
+    with store.leases.hold(keys.lease(ref, "post"), again) as held:
+        session = store.load(ref) if held else None
         if session is None or session.unreachable:
             return
         with speaking(session.language):
             _Delivery(runtime, session).run()
-    if session.status == "closed":
+    if session.status == "closed" and not session.undelivered():
         inbox.fold(runtime, ref)
-    if store.redis.exists(missed):
-        store.queues.add(Errand(f"post-{session.place.platform}", "post", (ref,)))
 
 
 class _Delivery:
@@ -82,10 +80,7 @@ class _Delivery:
             self._pause("posts", max(error.delay, min(0.25 * 2 ** min(tries, 8), LONGEST_BACKOFF)))
             return False
         except (UndeliverableError, InputError) as error:
-            log.warning("undeliverable", extra={"session": session.id})
-            with suppress(TryLaterError, UndeliverableError):
-                self._courier.apologise(self._address, str(error))
-            inbox.submit(self._runtime, session.ref, Unreachable(cause=str(error)))
+            self._give_up(card, str(error))
             return False
         self._store.add_receipt(session, card.key, receipt)
         asks = session.round and session.round.sheets[-1].key == card.key
@@ -95,10 +90,25 @@ class _Delivery:
             tallies.save(self._store.redis)
         return True
 
+    def _give_up(self, card: Card, cause: str) -> None:
+        """The starter hears why first, since nothing more is sent for an unreachable session."""
+        session = self._session
+        log.warning("undeliverable", extra={"session": session.id})
+        try:
+            self._courier.apologise(self._address, cause)
+        except TryLaterError as error:
+            if self._store.attempt(session.ref, f"apology:{card.key}") + 1 < APOLOGY_TRIES:
+                self._pause("posts", error.delay)
+                return
+        except UndeliverableError:
+            log.warning("starter not reached", extra={"session": session.id})
+        inbox.submit(self._runtime, session.ref, Unreachable(cause=cause))
+
     def _post_or_explain(self, card: Card, *, unsure: bool) -> Receipt:
         """If only this card is refused, as by a content filter, the thread hears of it."""
         try:
-            return self._courier.post(self._address, card, unsure=unsure)
+            with self._crashes_sorted(card):
+                return self._courier.post(self._address, card, unsure=unsure)
         except UndeliverableError as error:
             if card.only_for:
                 return Receipt(revision=card.revision)
@@ -115,7 +125,8 @@ class _Delivery:
             self._store.wake(session.ref, wait)
             return True
         try:
-            receipt = self._courier.edit(self._address, card, posted)
+            with self._crashes_sorted(card):
+                receipt = self._courier.edit(self._address, card, posted)
         except TryLaterError as error:
             self._pause("edits", error.delay)
             return False
@@ -123,6 +134,20 @@ class _Delivery:
             receipt = posted.but(revision=card.revision)
         self._store.add_receipt(session, card.key, receipt.but(edited_at=time.time()))
         return True
+
+    @contextmanager
+    def _crashes_sorted(self, card: Card) -> Iterator[None]:
+        """A card that the courier keeps crashing on must not hold up the thread for ever."""
+        try:
+            yield
+        except (TryLaterError, UndeliverableError, InputError):
+            raise
+        except Exception:
+            session = self._session
+            log.exception("courier crashed", extra={"session": session.id})
+            if self._store.attempt(session.ref, f"crash:{card.key}") + 1 < CRASHES_BORNE:
+                raise TryLaterError("The courier crashed.", 0.25) from None
+            raise UndeliverableError(_("A fault of mine kept me from handling that.")) from None
 
     def _pause(self, what: str, seconds: float) -> None:
         ref = self._session.ref

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from core.analyses.base import analysis_of
@@ -12,6 +13,7 @@ from core.foresight import calls_after, likely_outcomes
 from core.locales import _, speaking
 from core.options import DAY
 from core.session import Session
+from workers import inbox
 from workers.consult import consult
 from workers.metrics import Tallies
 from workers.models.base import ModelError
@@ -21,10 +23,23 @@ from workers.store.queues import Errand
 
 GUESSES_PER_ROUND = 2
 GUESS_SECONDS = 7 * DAY
+GUESSING_SHARE = 0.9
+"""Guessing stops when this much of the day's budget is spent, to leave the rest for real work."""
+
+_ADMIT = """
+if redis.call('HEXISTS', KEYS[1], ARGV[2]) == 1 then return 1 end
+if redis.call('HINCRBY', KEYS[1], ARGV[1], 1) > tonumber(ARGV[3]) then return 0 end
+redis.call('HSET', KEYS[1], ARGV[2], 1)
+redis.call('EXPIRE', KEYS[1], ARGV[4])
+return 1
+"""
 
 
 def think(runtime: Runtime, session: Session, effect: Think, tallies: Tallies) -> Thought:
-    if guessed := runtime.store.redis.hget(keys.session(session.ref, "guesses"), effect.id):
+    redis, replies = runtime.store.redis, keys.session(session.ref, "guesses")
+    if guessed := redis.hget(replies, effect.id):
+        # Used once, so that Retry gets a fresh reply.
+        redis.hset(replies, effect.id, "")
         tallies.count("guesses", outcome="used")
         reply = json.loads(guessed)
     else:
@@ -35,50 +50,52 @@ def think(runtime: Runtime, session: Session, effect: Think, tallies: Tallies) -
     return Thought(effect=effect.id, reply=reply)
 
 
-def think_ahead(runtime: Runtime, ref: str) -> str | None:
-    """Make one call that the open round will probably lead to. Returns its effect's id."""
+def think_ahead(runtime: Runtime, ref: str) -> None:
+    """Make one call that the open round will probably lead to."""
     store = runtime.store
     session = store.load(ref)
     if session is None or not (calls := _unmade_calls(runtime, session)):
-        return None
+        return
     effect, replies, tallies = calls[0], keys.session(ref, "guesses"), Tallies()
-    # Under the real effect's lease, so that the real job leaves a call in flight to finish.
-    with store.leases.hold(keys.session(ref, f"lease:{effect.id}")) as held:
-        claimed = held and store.redis.hsetnx(replies, effect.id, "")
+    # Under the real effect's lease: its job then leaves a call in flight to finish, and is
+    # queued again by the fold.
+    with store.leases.hold(keys.lease(ref, effect.id), partial(inbox.fold, runtime, ref)) as held:
+        if not (held and store.redis.hsetnx(replies, effect.id, "")):
+            return
         store.redis.expire(replies, GUESS_SECONDS)
-        if held and len(calls) > 1:
+        if len(calls) > 1:
             store.queues.add(Errand("guess", "guess", (ref,)))
-        if claimed:
-            tallies.count("guesses", outcome="made")
-            with suppress(ModelError), speaking(session.language):
-                reply = json.dumps(_ask(runtime, session, effect, tallies))
-                if store.redis.hexists(replies, effect.id):
-                    store.redis.hset(replies, effect.id, reply)
-    tallies.save(store.redis)
-    return effect.id
+        tallies.count("guesses", outcome="made")
+        with suppress(ModelError), speaking(session.language):
+            reply = json.dumps(_ask(runtime, session, effect, tallies, share=GUESSING_SHARE))
+            # The session may have been forgotten meanwhile.
+            if store.redis.hexists(replies, effect.id):
+                store.redis.hset(replies, effect.id, reply)
+        tallies.save(store.redis)
 
 
 def _unmade_calls(runtime: Runtime, session: Session) -> list[Think]:
-    redis, made = runtime.store.redis, keys.session(session.ref, "guessed")
+    redis, admitted = runtime.store.redis, keys.session(session.ref, "guessed")
     wanted: dict[str, Think] = {}
     for guess in likely_outcomes(session):
         assert session.round is not None
-        round_key, calls = f"{session.round.numbers[0]}:", calls_after(session, guess)
-        name = round_key + keys.digest(*(call.id for call in calls))
-        others = {known.decode() for known in redis.smembers(made)} - {name}  # type: ignore[union-attr]
-        if calls and sum(other.startswith(round_key) for other in others) < GUESSES_PER_ROUND:
-            redis.sadd(made, name)
-            redis.expire(made, GUESS_SECONDS)
+        round_key, calls = session.round.numbers[0], calls_after(session, guess)
+        name = f"{round_key}:{keys.digest(*(call.id for call in calls))}"
+        terms = (round_key, name, GUESSES_PER_ROUND, GUESS_SECONDS)
+        if calls and redis.eval(_ADMIT, 1, admitted, *terms):
             wanted |= {call.id: call for call in calls}
     replies = keys.session(session.ref, "guesses")
     return [call for call in wanted.values() if not redis.hexists(replies, call.id)]
 
 
-def _ask(runtime: Runtime, session: Session, effect: Think, tallies: Tallies) -> dict[str, Any]:
+def _ask(
+    runtime: Runtime, session: Session, effect: Think, tallies: Tallies, *, share: float = 1
+) -> dict[str, Any]:
     limit = runtime.settings.clarify_daily_calls
 
     def charge() -> None:
-        if not runtime.store.spend(session.place.scope, "calls", limit=limit, window=DAY):
+        allowed = int(limit * share)
+        if not runtime.store.spend(session.place.scope, "calls", limit=allowed, window=DAY):
             raise ModelError(
                 "budget",
                 _(

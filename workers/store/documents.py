@@ -20,6 +20,12 @@ from workers.store.leases import Leases
 from workers.store.queues import Queues
 
 _RECEIPT = TypeAdapter(tuple[str, Receipt])
+_SPEND = """
+if tonumber(redis.call('GET', KEYS[1]) or 0) >= tonumber(ARGV[1]) then return 0 end
+redis.call('INCR', KEYS[1])
+redis.call('EXPIRE', KEYS[1], ARGV[2])
+return 1
+"""
 
 
 class Mirror(Protocol):
@@ -79,7 +85,6 @@ class Store:
             pipeline.rpush(
                 keys.session(session.ref, "receipts"), _RECEIPT.dump_json((card, receipt))
             )
-            pipeline.hdel(keys.session(session.ref, "attempts"), card)
             if card == ROOT and not receipt.edited_at:
                 indexes.claim_thread(pipeline, session)
             pipeline.execute()
@@ -89,7 +94,10 @@ class Store:
         return bool(self.redis.set(keys.seen(ref, event_id), 1, nx=True, ex=keys.SEEN_SECONDS))
 
     def attempt(self, ref: str, what: str) -> int:
-        """Count a try at something that must not happen twice. Returns the tries before it."""
+        """Count a try at something that must not happen twice. Returns the tries before it.
+
+        The count outlives a success: a worker whose lease has lapsed may not know of that.
+        """
         return int(self.redis.hincrby(keys.session(ref, "attempts"), what)) - 1
 
     def wake(self, ref: str, delay: float) -> None:
@@ -129,11 +137,7 @@ class Store:
     def spend(self, scope: str, quota: str, *, limit: int, window: int) -> bool:
         """Take one from a quota that is renewed every `window` seconds, if there is one left."""
         key = keys.workspace(scope, f"quota:{quota}:{int(time.time()) // window}")
-        with self.redis.pipeline() as pipeline:
-            pipeline.incr(key)
-            pipeline.expire(key, window)
-            used, _ = pipeline.execute()
-        return bool(used <= limit)
+        return bool(self.redis.eval(_SPEND, 1, key, limit, window))
 
     # Everything
 
@@ -157,7 +161,7 @@ class Store:
             under_way = [*(card.key for card in session.undelivered()), *session.pending]
             for what in under_way:
                 pipeline.hset(keys.session(session.ref, "attempts"), what, "1")
-            if (under_way or session.unfinished) and session.place.platform != "terminal":
+            if (under_way or session.status != "finished") and session.place.platform != "terminal":
                 pipeline.zadd(self.due, {session.ref: 0})
             pipeline.execute()
 

@@ -18,6 +18,10 @@ def session(ref: str, part: str) -> str:
     return f"clarify:{scope}:session:{session_id}:{part}"
 
 
+def lease(ref: str, work: str) -> str:
+    return session(ref, f"lease:{work}")
+
+
 def channel(place: Place, part: str) -> str:
     return f"clarify:{place.scope}:channel:{place.channel}:{part}"
 

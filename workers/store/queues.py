@@ -1,21 +1,34 @@
-"""The RQ queues. A job is a name and ids, and one that is already waiting is not run twice."""
+"""The RQ queues. A job is a name and ids, and one that is already waiting is not added again."""
 
+from datetime import UTC, datetime
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from redis import Redis
 from redis.client import Pipeline
 from rq import Queue
-from rq.job import Job
 
 from workers.store.keys import digest
 
 Task = Literal["fold", "effect", "post", "guess", "wake"]
+
+# RQ's own `unique` cannot be part of a transaction, and trusts a record that a crash leaves behind.
+_ADD = """
+if KEYS[4] and redis.call('EXISTS', KEYS[4]) == 1 then return end
+local listed = redis.call('LPOS', KEYS[1], ARGV[1])
+if listed and redis.call('EXISTS', KEYS[2]) == 1 then return end
+redis.call('HSET', KEYS[2], unpack(ARGV, 2))
+redis.call('SADD', KEYS[3], KEYS[1])
+if not listed then redis.call('RPUSH', KEYS[1], ARGV[1]) end
+"""
 
 
 class Errand(NamedTuple):
     queue: str
     task: Task
     ids: tuple[str, ...]
+    unless: str = ""
+    """A lease which, while it is held, shows that the job is running already."""
 
     @property
     def job_id(self) -> str:
@@ -34,17 +47,15 @@ class Queues:
         return self._queues[name]
 
     def add(self, errand: Errand, pipeline: Pipeline | None = None) -> None:
-        self[errand.queue].enqueue_call(
-            errand.task,
-            errand.ids,
-            job_id=errand.job_id,
-            description=errand.task,
-            pipeline=pipeline,
-        )
-
-    def holds(self, errand: Errand) -> bool:
-        listed = self._redis.lpos(self[errand.queue].key, errand.job_id) is not None
-        return listed and Job.exists(errand.job_id, self._redis)
+        queue = self[errand.queue]
+        # The lane is in the id, so that no lane's worker takes another's record away.
+        job_id = f"{errand.job_id}{self._lane}"
+        job = queue.create_job(errand.task, errand.ids, job_id=job_id, description=errand.task)
+        job.enqueued_at = datetime.now(UTC)
+        record = {field: value for field, value in job.to_dict().items() if value}
+        where = [queue.key, job.key, queue.redis_queues_keys, *filter(None, [errand.unless])]
+        target = self._redis if pipeline is None else pipeline
+        target.eval(_ADD, len(where), *where, job_id, *chain(*record.items()))
 
     def discard(self, *names: str) -> None:
         for name in names or tuple(self._queues):

@@ -1,0 +1,101 @@
+"""The threads: they find lost work, survive bad jobs, rest when idle and stop when told."""
+
+import threading
+import time
+
+import pytest
+from redis import Redis
+
+from tests.rig import wait_until
+from workers import pool
+from workers.pool import Pool, full_crew
+from workers.store import keys
+from workers.store.queues import Errand
+
+
+def is_asked(shop):
+    session = shop.session
+    return session.asked and not session.undelivered()
+
+
+def test_the_sweeper_finds_work_that_a_dead_worker_held(shop):
+    shop.start()
+    while shop.take("think", "post-slack"):
+        pass
+    shop.redis.set(keys.lease(shop.ref, "fold"), "dead", px=300)
+    shop.store.wake(shop.ref, 0)
+    with Pool(shop.runtime):
+        wait_until(lambda: is_asked(shop))
+    assert len(shop.model.calls_to("gate")) == 1
+
+
+def test_a_damaged_session_and_a_bad_job_hold_up_nothing(shop, caplog):
+    shop.redis.set(keys.session("slack:T1:bad", "document"), "{")
+    shop.redis.zadd(shop.store.due, {"slack:T1:bad": 0})
+    shop.store.queues.add(Errand("think", "effect", ("slack:T1:bad", "effect")))
+    shop.start()
+    with Pool(shop.runtime, [("think", "post-slack", "fold")]):
+        wait_until(lambda: is_asked(shop))
+        wait_until(lambda: shop.redis.zscore(shop.store.due, "slack:T1:bad") > time.time() + 2)
+    assert {"fold failed", "job crashed"} <= set(caplog.messages)
+
+
+def test_a_job_can_name_only_our_own_tasks(shop, tmp_path):
+    shop.store.queues["fold"].enqueue_call("os.mkdir", (str(tmp_path / "made"),))
+    with Pool(shop.runtime, [("fold",)]):
+        wait_until(lambda: not shop.redis.keys("rq:job:*"))
+    assert not (tmp_path / "made").exists()
+
+
+def test_idle_workers_block(shop, monkeypatch):
+    commands, execute = [], Redis.execute_command
+
+    def counted(self, name, *arguments, **options):
+        commands.append(name)
+        return execute(self, name, *arguments, **options)
+
+    monkeypatch.setattr(Redis, "execute_command", counted)
+    crew = full_crew(shop.runtime)
+    with Pool(shop.runtime):
+        wait_until(lambda: commands.count("ZRANGEBYSCORE") > 3)
+        assert len(crew) >= sum(name in ("BLPOP", "BLMOVE", "LPOP") for name in commands) > 0
+
+
+def test_stopping_lets_a_call_end_and_leaves_no_trace(shop):
+    running = Pool(shop.runtime, [("think",), ("fold",)])
+
+    def reply_once_stopping(_call):
+        wait_until(lambda: shop.redis.keys("rq:queue:wake-*"))
+        return {}
+
+    shop.model.script("*", reply_once_stopping)
+    shop.start()
+    threads = set(threading.enumerate())
+    with running:
+        ours = {t for t in set(threading.enumerate()) - threads if "_work" in t.name}
+        wait_until(lambda: shop.model.calls and shop.redis.zcard(keys.WORKERS))
+    assert (len(shop.session.pending), shop.waiting("think")) == (1, 1)
+    assert [thread.is_alive() for thread in ours] == [False, False]
+    assert shop.redis.keys("*wake*") == shop.redis.keys(keys.WORKERS) == []
+
+
+def test_after_a_long_outage_no_job_starts_until_leases_are_renewed(shop, monkeypatch):
+    now, idle = [0.0], Pool(shop.runtime)
+    monkeypatch.setattr(pool, "monotonic", lambda: now[0])
+    idle._beat()
+    holding = []
+    for now[0], beats in ((7, False), (60, False), (61, True), (63, True), (65, True)):
+        if beats:
+            idle._beat()
+        holding.append(idle._leases_hold)
+    assert holding == [True, False, False, False, True]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 32])
+def test_some_thinkers_never_guess(shop, threads):
+    shop.runtime.settings = shop.runtime.settings.model_copy(update={"clarify_threads": threads})
+    thinkers = [queues for queues in full_crew(shop.runtime) if "think" in queues]
+    assert len(thinkers) == threads
+    assert {queues[0] for queues in thinkers} == {"think"}
+    assert thinkers.count(("think",)) >= threads / 2
+    assert (("think", "guess") in thinkers) == shop.runtime.thinks_ahead

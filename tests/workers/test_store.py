@@ -1,0 +1,137 @@
+"""Leases, queues and quotas on both stores, and the embedded store's files."""
+
+import pytest
+
+from core.channel import Term
+from core.limits import InputError
+from tests.workers.workshop import PLACE, open_workshop
+from workers.store import keys
+from workers.store.documents import Store
+from workers.store.embedded import open_embedded
+from workers.store.leases import LEASE_SECONDS
+from workers.store.queues import Errand
+
+ERRAND = Errand("fold", "fold", ("slack:T1:abc",))
+
+
+def test_a_lease_has_one_holder_who_hears_of_the_others(shop):
+    leases, heard = shop.store.leases, []
+    with leases.hold("lease", lambda: heard.append(shop.redis.exists("lease"))) as first:
+        for _ in range(2):
+            with leases.hold("lease") as second:
+                assert (first, second) == (True, False)
+        assert 0 < shop.redis.ttl("lease") <= LEASE_SECONDS
+    with leases.hold("lease", lambda: heard.append("again")) as third:
+        assert third
+    assert heard == [0]
+
+
+def test_renewal_extends_or_restores_only_what_is_still_held(shop):
+    leases = shop.store.leases
+    with leases.hold("short"), leases.hold("lapsed"), leases.hold("taken"):
+        shop.redis.expire("short", 2)
+        shop.redis.delete("lapsed")
+        shop.redis.set("taken", "another's")
+        leases.renew()
+        assert min(map(shop.redis.ttl, ("short", "lapsed"))) > 2
+    leases.renew()
+    assert shop.redis.keys() == [b"taken"]
+    assert shop.redis.get("taken") == b"another's"
+
+
+def test_a_waiting_job_is_not_added_again_and_keeps_its_age(shop):
+    queues = shop.store.queues
+    queues.add(ERRAND)
+    (before,) = queues["fold"].jobs
+    queues.add(ERRAND)
+    (after,) = queues["fold"].jobs
+    assert (after.func_name, tuple(after.args)) == ("fold", ERRAND.ids)
+    assert after.enqueued_at == before.enqueued_at is not None
+
+
+@pytest.mark.parametrize("lost", ["rq:queue:fold", f"rq:job:{ERRAND.job_id}"])
+def test_half_a_job_left_by_a_crash_is_made_whole(shop, lost):
+    shop.store.queues.add(ERRAND)
+    assert shop.redis.delete(lost)
+    shop.store.queues.add(ERRAND)
+    assert shop.waiting("fold") == 1
+    assert shop.take("fold")
+
+
+def test_a_lane_keeps_to_itself_and_leaves_nothing(shop):
+    lane = Store(shop.redis, lane="-mine")
+    lane.queues.add(ERRAND)
+    shop.store.queues.add(ERRAND)
+    lane.close()
+    assert shop.redis.keys("*-mine*") == []
+    assert shop.take("fold")
+
+
+def test_a_refusal_spends_nothing_of_a_quota(shop):
+    def spend(limit, scope="slack:T1"):
+        return shop.store.spend(scope, "calls", limit=limit, window=10**9)
+
+    assert [spend(2), spend(2), spend(2), spend(2)] == [True, True, False, False]
+    assert [spend(3), spend(3), spend(2, "slack:T2")] == [True, False, True]
+
+
+def test_the_embedded_store_has_one_owner_at_a_time(tmp_path):
+    first = open_embedded(tmp_path)
+    with pytest.raises(InputError, match="REDIS_URL"):
+        open_embedded(tmp_path)
+    first.close()
+    open_embedded(tmp_path).close()
+
+
+def test_the_embedded_store_goes_on_after_a_restart(tmp_path):
+    term = Term(phrase="dunning", means="chasing a failed payment")
+    with open_workshop(tmp_path, {}) as shop:
+        shop.store.change_channel(PLACE, lambda channel: channel.define(term))
+        shop.start()
+        shop.work()
+        shop.say("1b 2b 3b")
+        ref, before, sent = shop.ref, shop.session, len(shop.courier.posts)
+
+    with open_workshop(tmp_path, {}) as shop:
+        shop.ref = ref
+        assert shop.session == before
+        assert shop.store.channel(PLACE).glossary == [term]
+        assert shop.store.in_thread(PLACE, before.id) == ref
+        assert shop.due_in() < 0
+        shop.fold()
+        shop.work()
+        assert shop.session.status == "finished"
+        assert [key for key, _unsure in shop.courier.tries] == list(shop.session.cards)[sent:]
+        assert shop.courier.tries[0][1], "it may have been posted just before the stop"
+
+        shop.say("forget")
+        shop.work()
+    assert list(tmp_path.rglob("*session*")) == []
+
+
+@pytest.mark.parametrize(
+    ("spoil", "advice"),
+    [
+        (lambda text: text[:50], "damaged"),
+        (lambda text: text.replace('"format_version":1', '"format_version":99'), "Upgrade"),
+    ],
+)
+def test_a_file_that_cannot_be_opened_is_named_and_kept(tmp_path, spoil, advice):
+    with open_workshop(tmp_path, {}) as shop:
+        shop.start()
+    (file,) = tmp_path.rglob("*session*.json")
+    file.write_text(spoilt := spoil(file.read_text()))
+    for _ in range(2):
+        with pytest.raises(InputError, match=advice) as refusal:
+            open_embedded(file.parent)
+    assert file.name in str(refusal.value)
+    assert file.read_text() == spoilt
+
+
+def test_every_key_of_a_session_is_scoped(shop):
+    shop.start()
+    shop.work()
+    shop.say("accept")
+    shop.work()
+    ours = {key.decode() for key in shop.redis.keys("clarify:*")} - {keys.METRICS, shop.store.due}
+    assert {key[: len("clarify:slack:T1:")] for key in ours} == {"clarify:slack:T1:"}
