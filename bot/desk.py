@@ -9,7 +9,7 @@ from dataclasses import replace
 from redis import RedisError
 
 from bot import channel_desk, listings
-from bot.origin import Form, Message, Origin, Reply
+from bot.origin import UNSAVED, Form, Message, Origin, Reply
 from bot.starting import check_limits, prepare, start
 from core.cards import Card, ControlId, TextBox, code, note, spans
 from core.commands import parse_command
@@ -161,7 +161,7 @@ def _politely(text: str, handle: Callable[[], Reply], *, quiet: bool = False) ->
         except RedisError as error:
             log.error("action not saved", extra={"error": type(error).__name__})
             text = _("That was not saved: I cannot reach my store just now. Please try again.")
-            return None if quiet else note(spans(text))
+            return None if quiet else note(spans(text)).but(key=UNSAVED)
 
 
 def _matters(message: Message) -> bool:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from core.cards import Card
 from core.people import Attachment, Person, Place
 
+UNSAVED = "unsaved"
+"""The key of the card that says an action was not saved."""
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -7,6 +7,7 @@ import pytest
 from core.options import DAY
 from tests.conversations.conftest import open_chat
 from tests.core.table import Table
+from tests.rig import wait_until
 from tests.standins.github_issues import GitHubStandIn
 from tests.standins.http import Response
 from tests.standins.replies import point, section
@@ -128,7 +129,7 @@ def test_forget_leaves_nothing(tmp_path, store_env):
         redis = chat.rig.store.redis
         kept = [key for key in redis.keys("clarify:*") if redis.ttl(key) < 0]
         assert set(kept) <= {b"clarify:metrics", b"clarify:workers"}
-        assert not list((tmp_path / "data").rglob(f"*{session_id}*"))
+        wait_until(lambda: not list((tmp_path / "data").rglob(f"*{session_id}*")), "the file to go")
 
 
 def test_only_an_unfinished_session_expires():
