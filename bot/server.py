@@ -12,6 +12,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute
 
+from bot import health
 from bot.desk import Desk
 from core.limits import InputError
 from workers.logs import configure_logs
@@ -21,6 +22,8 @@ from workers.settings import Settings
 from workers.store.connect import open_store
 
 Role = Literal["all", "slack", "discord", "worker"]
+
+_TOKENS = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
 
 log = logging.getLogger(__name__)
 
@@ -39,24 +42,32 @@ def serve(settings: Settings, role: Role) -> None:
             f"`clarify {role}` needs REDIS_URL. For a trial without Redis, use `clarify run`."
         )
     configure_logs(settings.clarify_log_level)
-    with ExitStack() as stack:
-        runtime = stack.enter_context(closing(Runtime(settings, open_store(settings))))
-        if not runtime.platforms and role == "all":
+    with closing(Runtime(settings, open_store(settings))) as runtime:
+        if not runtime.platforms and role != "worker":
             raise InputError("Set SLACK_BOT_TOKEN or DISCORD_TOKEN; `clarify setup` shows how.")
-        services = _services(runtime, role)
-        routes = [route for service in services for route in service.routes]
-        listener = _listen(settings, needed=bool(routes) or role == "all")
+        if role in _TOKENS and role not in runtime.platforms:
+            # A Procfile starts both listeners, and its runner stops everything when one exits.
+            log.warning("idle", extra={"role": role, "reason": f"{_TOKENS[role]} is not set"})
+        host(runtime, _services(runtime, role), role)
+
+
+def host(runtime: Runtime, services: Sequence[Service], role: Role | Literal["mcp"]) -> None:
+    """Run the services, and the workers if the role has them, until SIGINT or SIGTERM."""
+    routes = [route for service in services for route in service.routes]
+    listener = _listen(runtime.settings, needed=bool(routes) or role == "all")
+    with ExitStack() as stack:
         if role in ("all", "worker"):
             runtime.open_model()
             for platform in runtime.platforms:
                 runtime.courier(platform)
             stack.enter_context(Pool(runtime))
-        log.info("started", extra={"role": role, "platforms": runtime.platforms})
-        asyncio.run(_run(services, routes, listener))
+        port = listener.getsockname()[1] if listener else None
+        fields = {"role": role, "platforms": runtime.platforms, "port": port}
+        asyncio.run(_run(services, [*health.routes(runtime), *routes], listener, fields))
 
 
 def _services(runtime: Runtime, role: Role) -> list[Service]:
-    wanted = runtime.platforms if role == "all" else [role]
+    wanted = [platform for platform in runtime.platforms if role in ("all", platform)]
     desk, services = Desk(runtime), list[Service]()
     if "slack" in wanted:
         from bot.slack.service import SlackService
@@ -66,6 +77,10 @@ def _services(runtime: Runtime, role: Role) -> list[Service]:
         from bot.discord.service import DiscordService
 
         services.append(DiscordService(desk, runtime.settings))
+    if role == "all" and runtime.settings.clarify_mcp_token:
+        from bot.mcp.service import McpService
+
+        services.append(McpService(runtime))
     return services
 
 
@@ -87,12 +102,16 @@ def _listen(settings: Settings, *, needed: bool) -> socket.socket | None:
 
 
 async def _run(
-    services: list[Service], routes: list[BaseRoute], listener: socket.socket | None
+    services: Sequence[Service],
+    routes: list[BaseRoute],
+    listener: socket.socket | None,
+    log_fields: dict[str, object],
 ) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    log.info("started", extra=log_fields)
     config = uvicorn.Config(
         Starlette(routes=routes), log_config=None, access_log=False, timeout_graceful_shutdown=5
     )

@@ -1,0 +1,30 @@
+"""`/healthz` and `/metrics`."""
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from redis import RedisError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from workers.exposition import StoreCollector
+from workers.runtime import Runtime
+from workers.vitals import live_workers
+
+
+def routes(runtime: Runtime) -> list[Route]:
+    collector = StoreCollector(runtime.store)
+
+    def healthz(_request: Request) -> Response:
+        """A listener with no worker is healthy: it saves actions, and a restart would not help."""
+        try:
+            return JSONResponse({"status": "ok", "workers": live_workers(runtime.store.redis)})
+        except RedisError:
+            return JSONResponse({"status": "cannot reach Redis"}, 503)
+
+    def metrics(_request: Request) -> Response:
+        try:
+            return Response(generate_latest(collector), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        except RedisError:
+            return PlainTextResponse("Cannot reach Redis.\n", 503)
+
+    return [Route("/healthz", healthz), Route("/metrics", metrics)]

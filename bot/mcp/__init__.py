@@ -1,0 +1,1 @@
+"""The MCP server, through which coding agents ask the team."""

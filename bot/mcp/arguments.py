@@ -1,0 +1,93 @@
+"""What agents send. The descriptions are what their models read."""
+
+from collections.abc import Sequence
+from string import ascii_lowercase
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from core.analyses.proposals import LONGEST_QUESTION
+from core.limits import VOTERS, InputError
+from core.questions import Option, Question
+from core.words import fold
+
+MOST_OPTIONS = 10
+LONGEST_WAIT = 50
+"""Seconds. Clients commonly give a tool a minute."""
+
+_FILLED = StringConstraints(strip_whitespace=True, min_length=1)
+_ONE_LINE = AfterValidator(lambda text: " ".join(text.split()))
+
+
+class _Argument(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Someone(_Argument):
+    id: Annotated[str, _FILLED] = Field(
+        description="The Slack member id (U024BE7LH) or the Discord user id, as a string."
+    )
+    name: Annotated[str, _FILLED, Field(max_length=80), _ONE_LINE]
+
+
+class Choice(_Argument):
+    label: Annotated[str, _FILLED, Field(max_length=120), _ONE_LINE]
+    tradeoff: Annotated[
+        str, Field(max_length=300, description="What is gained, and what it costs."), _ONE_LINE
+    ] = ""
+    recommended: bool = False
+
+
+ChannelKey = Annotated[str, Field(description="One of the keys that list_channels gives.")]
+Decider = Annotated[
+    Someone, Field(description="The person who breaks ties and closes votes; often your user.")
+]
+Voters = Annotated[
+    tuple[Someone, ...],
+    Field(max_length=VOTERS, description="They are pinged; a vote ends once all have voted."),
+]
+Deadline = Annotated[
+    str, Field(description="How long a vote is open: 90m, 4h, 2d. By default, the channel's.")
+]
+Blind = Annotated[bool, Field(description="Hide the tally until the vote closes.")]
+AgentName = Annotated[
+    str, Field(max_length=60, description="Your own name, as the team should see it."), _ONE_LINE
+]
+QuestionText = Annotated[str, _FILLED, Field(max_length=LONGEST_QUESTION), _ONE_LINE]
+Area = Annotated[
+    str,
+    _FILLED,
+    Field(max_length=60, description="What is being decided, in one to three words."),
+    _ONE_LINE,
+]
+Choices = Annotated[list[Choice], Field(min_length=2, max_length=MOST_OPTIONS)]
+Background = Annotated[
+    str, Field(max_length=800, description="What you are working on, and why it matters.")
+]
+Why = Annotated[str, Field(max_length=300, description="Why you recommend that option."), _ONE_LINE]
+Wait = Annotated[
+    float, Field(ge=0, le=LONGEST_WAIT, description="How long to wait for the session to finish.")
+]
+
+
+def question_from(
+    area: str, text: str, choices: Sequence[Choice], why: str, max_picks: int
+) -> Question:
+    if len({fold(choice.label) for choice in choices}) < len(choices):
+        raise InputError("Two options have the same label.")
+    if not 1 <= max_picks <= len(choices):
+        raise InputError(f"max_picks must be from 1 to {len(choices)}, the number of options.")
+    lettered = zip(ascii_lowercase, choices, strict=False)
+    recommended = tuple(letter for letter, choice in lettered if choice.recommended)
+    if len(recommended) > max_picks:
+        raise InputError(f"Recommend at most {max_picks} of the options.")
+    if why and not recommended:
+        raise InputError("`why` explains a recommendation, but no option is recommended.")
+    return Question(
+        area=area,
+        text=text,
+        options=tuple(Option(label=choice.label, tradeoff=choice.tradeoff) for choice in choices),
+        recommended=recommended,
+        why=why,
+        max_picks=max_picks,
+    )

@@ -1,0 +1,86 @@
+"""What agents get back."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from core.artifacts.contract import Decision, Precedent, Rule, Vote
+from core.cards import ROOT
+from core.rounds.standing import answerable, waited_for
+from core.session import Session, Status
+
+
+class OpenChannel(BaseModel):
+    channel: str
+    project: str = Field(description="What the channel is about, if its people have said.")
+
+
+class Channels(BaseModel):
+    channels: list[OpenChannel]
+
+
+class Matches(BaseModel):
+    decisions: list[Precedent]
+
+
+class OpenQuestion(BaseModel):
+    number: int
+    question: str
+    options: list[str]
+
+
+class Decided(BaseModel):
+    id: str
+    area: str
+    question: str
+    choice: str
+    reasoning: str
+    decided_by: str = Field(description="Empty if no person has confirmed it.")
+    rule: Rule
+    votes: tuple[Vote, ...]
+    dissent: tuple[Vote, ...] = Field(description="The votes for something that was not chosen.")
+    superseded_by: str
+
+    @classmethod
+    def of(cls, decision: Decision) -> "Decided":
+        return cls.model_validate(decision, from_attributes=True)
+
+
+class Report(BaseModel):
+    session: str
+    channel: str
+    status: Status = Field(description="Decisions may still change until this is `finished`.")
+    link: str
+    decider: str
+    waiting_for: list[str]
+    open_questions: list[OpenQuestion]
+    problems: list[str] = Field(description="What a person must mend before the session goes on.")
+    decisions: list[Decided]
+    artifact: dict[str, Any] | None = Field(description="The whole record, once finished.")
+
+    @classmethod
+    def of(cls, session: Session, *, worked: bool) -> "Report":
+        artifact = session.artifact if session.status == "finished" else None
+        decisions = artifact.data.decisions if artifact else session.progress.decisions
+        problems = [session.unreachable, *(failure.cause for failure in session.failures.values())]
+        if session.unfinished and not worked:
+            problems.append("No worker is running. The session is saved, and goes on once one is.")
+        return cls(
+            session=session.id,
+            channel=session.place.key,
+            status=session.status,
+            link=session.link_to(ROOT),
+            decider=session.people[session.decider],
+            waiting_for=sorted(session.people[person] for person in waited_for(session)),
+            open_questions=[
+                OpenQuestion(
+                    number=asked.number,
+                    question=asked.question.text,
+                    options=[option.label for option in asked.question.options],
+                )
+                for asked in answerable(session)
+            ],
+            problems=list(dict.fromkeys(filter(None, problems))),
+            decisions=list(map(Decided.of, decisions)),
+            artifact=artifact.model_dump(mode="json", exclude_none=True) if artifact else None,
+        )
