@@ -193,16 +193,18 @@ def evaluate_interviews(
 def score(details: Sequence[Detail], held: Sequence[Interview], rounds: int) -> InterviewScore:
     """`details` are those of all the interviews, in their order."""
     found_in = [round_ for interview in held for round_ in interview.found_in]
-    hits: dict[str, list[bool]] = {}
+    hits: dict[int | None, list[bool]] = {}
     for detail, round_ in zip(details, found_in, strict=True):
-        importance = "unrated" if detail.importance is None else str(detail.importance)
-        hits.setdefault(importance, []).append(round_ is not None)
+        hits.setdefault(detail.importance, []).append(round_ is not None)
     found = [round_ for round_ in found_in if round_]
     questions = sum(len(interview.questions) for interview in held)
     return InterviewScore(
         **dict(Usage.total(interview.usage for interview in held)),
         recovered=Recovery.of([round_ is not None for round_ in found_in]),
-        by_importance={level: Recovery.of(hits[level]) for level in sorted(hits, reverse=True)},
+        by_importance={
+            "unrated" if level is None else str(level): Recovery.of(hits[level])
+            for level in sorted(hits, key=lambda level: level or 0, reverse=True)
+        },
         by_round=tuple(
             sum(round_ <= end for round_ in found) / len(details) for end in range(1, rounds + 1)
         ),
