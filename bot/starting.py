@@ -5,6 +5,8 @@ from core.channel import Channel
 from core.effects import Gather
 from core.events import Started
 from core.flags import Invocation
+from core.flows.brainstorm.earlier import binding
+from core.flows.brainstorm.topic import read_request
 from core.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError
 from core.locales import _
 from core.options import DAY, HOUR, Destination, Options
@@ -16,6 +18,7 @@ from workers.runtime import Runtime
 from workers.settings import Settings
 from workers.store import keys
 from workers.store.decision_log import recall
+from workers.store.guidance import find_guidance
 
 SESSION_ID_CHARS = 12
 
@@ -75,19 +78,26 @@ def prepare(
             (channel.binding.description, channel.binding.repository, channel.binding.files)
         ),
     )
+    options = asked.options(operator_options(runtime.settings, channel), channel.defaults)
+    guidance = (
+        find_guidance(runtime.store, origin.place, read_request(asked.text).slug)
+        if options.mode == "brainstorm"
+        else ()
+    )
     return Started(
         session=keys.digest(origin.place.key, origin.event_id)[:SESSION_ID_CHARS],
         place=origin.place,
         person=origin.person,
         text=asked.text,
-        options=asked.options(operator_options(runtime.settings, channel), channel.defaults),
+        options=options,
         thread=origin.thread,
         direct=origin.direct,
         reply_url=origin.reply_url,
         participants=asked.participants,
         capabilities=channel.binding.capabilities,
         glossary=tuple(channel.glossary),
-        earlier=recall(runtime.store.redis, origin.place, asked.text),
+        earlier=binding(recall(runtime.store.redis, origin.place, asked.text), guidance),
+        guidance=guidance,
         errand=errand if errand != Gather() else None,
     )
 

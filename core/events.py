@@ -8,6 +8,7 @@ from core.artifacts.contract import Precedent
 from core.channel import Term
 from core.context.material import Document, Project, Research
 from core.effects import Bind, Gather
+from core.flows.brainstorm.state import EarlierGuidance
 from core.options import Options
 from core.people import Attachment, Person, Place, Remark
 from core.questions import Question
@@ -28,6 +29,8 @@ class Started(Value):
     capabilities: str = ""
     glossary: tuple[Term, ...] = ()
     earlier: tuple[Precedent, ...] = ()
+    guidance: tuple[EarlierGuidance, ...] = ()
+    """What earlier brainstorms may have written on the topic, the newest first."""
     errand: Gather | Bind | None = None
     taken_slugs: tuple[str, ...] = ()
     """Names that other sessions' files already have, where the artifact goes to a folder."""

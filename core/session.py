@@ -10,6 +10,7 @@ from core.cards import Card, Control, Line, Receipt, note
 from core.channel import Term
 from core.context.material import Document, Project, Research
 from core.effects import Effect, Think
+from core.flows.brainstorm.state import EarlierGuidance
 from core.options import Options
 from core.people import Person, Place, Remark
 from core.progress import Progress
@@ -41,6 +42,7 @@ class Material(Record):
     capabilities: str = ""
     glossary: tuple[Term, ...] = ()
     earlier: tuple[Precedent, ...] = ()
+    guidance: tuple[EarlierGuidance, ...] = ()
     project: Project | None = None
     documents: list[Document] = Field(default_factory=list)
     summaries: dict[int, str] = Field(default_factory=dict)

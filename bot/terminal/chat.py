@@ -16,6 +16,7 @@ from bot.starting import check_limits, prepare, start
 from bot.terminal import inbound
 from bot.terminal.files import taken_slugs, write_files
 from bot.terminal.render import print_card
+from bot.terminal.workflows import mark, with_guidance_on_disk
 from core.artifacts.contract import Artifact
 from core.cards import Card, Receipt, note
 from core.engine.overview import thread_help
@@ -75,6 +76,7 @@ class Terminal:
         message = Message(asked.text, attachments=tuple(files))
         folder = str(self._folder.resolve()) if read_project else ""
         started = prepare(self._runtime, self._origin, message, asked, folder=folder)
+        started = with_guidance_on_disk(self._out, started)
         self.ref = start(self._runtime, started.but(taken_slugs=taken_slugs(self._out)))
 
     def reopen(self, session: Session) -> None:
@@ -152,6 +154,7 @@ class Terminal:
 
     def _show(self, session: Session) -> None:
         self._session = session
+        mark(self._out, session)
         for card in session.undelivered():
             with speaking(session.language):
                 if card.key not in session.receipts:

@@ -5,6 +5,7 @@ from pathlib import Path
 from core.artifacts.build import free_slug
 from core.artifacts.exports import read_artifact
 from core.cards import File
+from core.flows.brainstorm.topic import WORKFLOWS
 from core.limits import InputError
 from core.session import Session
 
@@ -21,7 +22,8 @@ def write_files(out: Path, session: Session, files: tuple[File, ...]) -> list[Pa
     new_slug = free_slug(slug, tuple(name for name in others if not _owns(session, out, name)))
     written = []
     for file in files:
-        path = out / file.path.replace(f"{slug}.", f"{new_slug}.")
+        shared = file.path.startswith(WORKFLOWS)
+        path = out / (file.path if shared else file.path.replace(f"{slug}.", f"{new_slug}."))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(file.content, encoding="utf-8", newline="")
         written.append(path)

@@ -20,6 +20,7 @@ from core.events import (
     Unreachable,
 )
 from core.flows import precedents
+from core.flows.brainstorm.topic import read_request
 from core.flows.modes import main_flow
 from core.flows.stages import flow_in_charge
 from core.locales import language_of, speaking
@@ -103,6 +104,8 @@ def _begin(session: Session) -> None:
 def _start(event: Started, now: float) -> Session:
     named = event.errand.attachments if event.errand else ()
     title = event.text.strip().partition("\n")[0] or ", ".join(file.name for file in named)
+    if event.options.mode == "brainstorm":
+        title = read_request(event.text).title or title
     session = Session(
         id=event.session,
         place=event.place,
@@ -129,6 +132,7 @@ def _start(event: Started, now: float) -> Session:
             capabilities=event.capabilities,
             glossary=event.glossary,
             earlier=event.earlier,
+            guidance=event.guidance,
             attachments=len(named),
         ),
     )

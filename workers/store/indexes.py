@@ -10,7 +10,7 @@ from core.memory import precedents_in
 from core.rounds.standing import waited_for
 from core.session import Session, Status
 from core.values import Value
-from workers.store import decision_log, keys
+from workers.store import decision_log, guidance, keys
 
 _FREE_THREAD = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
@@ -59,6 +59,7 @@ def update(pipeline: Pipeline, session: Session, before: Entries) -> None:
     for person in after.waiting - before.waiting:
         pipeline.sadd(waiting_key(place.scope, person), session.id)
     decision_log.update(pipeline, place, before.decisions, after.decisions)
+    guidance.update(pipeline, session)
 
 
 def remove(pipeline: Pipeline, session: Session) -> None:

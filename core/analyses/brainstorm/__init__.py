@@ -1,0 +1,1 @@
+"""What a brainstorm asks of a model."""

@@ -1,0 +1,1 @@
+"""`--brainstorm`: intent, roles chosen by vote, questions per role, conflicts, guidance."""

@@ -1,0 +1,70 @@
+"""What a finished brainstorm hands over."""
+
+import json
+from pathlib import PurePosixPath
+from typing import Any
+
+from core.artifacts.contract import Artifact
+from core.cards import File, Section, section, spans
+from core.flows.brainstorm.context import context_of
+from core.flows.brainstorm.guidance import Guidance, faults
+from core.flows.brainstorm.state import BrainstormProgress, Outcome
+from core.flows.brainstorm.topic import folder_of, guidance_path, workflow_id
+from core.locales import line
+from core.session import Session
+from core.slugs import slugify_topic
+
+
+def outcome_of(session: Session, state: BrainstormProgress) -> Outcome:
+    assert state.prose is not None
+    return Outcome(
+        session_id=workflow_id(session.title),
+        count=session.options.count,
+        keywords=state.keywords,
+        challenges=state.challenges,
+        selected_roles=tuple(state.roles),
+        conflicts=tuple(state.conflicts),
+        guidance=state.prose,
+    )
+
+
+def files(session: Session, artifact: Artifact, outcome: Outcome) -> tuple[File, ...]:
+    # The topic's own slug, even where the artifact's had to be numbered.
+    slug = slugify_topic(session.title)
+    metadata = {
+        "session_id": outcome.session_id,
+        "type": "brainstorming",
+        "topic": artifact.data.topic,
+        "selected_roles": outcome.selected_roles,
+        "phase_completed": "artifacts",
+        "timestamp": artifact.data.date,
+        "count_parameter": outcome.count,
+    }
+    contents = {
+        guidance_path(slug): Guidance(artifact, outcome).markdown(),
+        f"{folder_of(slug)}/workflow-session.json": _json(metadata),
+    }
+    if context := context_of(session):
+        contents[f"{folder_of(slug)}/.process/context-package.json"] = _json(context)
+    return tuple(
+        File(name=PurePosixPath(path).name, path=path, content=content)
+        for path, content in contents.items()
+    )
+
+
+def verdict(artifact: Artifact, outcome: Outcome) -> Section:
+    """The result of checking the guidance, for the final card."""
+    markdown = Guidance(artifact, outcome).markdown()
+    if found := list(faults(markdown, artifact.data.decisions, outcome)):
+        listed = (spans(f"⚠ {fault}") for fault in found)
+        return section(line("The guidance does not pass its checks:"), *listed)
+    return section(
+        line(
+            "The guidance passed its checks: statements only, every decision traces to a ballot, "
+            "and no conflict is open."
+        )
+    )
+
+
+def _json(value: dict[str, Any]) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"

@@ -1,0 +1,198 @@
+"""The brainstorm flow: what replies and answers change. `phases` says what comes next."""
+
+from string import ascii_lowercase
+from typing import Any
+
+from core import coverage
+from core.analyses.base import Analysis
+from core.analyses.brainstorm.conflicts import FindConflicts
+from core.analyses.brainstorm.guidance import WriteGuidance, WriteUp
+from core.analyses.brainstorm.questions import AskAsRole, Cast, FrameTopic, RecommendRoles
+from core.artifacts.contract import Artifact, Decision
+from core.cards import File, Section
+from core.flows import precedents
+from core.flows.base import MainFlow
+from core.flows.brainstorm import conflicts, documents, earlier, phases
+from core.flows.brainstorm.checklist import checklist
+from core.flows.brainstorm.roles import CASTING, CONFLICTS, INTENT, phase_name, roles_named
+from core.flows.brainstorm.state import BrainstormProgress
+from core.flows.brainstorm.statements import is_open
+from core.locales import _, line
+from core.questions import Answer, Option, Question
+from core.rounds.asking import withdraw
+from core.rounds.ballots import where_things_stand
+from core.rounds.standing import current
+from core.session import Session
+
+
+class BrainstormFlow(MainFlow):
+    lenient_gate = True
+
+    def first_analysis(self, session: Session) -> FrameTopic | None:
+        state = session.progress.brainstorm or BrainstormProgress()
+        if state.earlier or earlier.on_this_topic(session):
+            return None
+        return phases.framing(session, state)
+
+    def begin(self, session: Session) -> None:
+        progress = session.progress
+        if progress.brainstorm is None:
+            found = next(iter(earlier.on_this_topic(session)), None)
+            progress.brainstorm = BrainstormProgress(earlier=found)
+            session.material.guidance = ()
+        state = progress.brainstorm
+        if state.framed_after not in (None, len(progress.corrections)):
+            # What was answered stands; what was still to be asked is written anew.
+            state.waiting = {phase: [] for phase in state.waiting if state.done_with(phase)}
+            state.casting = None
+        state.reconsider()
+
+    def poll(self, session: Session) -> None:
+        state = _state(session)
+        if session.round or session.offer:
+            phases.prepare_roles(session, state)
+        elif state.earlier:
+            earlier.offer_choices(session, state.earlier)
+        elif all(complete(session, state) for complete in phases.PHASES):
+            earlier.supersede(session, state)
+            session.progress.unresolved = _unresolved(session, state)
+            session.progress.enter("ending")
+
+    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
+        state, progress = _state(session), session.progress
+        match analysis:
+            case FrameTopic():
+                state.framed_after = len(progress.corrections)
+                state.keywords, state.challenges = reply.keywords, reply.challenges
+                state.waiting[INTENT] = [q.as_question(phase=INTENT) for q in reply.questions]
+                progress.motivation = reply.motivation or progress.motivation
+            case RecommendRoles():
+                state.casting = _casting_question(reply, analysis.count)
+            case AskAsRole(role=role):
+                state.waiting[role] = [q.as_question(phase=role) for q in reply.questions]
+            case FindConflicts():
+                conflicts.take_found(session, state, reply)
+            case WriteGuidance():
+                _take_write_up(session, state, reply)
+
+    def answered(self, session: Session, answers: list[Answer]) -> None:
+        state = _state(session)
+        state.prose = None
+        for answer in answers:
+            question = answer.question
+            if question.tag == earlier.SECTIONS:
+                earlier.update(session, state, {option.value for option in answer.picks})
+            elif question.tag.startswith(precedents.TAG):
+                if answer.picks[0].value == "keep":
+                    state.reconsider()
+            elif question.phase == CASTING:
+                state.roles = roles_named(answer.decision.choice)
+                _keep_the_voters(session, answer)
+            elif question.phase == CONFLICTS:
+                conflicts.take_answer(session, state, answer)
+            else:
+                state.waiting[question.phase].remove(question)
+
+    def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
+        state = _state(session)
+        assert state.earlier is not None
+        if words == "update":
+            earlier.ask_which_sections(session, state.earlier)
+        elif words == "regenerate":
+            earlier.regenerate(state)
+        else:
+            session.status = "closed"
+            session.say(line("Cancelled. The guidance stays as it is."))
+
+    def enough(self, session: Session) -> None:
+        if _state(session).earlier:
+            session.say(line("First say what becomes of the guidance that is there, or `cancel`."))
+            return
+        session.progress.enough = True
+        session.cancel(FrameTopic, RecommendRoles, AskAsRole)
+        if any(asked.question.phase == CASTING for asked in current(session)):
+            withdraw(session)
+        if session.round:
+            session.say(
+                line("After this round I ask only about conflicts."),
+                line("I infer no answers: give them, `accept` or `skip`."),
+                where_things_stand(session),
+            )
+
+    def amended(self, session: Session, decision: Decision) -> None:
+        state = _state(session)
+        if decision.phase == CASTING:
+            state.roles = roles_named(decision.choice)
+            session.progress.enough = False
+        conflicts.take_amendment(state, decision)
+        session.progress.enter("main")
+
+    def headline(self, session: Session) -> tuple[Section, ...]:
+        return () if session.status == "closed" else (checklist(session),)
+
+    def details(self, session: Session) -> tuple[Section, ...]:
+        return (checklist(session),)
+
+    def completed(self, session: Session, artifact: Artifact) -> Artifact:
+        outcome = documents.outcome_of(session, _state(session))
+        kept = outcome.model_dump(mode="json", exclude_defaults=True)
+        return artifact.but(data=artifact.data.but(brainstorm=kept))
+
+    def documents(self, session: Session, artifact: Artifact) -> tuple[File, ...]:
+        return documents.files(session, artifact, documents.outcome_of(session, _state(session)))
+
+    def closing(self, session: Session) -> tuple[Section, ...]:
+        assert session.artifact is not None
+        outcome = documents.outcome_of(session, _state(session))
+        return (documents.verdict(session.artifact, outcome),)
+
+
+def _state(session: Session) -> BrainstormProgress:
+    assert session.progress.brainstorm is not None
+    return session.progress.brainstorm
+
+
+def _casting_question(cast: Cast, count: int) -> Question:
+    return Question(
+        area=phase_name(CASTING),
+        text=cast.question.strip(),
+        options=tuple(Option(label=phase_name(r.role), tradeoff=r.why.strip()) for r in cast.roles),
+        recommended=tuple(ascii_lowercase[:count]),
+        max_picks=count,
+        phase=CASTING,
+        fixed=True,
+    )
+
+
+def _keep_the_voters(session: Session, answer: Answer) -> None:
+    """Those who chose the roles together go on deciding together."""
+    if session.options.vote:
+        return
+    forms = (asked for number, asked in session.asked.items() if number >= answer.number)
+    voters = {ballot.person for asked in forms for ballot in asked.choices}
+    together = bool(voters - {session.decider})
+    session.participants = sorted(voters) if together else []
+    session.options = session.options.but(vote=together)
+
+
+def _take_write_up(session: Session, state: BrainstormProgress, reply: WriteUp) -> None:
+    progress = session.progress
+    state.prose = earlier.with_kept_wording(state, reply.guidance)
+    progress.summary, progress.files, progress.stories = reply.summary, reply.files, reply.stories
+    progress.scenarios = list(reply.scenarios)
+    progress.success_criteria = [claim.text for claim in state.prose.success_criteria]
+    settled = (made for made in progress.decisions if not is_open(made))
+    progress.coverage = coverage.updated(progress.coverage, reply.coverage, settled)
+
+
+def _unresolved(session: Session, state: BrainstormProgress) -> list[str]:
+    unexplored = [phase for phase in (INTENT, *state.roles) if not state.done_with(phase)]
+    return [
+        *(
+            _("{id} ({area}) was answered, but not settled.", id=made.id, area=made.area)
+            for made in session.progress.decisions
+            if is_open(made)
+        ),
+        *(_("Not all questions were asked: {phase}.", phase=phase_name(p)) for p in unexplored),
+        *([] if state.roles else [_("No roles were chosen.")]),
+    ]

@@ -1,0 +1,163 @@
+"""A brainstorm's phases, in order.
+
+Each looks at the state, starts whatever it still lacks, and says whether it is complete. So after
+`undo`, `amend` or `correct:` the brainstorm carries on from whatever state those leave.
+"""
+
+from collections.abc import Callable
+
+from core.analyses.base import analysis_of
+from core.analyses.brainstorm.conflicts import FindConflicts
+from core.analyses.brainstorm.guidance import WriteGuidance
+from core.analyses.brainstorm.questions import AskAsRole, FrameTopic, RecommendRoles
+from core.analyses.brainstorm.record import briefing_with_answers, sides_of
+from core.analyses.briefing import briefing_for
+from core.analyses.precedents import ComparePrecedents
+from core.analyses.proposals import repeats
+from core.cards import Section, section
+from core.effects import Think
+from core.flows import precedents
+from core.flows.brainstorm import conflicts
+from core.flows.brainstorm.roles import CASTING, INTENT, phase_name
+from core.flows.brainstorm.state import BrainstormProgress
+from core.flows.brainstorm.statements import is_open
+from core.locales import _, line
+from core.questions import Question
+from core.rounds.asking import ask
+from core.session import Session
+
+
+def framing(session: Session, state: BrainstormProgress) -> FrameTopic | None:
+    """The first call, unless its reply is there and no correction has come since."""
+    if state.framed_after == len(session.progress.corrections):
+        return None
+    return FrameTopic(briefing=briefing_for(session), again=state.done_with(INTENT))
+
+
+def prepare_roles(session: Session, state: BrainstormProgress) -> None:
+    """Have every role's questions written at once, so that each is ready when its turn comes."""
+    if session.progress.enough or not state.done_with(INTENT) or session.awaits(FrameTopic):
+        return
+    calls = (analysis_of(e) for e in session.outstanding() if isinstance(e, Think))
+    under_way = {call.role for call in calls if isinstance(call, AskAsRole)}
+    for role in state.roles:
+        if role not in state.waiting and role not in under_way:
+            session.think(
+                AskAsRole(
+                    briefing=briefing_for(session),
+                    role=role,
+                    others=tuple(other for other in state.roles if other != role),
+                    challenges=state.challenges,
+                )
+            )
+
+
+def _intent(session: Session, state: BrainstormProgress) -> bool:
+    if session.progress.enough:
+        return True
+    if session.awaits(FrameTopic):
+        return False
+    if analysis := framing(session, state):
+        session.think(analysis)
+        return False
+    findings = section(
+        line("Keywords: {keywords}", keywords=", ".join(state.keywords)),
+        line("Challenges: {challenges}", challenges="; ".join(state.challenges)),
+    )
+    return _put(session, state, INTENT, phase_name(INTENT), (findings,))
+
+
+def _casting(session: Session, state: BrainstormProgress) -> bool:
+    if state.roles or session.progress.enough:
+        return True
+    if state.casting:
+        ask(session, [state.casting], title=phase_name(CASTING), audience="team")
+    elif not session.awaits(RecommendRoles):
+        briefing, count = briefing_for(session), session.options.count
+        session.think(RecommendRoles(briefing=briefing, count=count, challenges=state.challenges))
+    return False
+
+
+def _each_role(session: Session, state: BrainstormProgress) -> bool:
+    if session.progress.enough:
+        return True
+    prepare_roles(session, state)
+    for number, role in enumerate(state.roles, 1):
+        title = _(
+            "{role} (role {number} of {total})",
+            role=phase_name(role),
+            number=number,
+            total=len(state.roles),
+        )
+        if role not in state.waiting or not _put(session, state, role, title):
+            return False
+    return True
+
+
+def _conflicts(session: Session, state: BrainstormProgress) -> bool:
+    progress, sides = session.progress, sides_of(session)
+    if not state.precedents_compared:
+        state.precedents_compared = True
+        precedents.compare(session)
+    if not state.conflicts_sought and not session.awaits(FindConflicts):
+        analysis = FindConflicts(briefing=briefing_with_answers(session), sides=sides)
+        if len(sides) < analysis.fewest_sources:
+            state.conflicts_sought = True
+        else:
+            session.think(analysis)
+    if session.awaits(FindConflicts):
+        return False
+    if session.awaits(ComparePrecedents):
+        # With no conflict open, the guidance is written meanwhile: it will probably stand.
+        return not state.open_conflicts
+    if progress.queue:
+        session.cancel(WriteGuidance)
+        now = progress.queue[: session.options.round_size]
+        del progress.queue[: len(now)]
+        ask(session, [waiting.question for waiting in now], title=_("Earlier decisions"))
+    elif state.open_conflicts:
+        conflicts.ask_next(session, state)
+    return session.round is None
+
+
+def _guidance(session: Session, state: BrainstormProgress) -> bool:
+    if state.prose is None and not session.awaits(WriteGuidance):
+        session.think(
+            WriteGuidance(
+                briefing=briefing_with_answers(session),
+                roles=tuple(state.roles),
+                decisions=tuple(sides_of(session)),
+                left_open=tuple(made.id for made in session.progress.decisions if is_open(made)),
+                challenges=state.challenges,
+            )
+        )
+    return state.prose is not None and not session.awaits(ComparePrecedents)
+
+
+def _put(
+    session: Session,
+    state: BrainstormProgress,
+    phase: str,
+    title: str,
+    intro: tuple[Section, ...] = (),
+) -> bool:
+    """Ask the phase's next round, without near-repeats. True if it has nothing left to ask."""
+    known = [*briefing_for(session).asked, *(d.question for d in session.progress.decisions)]
+    fresh: list[Question] = []
+    for question in state.waiting[phase]:
+        if not repeats(question.text, known):
+            known.append(question.text)
+            fresh.append(question)
+    state.waiting[phase] = fresh
+    if fresh:
+        ask(session, fresh[: session.options.round_size], title=title, intro=intro)
+    return not fresh
+
+
+PHASES: tuple[Callable[[Session, BrainstormProgress], bool], ...] = (
+    _intent,
+    _casting,
+    _each_role,
+    _conflicts,
+    _guidance,
+)
