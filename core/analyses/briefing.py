@@ -115,7 +115,7 @@ def _latest(remarks: Iterable[Remark], budget: int) -> str:
 def _decision(decision: Decision) -> str:
     # Who decided and by what rule are left out, so that a guessed outcome gives the same prompt.
     reasons = "; ".join(sorted({vote.reason for vote in decision.votes if vote.reason}))
-    answer = f"{decision.id} [{decision.area}] {decision.question} -> {decision.choice}"
+    answer = f"{decision.id} [{decision.area}] {decision.choice} (asked: {decision.question})"
     return f"{answer} (reasons given: {reasons})" if reasons else answer
 
 

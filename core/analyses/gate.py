@@ -32,7 +32,7 @@ AmbiguityType = Literal[
 
 
 class Gap(ProposedQuestion):
-    """Something that blocks the work, with the question that would settle it."""
+    """Something that the result hangs on, with the question that would settle it."""
 
     unresolved: Literal["referent", "scope", "goal", "constraint", "authority", "outcome"]
     ambiguity_type: AmbiguityType
@@ -58,12 +58,12 @@ class GateReply(Value):
     missing_capability: str = Field(
         "", description="What the stated capabilities lack for this request, or empty."
     )
-    gaps: tuple[Gap, ...] = Field((), description="Only what blocks the work, worst first.")
+    gaps: tuple[Gap, ...] = Field((), description="What only the asker can settle, worst first.")
     assumptions: tuple[str, ...] = Field(
         description="One to three short statements of the defaults you would go on with."
     )
     confidence: float = Field(
-        ge=0, le=1, description="The chance that a first try on your reading would be of use."
+        ge=0, le=1, description="The share of such askers whom your assumptions would fit."
     )
     basis: str = Field(description="Why work can or cannot start: one sentence, under 30 words.")
     frustrated: bool = Field(False, description="The asker sounds impatient or annoyed.")
@@ -94,9 +94,17 @@ class Gate(Analysis[GateReply]):
 
     Check the request against goal, scope, acceptance, inputs, constraints, environment,
     interfaces, audience, prior art and risk. What the material already says, or what can be looked
-    up, is known. What has a safe default, or is cheap to correct after a first try, is an
-    assumption. A gap is only what is left: the words could mean really different work, or the
-    result hangs on a target or a fact that only the asker has. List at most {MOST_GAPS} gaps.
+    up, is known. Then picture ten different people sending these very words.
+    - Would one result suit nearly all of them? It does when they want a fact, an explanation, a
+      public ranking, or something whose what and where are pinned down. What is left has a
+      convention, or is cheap to correct after a first try: state it as an assumption and go on.
+    - Or would they need different results, because of something that only they know: their
+      situation, equipment, level, taste, budget, audience or purpose, which part of a broad
+      subject they care about, or what they mean by a loose word? That is a gap.
+      Advice, recommendations, plans and things made for the asker
+      usually have one. A general answer that covers every case is not a default: it hands the
+      work back to the asker.
+    List at most {MOST_GAPS} gaps, and none for how the work should be done inside.
 
     Give each gap one type, never a blend, and ask in the way that suits it:
     - referent (which thing is meant): list the candidates.

@@ -60,7 +60,8 @@ def take_ruling(session: Session, answer: Answer) -> None:
         supersedes="" if keep else name,
     )
     if own := progress.decision(own_id):
-        progress.replace(revised(own, made) if keep else own.but(supersedes=name))
+        restored = revised(own, made.but(phase=own.phase, topic=own.topic))
+        progress.replace(restored if keep else own.but(supersedes=name))
     else:
         progress.record(made)
     progress.relied_on = [other for other in progress.relied_on if other != name]
