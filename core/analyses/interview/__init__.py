@@ -1,0 +1,1 @@
+"""What the interview asks of a model: to score, to extract and to word."""

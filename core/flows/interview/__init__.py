@@ -1,0 +1,1 @@
+"""`--deep`: a scored interview, a design interview, and the spec that comes of them."""

@@ -1,0 +1,182 @@
+"""The interview's hooks. Each phase has a module; this one only routes to them."""
+
+from typing import Any
+
+from core.analyses.base import Analysis
+from core.analyses.interview.assessment import LookUp, ScoreAnswer
+from core.analyses.interview.components import ListComponents
+from core.analyses.interview.design import PlanDesign
+from core.analyses.interview.evidence import SearchWeb
+from core.analyses.interview.questions import WordQuestion
+from core.analyses.interview.spec import WriteSpec
+from core.analyses.precedents import ComparePrecedents
+from core.artifacts.contract import Artifact, Decision
+from core.cards import Button, File, Line, Section, bold, section, spans
+from core.commands import bare
+from core.events import Said
+from core.flows.base import MainFlow
+from core.flows.interview import cards, design, learning, rounds, scoring, spec, topology, writing
+from core.flows.interview.state import InterviewProgress
+from core.flows.interview.wording import percent
+from core.locales import _, line
+from core.questions import Answer
+from core.rounds.asking import withdraw
+from core.session import Session
+
+MORE = "more interviewing"
+_ASKING = (SearchWeb, LookUp, WordQuestion, PlanDesign)
+_CALLS = (*_ASKING, ScoreAnswer, WriteSpec, ComparePrecedents)
+_ADVANCE = {"rounds": rounds.advance, "design": design.advance, "writing": writing.advance}
+
+
+class InterviewFlow(MainFlow):
+    lenient_gate = True
+
+    def first_analysis(self, session: Session) -> ListComponents:
+        return topology.listing(session, session.progress.interview or InterviewProgress())
+
+    def begin(self, session: Session) -> None:
+        """After `correct:` the rounds so far stand, and Round 0 is confirmed again."""
+        progress = session.progress
+        state = progress.interview = progress.interview or InterviewProgress()
+        state.phase, state.target, state.design = "components", None, []
+        _drop_look_up(state)
+        if not state.turns:
+            state.corrections_scored = len(progress.corrections)
+
+    def poll(self, session: Session) -> None:
+        state = _state(session)
+        while state.phase in _ADVANCE and not (
+            session.round or session.offer or session.awaits(*_CALLS)
+        ):
+            _ADVANCE[state.phase](session, state)
+        cards.show_progress(session, state)
+
+    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
+        state = _state(session)
+        match analysis:
+            case ListComponents():
+                topology.take(session, state, analysis, reply)
+            case ScoreAnswer():
+                learning.take_assessment(session, state, analysis, reply)
+            case SearchWeb():
+                learning.take_search(session, state, reply)
+            case LookUp():
+                learning.take_grounding(session, state, analysis, reply)
+            case WordQuestion():
+                rounds.put(session, state, reply.as_question())
+            case PlanDesign():
+                design.take_plan(session, state, analysis, reply)
+            case WriteSpec():
+                writing.take_draft(session, state, analysis, reply)
+
+    def does_without(self, session: Session, analysis: Analysis[Any]) -> bool:
+        if isinstance(analysis, SearchWeb):
+            session.say(line("The web search failed, so I am going on without it."))
+            learning.read_material(session, _state(session))
+        elif isinstance(analysis, LookUp):
+            learning.end_look_up(session, _state(session))
+        return isinstance(analysis, SearchWeb | LookUp)
+
+    def answered(self, session: Session, answers: list[Answer]) -> None:
+        state, answer = _state(session), answers[0]
+        if answer.question.phase == rounds.PHASE:
+            rounds.answered(session, state, answer)
+        elif answer.question.phase == design.PHASE:
+            design.answered(session, state, answer)
+
+    def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
+        state = _state(session)
+        if tag == topology.OFFER:
+            topology.chosen(session, state, text)
+        elif tag != design.OFFER:
+            rounds.chosen(session, state, tag, words)
+        elif words == "continue":
+            design.begin(session, state, dig_deeper=True)
+        else:
+            writing.begin(session, state)
+
+    def enough(self, session: Session) -> None:
+        state, first = _state(session), rounds.FIRST_EXIT_ROUND
+        if state.phase == "writing":
+            session.say(line("I will ask no more than I must."))
+        elif state.round < first and not scoring.converged(state, session.options.threshold):
+            session.say(line("`enough` works from round {n}. `stop` saves and leaves.", n=first))
+        else:
+            withdraw(session)
+            session.cancel(*_ASKING, ListComponents)
+            # An answer that is being scored is waited for, unless its scoring has failed.
+            for effect_id in list(session.failures):
+                session.drop(effect_id)
+            _drop_look_up(state)
+            writing.begin(session, state)
+
+    def heard(self, session: Session, said: Said) -> bool:
+        if session.status != "finished" or bare(said.text) not in (MORE, "继续访谈"):
+            return False
+        if said.person.id == session.decider:
+            state = _reopen(session)
+            state.phase, state.wants_more = "rounds", True
+        else:
+            decider = session.people[session.decider]
+            session.tell(said.person, line("Only the decider, {name}, can do that.", name=decider))
+        return True
+
+    def amended(self, session: Session, decision: Decision) -> None:
+        _reopen(session).phase = "writing"
+
+    def details(self, session: Session) -> tuple[Section, ...]:
+        state = session.progress.interview
+        return tuple(cards.weighted_table(session, state)) if state else ()
+
+    def completed(self, session: Session, artifact: Artifact) -> Artifact:
+        interview = spec.record(session, _state(session))
+        return artifact.but(data=artifact.data.but(interview=interview))
+
+    def documents(self, session: Session, artifact: Artifact) -> tuple[File, ...]:
+        text = spec.document(session, _state(session), artifact)
+        return (File(name=f"{artifact.slug}.md", path=spec.path(artifact), content=text),)
+
+    def closing(self, session: Session) -> tuple[Section, ...]:
+        state = _state(session)
+        verdict = line(
+            "Spec: {status}, at ambiguity {share} after {count} rounds.",
+            status=bold(spec.status(session, state)),
+            share=percent(state.ambiguity),
+            count=len(state.answered),
+        )
+        first, *others = _next_steps(session, state)
+        steps = (spans(bold(_("Recommended:")), " ", *first), *(spans("• ", *s) for s in others))
+        more = Button(label=_("More interviewing"), says=MORE)
+        return (section(verdict, *steps, controls=(more,)),)
+
+
+def _state(session: Session) -> InterviewProgress:
+    assert session.progress.interview is not None
+    return session.progress.interview
+
+
+def _reopen(session: Session) -> InterviewProgress:
+    """Back to the main stage without `begin`, which would start at Round 0."""
+    session.status, session.progress.stage, session.progress.begun = "active", "main", True
+    return _state(session)
+
+
+def _drop_look_up(state: InterviewProgress) -> None:
+    if state.unscored_turn and state.unscored_turn.stance == "fact-ground":
+        state.unscored_turn = None
+
+
+def _next_steps(session: Session, state: InterviewProgress) -> list[Line]:
+    route = session.progress.destination
+    ready = [
+        line("`send {name}` hands it off. {why}", name=to.name, why=to.description)
+        for to in sorted(session.options.destinations, key=lambda to: to.name != route)
+    ]
+    ready.append(line("`export spec-kit` gives a coding agent a spec that it can start on."))
+    if scoring.converged(state, session.options.threshold) and not state.design:
+        return [*ready, line("`more interviewing` goes back to the weakest point.")]
+    return [
+        line("`more interviewing`, because a builder would have to guess what is open."),
+        *ready,
+    ]

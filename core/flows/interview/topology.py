@@ -1,0 +1,135 @@
+"""Round 0: agreeing on the components."""
+
+import re
+
+from core.analyses.interview.components import (
+    MOST_COMPONENTS,
+    NAME_CHARS,
+    ListComponents,
+    Topology,
+)
+from core.analyses.interview.dossier import dossier
+from core.analyses.interview.evidence import evidence
+from core.cards import Card, bold, italic, section, spans
+from core.flows.interview import facts, scoring
+from core.flows.interview.state import Component, InterviewProgress, Proposal
+from core.flows.interview.wording import percent
+from core.locales import _, line
+from core.rounds.asking import offer
+from core.session import Session
+from core.words import clip, fold
+
+OFFER = "components"
+_EDIT = re.compile(
+    r"(?:(?P<defer>defer|推迟)|(?P<merge>merge|合并))\s*"
+    r"(?P<numbers>(?:\d{1,3}(?!\d)(?:[\s,，、&+和]|and)*)+)"
+    r"|(?:add|添加)\s*[:：]\s*(?P<name>.+)",
+    re.IGNORECASE,
+)
+
+
+def listing(session: Session, state: InterviewProgress, change: str = "") -> ListComponents:
+    briefing = dossier(session, state, "project", "research", "conversation", "decided")
+    return ListComponents(briefing=briefing, change=change)
+
+
+def take(
+    session: Session, state: InterviewProgress, analysis: ListComponents, reply: Topology
+) -> None:
+    if not state.components:
+        state.brownfield = reply.changes_project and session.material.project is not None
+        _announce(session, state)
+    state.components = [
+        (state.component(new.name) or Component(name=new.name.strip())).but(
+            summary=new.summary, deferred=new.deferred
+        )
+        for new in reply.components
+    ]
+    for fact in evidence(reply.findings, analysis.briefing):
+        facts.record(state, fact)
+    fit_to_ask = state.active and not reply.question.misses(dossier(session, state, "project"))
+    state.proposal = None
+    if fit_to_ask:
+        first, question = state.active[0].name, reply.question.as_question()
+        state.proposal = Proposal(component=first, aim="scope", stance="clarify", question=question)
+    _present(session, state)
+
+
+def chosen(session: Session, state: InterviewProgress, text: str) -> None:
+    if not text and state.active:
+        state.phase, state.ambiguity = "rounds", scoring.ambiguity(state)
+    elif not text:
+        session.say(line("Everything is deferred. Name one to keep, in your own words."))
+        _present(session, state)
+    elif edit := _EDIT.fullmatch(text.strip(" `.。\n")):
+        if refusal := _edit(state, edit):
+            session.say(spans(refusal))
+        _present(session, state)
+    else:
+        session.think(listing(session, state, text))
+
+
+def _edit(state: InterviewProgress, edit: re.Match[str]) -> str:
+    """Make the change, or say why not."""
+    components = state.components
+    if name := (edit["name"] or "").strip():
+        others = [each for each in components if fold(each.name) != fold(name)]
+        if len(others) >= MOST_COMPONENTS or len(name) > NAME_CHARS:
+            return _(
+                "There can be {most} components, with names of up to {chars} characters.",
+                most=MOST_COMPONENTS,
+                chars=NAME_CHARS,
+            )
+        known = next((each for each in components if each not in others), Component(name=name))
+        state.components = [*others, known.but(deferred=False)]
+        return ""
+    numbers = sorted({int(number) for number in re.findall(r"\d+", edit["numbers"])})
+    if not 1 <= numbers[0] <= numbers[-1] <= len(components):
+        return _("The components are numbered 1 to {last}.", last=len(components))
+    named = [components[number - 1] for number in numbers]
+    if edit["defer"]:
+        if all(each in named for each in state.active):
+            return _("At least one component has to stay.")
+        state.components = [
+            c.but(deferred=True, scores={}) if c in named else c for c in components
+        ]
+    elif len(named) < 2:
+        return _("Merging takes two components or more.")
+    else:
+        components[numbers[0] - 1] = Component(
+            name=" + ".join(each.name for each in named),
+            summary=" ".join(each.summary for each in named),
+        )
+        state.components = [each for each in components if each not in named]
+    return ""
+
+
+def _announce(session: Session, state: InterviewProgress) -> None:
+    if state.brownfield:
+        ground = line("Brownfield: the idea changes your project.")
+    elif session.material.project:
+        ground = line("Greenfield: the idea does not change your project.")
+    else:
+        ground = line("Greenfield: I have no project, or could not explore it.")
+    plan = line(
+        "I will ask one question at a time, until ambiguity is {threshold} or less.",
+        threshold=percent(session.options.threshold),
+    )
+    idea = line("Idea: {idea}", idea=clip(session.title, 300))
+    session.show(Card(title=_("Deep interview"), sections=(section(idea, ground, plan),)))
+
+
+def _present(session: Session, state: InterviewProgress) -> None:
+    listed = (
+        spans(
+            bold(f"{number}. {each.name}"),
+            each.summary and f" — {each.summary}",
+            each.deferred * " ",
+            italic(f"({_('deferred')})") if each.deferred else "",
+        )
+        for number, each in enumerate(state.components, 1)
+    )
+    how = line("Is that the right split? To change it: `add: name`, `merge 1 2`, `defer 2`.")
+    card = Card(title=_("Round 0 · Components"), sections=(section(*listed), section(how)))
+    choices = {"accept": _("Confirm")}
+    offer(session, OFFER, card, choices, recommended="accept", text_label=_("Change…"))

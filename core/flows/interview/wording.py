@@ -1,0 +1,87 @@
+"""What people read for the interview's fixed values."""
+
+from collections.abc import Iterator
+
+from core.flows.interview.scoring import has_boundary
+from core.flows.interview.state import Dimension, Drift, InterviewProgress, Stance, Target
+from core.locales import _
+
+
+def percent(share: float) -> str:
+    return f"{round(share * 100, 1):g}%"
+
+
+def dimension_label(dimension: Dimension) -> str:
+    return {
+        "intent": _("intent"),
+        "outcome": _("outcome"),
+        "scope": _("scope"),
+        "constraints": _("constraints"),
+        "success": _("success"),
+        "context": _("context"),
+    }[dimension]
+
+
+def stance_label(stance: Stance) -> str:
+    return {
+        "fact-ground": _("fact-ground"),
+        "ontologist": _("ontologist"),
+        "contrarian": _("contrarian"),
+        "simplifier": _("simplifier"),
+        "clarify": _("clarify"),
+    }[stance]
+
+
+def target_label(target: Target) -> str:
+    return f"{target.component} / {dimension_label(target.dimension)}"
+
+
+def why_now(state: InterviewProgress, target: Target) -> str:
+    if target.reason == "dispute":
+        return _("Two statements conflict, and ambiguity cannot fall until one replaces the other.")
+    if target.reason == "non_goal":
+        return _("All that is missing is a non-goal, with a test of what falls inside it.")
+    component = state.component(target.component)
+    if not (component and component.scores):
+        return _("Nothing says yet what is in and what is out.")
+    scored = component.scores[target.dimension]
+    if target.reason == "in_or_out":
+        return _(
+            "Its scope is at {score:.2f}, and borders come first. {gap}",
+            score=scored.score,
+            gap=scored.gap,
+        ).strip()
+    return _(
+        "It is the weakest point of the least clear component, at {score:.2f}. {gap}",
+        score=scored.score,
+        gap=scored.gap,
+    ).strip()
+
+
+def soft_spots(state: InterviewProgress) -> Iterator[str]:
+    """Every gap, the widest first."""
+    scored = [(c.name, name, each) for c in state.active for name, each in c.scores.items()]
+    for component, name, each in sorted(scored, key=lambda entry: entry[2].score):
+        if each.gap:
+            yield f"{component} / {dimension_label(name)} ({each.score:.2f}): {each.gap}"
+
+
+def blockers(state: InterviewProgress) -> Iterator[str]:
+    """What keeps the interview from converging, apart from its scores."""
+    for fact in state.disputes:
+        yield _("Disputed: {fact}", fact=fact.text)
+    for component in state.active:
+        if not component.scores:
+            yield _("{component} has not been discussed.", component=component.name)
+    if not has_boundary(state):
+        yield _("No non-goal has a boundary test.")
+
+
+def matches(drift: Drift) -> str:
+    groups = (
+        (_("stable"), drift.stable),
+        (_("changed"), [f"{old} → {new}" for old, new in drift.changed]),
+        (_("new"), drift.new),
+        (_("removed"), drift.removed),
+    )
+    return "; ".join(f"{label}: {', '.join(names)}" for label, names in groups if names)
