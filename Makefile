@@ -16,7 +16,8 @@ TRIAL_MODEL := local:HuggingFaceTB/SmolLM2-360M-Instruct
 
 # Kept unexpanded until the recipe runs, and given to the shell as it was typed.
 CHAT_ARGS = $(value ARGS)
-CONFIGURED = $(CLARIFY_MODEL)$(GEMINI_API_KEY)$(filter --model% --env-file%,$(CHAT_ARGS))
+unexport ARGS
+CONFIGURED = $(CLARIFY_MODEL)$(GEMINI_API_KEY)$(filter --model --model=% --env-file --env-file=%,$(CHAT_ARGS))
 WANTS_LOCAL = $(findstring local:,$(CLARIFY_MODEL) $(CHAT_ARGS))
 
 chat: .venv/.installed

@@ -38,7 +38,8 @@ def consult(
     charge: Callable[[], None] = lambda: None,
 ) -> ReplyT:
     """Raises `ModelError`. `charge` is called before each call, and may refuse it likewise."""
-    form: Form[ReplyT] = small_form(analysis) if small else analysis
+    short = small_form(analysis) if small else None
+    form: Form[ReplyT] = short or analysis
     first = request = form.request()
     usable: ReplyT | None = None
     for attempt in range(REPROMPTS + 1):
@@ -51,9 +52,15 @@ def consult(
             if not (misses := analysis.misses(reply)):
                 return reply
             usable = analysis.salvage(reply) or usable
+            # A small model's next try is slow, and no more likely to be better.
+            if small and usable is not None:
+                return usable
         if attempt < REPROMPTS:
             tallies.count("reprompts", analysis=analysis.name, reason=misses[0].kind)
-            request = _corrected(first, completion.text, misses, attempt)
+            if short:
+                request = short.again(misses[0], attempt)
+            else:
+                request = _corrected(first, completion.text, misses, attempt)
     if usable is not None:
         return usable
     tallies.count("model_failures", analysis=analysis.name, kind=misses[0].kind)

@@ -19,6 +19,14 @@ def _runner(folder: str) -> Any:
     return Runner(which, max_seqs=1, token_source="none")
 
 
+def messages(request: dict[str, Any]) -> list[dict[str, str]]:
+    turns = [("system", request["instructions"])]
+    for prompt, reply in request.get("examples", ()):
+        turns += [("user", prompt), ("assistant", reply)]
+    turns.append(("user", request["prompt"]))
+    return [{"role": role, "content": content} for role, content in turns]
+
+
 def _answer(folder: str, request: dict[str, Any]) -> dict[str, Any]:
     from mistralrs import ChatCompletionRequest
 
@@ -27,13 +35,10 @@ def _answer(folder: str, request: dict[str, Any]) -> dict[str, Any]:
     response = _runner(folder).send_chat_completion_request(
         ChatCompletionRequest(
             model="default",
-            messages=[
-                {"role": "system", "content": request["instructions"]},
-                {"role": "user", "content": request["prompt"]},
-            ],
+            messages=messages(request),
             grammar_type="json_schema",
             grammar=json.dumps(schema),
-            temperature=TEMPERATURE,
+            temperature=request.get("temperature", TEMPERATURE),
             max_tokens=MAX_TOKENS,
             enable_thinking=False,
         )

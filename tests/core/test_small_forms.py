@@ -1,0 +1,166 @@
+"""The short forms, with scripted replies. Nothing here loads a model."""
+
+import json
+
+import pytest
+
+from core.analyses.briefing import BUDGETS, Briefing
+from core.analyses.decisions import FindDecisions, ReviewAnswers
+from core.analyses.digest import Digest
+from core.analyses.estimate import Estimate
+from core.analyses.followups import Explain, Reword, RunOff, Split
+from core.analyses.gate import Gate
+from core.analyses.precedents import ComparePrecedents
+from core.analyses.prose import ReadProse
+from core.analyses.small import small_form
+from core.questions import Ballot, Option, Question
+from workers.consult import consult
+from workers.metrics import Tallies
+from workers.models.base import Completion, ModelError
+from workers.models.local_engine import messages
+
+BRIEFING = Briefing(sections={"request": "Let people export the monthly report as PDF"})
+FORMAT = Question(
+    area="Format",
+    text="Which format should the export use?",
+    options=(Option(label="CSV file"), Option(label="PDF file")),
+)
+SIZE = {"task": "Export the monthly report.", "files": 3, "stories": 1}
+GOOD = {
+    "question": "Who should be able to export the report?",
+    "topic": "Access",
+    "options": ["Managers only", "Everyone"],
+    "why": "It holds salaries.",
+}
+GENERIC = GOOD | {"question": "Could you give some further details on that?"}
+
+
+class Replies:
+    def __init__(self, *replies):
+        self.replies, self.requests = list(replies), []
+
+    def complete(self, request):
+        self.requests.append(request)
+        return Completion(json.dumps(self.replies.pop(0)))
+
+    def to(self, analysis):
+        return consult(self, analysis, Tallies(), small=True)
+
+
+def look(*questions, **more):
+    return SIZE | {"questions": questions, "reason": "Access is open."} | more
+
+
+def prose(text):
+    message = Ballot(person="ann", at=0, text=text)
+    return ReadProse(briefing=BRIEFING, questions={4: FORMAT}, message=message)
+
+
+def analyses(briefing):
+    return [
+        Gate(briefing=briefing),
+        FindDecisions(briefing=briefing),
+        Estimate(briefing=briefing),
+        Reword(briefing=briefing, questions={1: FORMAT}),
+        RunOff(briefing=briefing, splits={1: Split(question=FORMAT, reasons=("why " * 900,))}),
+        Explain(briefing=briefing, number=1, question=FORMAT),
+        ComparePrecedents(briefing=briefing, names=("s1/D-001",)),
+        prose("word " * 8_000),
+        Digest(text="word " * 8_000, part=0, room=500, from_file=False, replaces_input=True),
+    ]
+
+
+FULL = Briefing(sections={tag: "word " * (size // 5) for tag, size in BUDGETS.items()})
+
+
+@pytest.mark.parametrize("analysis", analyses(FULL), ids=lambda analysis: analysis.name)
+def test_a_prompt_stays_short_and_its_examples_fit_its_reply(analysis):
+    form = small_form(analysis)
+    request = form.request()
+    assert len(request.prompt) < 4_100
+    assert request.examples
+    for _prompt, reply in request.examples:
+        assert list(json.loads(reply)) == request.reply_schema["required"]
+        assert isinstance(form.parse(reply), analysis.reply_type)
+
+
+def test_examples_reach_the_engine_as_earlier_turns():
+    request = small_form(Estimate(briefing=BRIEFING)).request()
+    turns = messages(request.model_dump())
+    assert [turn["role"] for turn in turns] == ["system", *["user", "assistant"] * 3, "user"]
+    assert turns[-1]["content"] == request.prompt
+
+
+def test_the_gate_shows_the_models_question_without_a_doubled_option():
+    gate = Gate(briefing=BRIEFING)
+    doubled = GOOD | {"options": ["Managers only", "Everyone", "everyone"]}
+    verdict = gate.verdict(Replies(look(doubled)).to(gate))
+    assert verdict.clarifying_question == GOOD["question"]
+    assert verdict.options == ("Managers only", "Everyone")
+
+
+def test_with_no_question_the_gate_assumes_the_models_reading():
+    gate = Gate(briefing=BRIEFING)
+    verdict = gate.verdict(Replies(look()).to(gate))
+    assert (verdict.decision, verdict.default_assumption) == ("proceed", SIZE["task"])
+
+
+def test_scope_is_judged_only_against_stated_capabilities():
+    assert "lacking" not in small_form(Gate(briefing=BRIEFING)).request().reply_schema["properties"]
+    gate = Gate(briefing=Briefing(sections=BRIEFING.sections | {"capabilities": "send mail"}))
+    verdict = gate.verdict(Replies(look(lacking="Making files.")).to(gate))
+    assert verdict.out_of_scope_reason == "Making files."
+
+
+def test_a_reprompt_gives_the_reason_but_not_the_rejected_words():
+    model = Replies(look(GENERIC), look(GENERIC), look(GENERIC))
+    with pytest.raises(ModelError, match="nothing fit to show"):
+        model.to(Gate(briefing=BRIEFING))
+    first, second, third = model.requests
+    assert "is generic" in second.prompt
+    assert GENERIC["question"] not in second.prompt
+    assert first.temperature < second.temperature < third.temperature
+
+
+@pytest.mark.parametrize("design", [GENERIC | {"options": ["Now", "Later"]}, GOOD])
+def test_one_good_question_costs_no_reprompt(design):
+    model = Replies(SIZE | {"purpose": GOOD, "design": design})
+    plan = model.to(FindDecisions(briefing=BRIEFING))
+    assert [point.question for point in plan.questions] == [GOOD["question"]]
+    assert len(model.requests) == 1
+
+
+def test_text_stopped_at_its_limit_is_marked():
+    assert Replies(SIZE | {"task": "x" * 200}).to(Estimate(briefing=BRIEFING)).summary[-1] == "…"
+
+
+@pytest.mark.parametrize(
+    ("text", "picks"),
+    [("pdf please", [(4, ("b",))]), ("brb", []), ("any file", []), ("what is PDF？", [])],
+)
+def test_a_pick_counts_only_if_the_message_bears_it_out(text, picks):
+    reading = Replies({"picks": "PDF file"}).to(prose(text))
+    assert [(answer.number, answer.letters) for answer in reading.answers] == picks
+
+
+def test_an_invented_requirement_is_dropped():
+    digest = Digest(text="It must be fast.", part=0, room=99, from_file=True, replaces_input=False)
+    claims = ["It must be fast.", "It must be blue."]
+    reply = Replies({"summary": "Something that is fast.", "requirements": claims}).to(digest)
+    assert reply.requirements == ("It must be fast.",)
+
+
+@pytest.mark.parametrize(("earlier", "found"), [("Export: CSV", ["s1/D-001"]), ("Logo: Red", [])])
+def test_only_a_related_precedent_can_be_contradicted(earlier, found):
+    briefing = Briefing(sections=BRIEFING.sections | {"earlier_decisions": f"s1/D-001 {earlier}"})
+    model = Replies({"closest": 1, "request_is": "against it", "wants": "PDF export"})
+    bearing = model.to(ComparePrecedents(briefing=briefing, names=("s1/D-001",)))
+    assert [clash.earlier for clash in bearing.contradictions] == found
+
+
+def test_an_analysis_with_no_short_form_gets_less_material_and_a_bounded_reply():
+    review = ReviewAnswers(briefing=FULL, waiting=(), uncovered=())
+    request = small_form(review).request()
+    assert len(request.prompt) < 5_000
+    assert request.reply_schema["properties"]["questions"]["maxItems"] == 2
+    assert "maxItems" not in review.request().reply_schema["properties"]["questions"]
