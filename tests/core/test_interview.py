@@ -1,5 +1,6 @@
 """Whole interviews, through `step`."""
 
+import json
 import re
 from itertools import count
 
@@ -411,7 +412,9 @@ def test_ten_rounds_stay_within_their_calls_and_characters(table):
     assert len(table.model.calls_to("interview_question")) >= 2
     assert len(in_rounds) <= 13
     table.finish()
-    print(len(in_rounds), "calls in rounds;", len(table.model.calls), size(table.model.calls))
+    calls = table.model.calls
+    schemas = sum(len(json.dumps(call.schema)) for call in calls)
+    print(f"{len(in_rounds)} of {len(calls)} calls, {size(calls)} characters, schemas {schemas}")
     assert (table.finished, len(table.state.turns)) == (True, 10)
     assert size(table.model.calls) <= 60_000
 

@@ -56,7 +56,11 @@ class Statement(Value):
 
 
 class Scored(Value):
-    scores: tuple[ComponentScores, ...]
+    # Described here once, because the schema repeats a score's own descriptions six times.
+    scores: tuple[ComponentScores, ...] = Field(
+        description="reason: the evidence, in a few words. gap: below 0.9, what is still unknown. "
+        "look_up: what to look up, if the gap is a fact and not a choice; else empty."
+    )
     coverage: CoverageReport = Field(CoverageReport(), description=CHECKLIST)
     question: AimedQuestion
 

@@ -64,7 +64,7 @@ class Aim(Value):
 
 
 class AimedQuestion(CitedQuestion, Aim):
-    """The target comes first, so that the question is written for it."""
+    # The fields of `Aim` come first, so that the question is written for its target.
 
     def as_proposal(self, briefing: Briefing) -> Proposal | None:
         if self.misses(briefing):

@@ -20,10 +20,10 @@ ROUND_LIMIT = 20
 
 
 class Score(Value):
-    reason: str = Field(description="The evidence, in a few words.")
+    reason: str
     score: float = Field(ge=0, le=1)
-    gap: str = Field("", description="Below 0.9: what is still unknown, in a few words.")
-    look_up: str = Field("", description="If the gap is a fact and no choice: what to look up.")
+    gap: str = ""
+    look_up: str = ""
 
 
 class Component(Value):
