@@ -1,0 +1,105 @@
+"""The operator's commands: `setup`, `doctor`, `backup` and `restore`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from bot.cli.common import EnvFile, ModelName, plain_errors
+from core.limits import InputError
+
+if TYPE_CHECKING:
+    from workers.backup import Outcome
+    from workers.settings import Settings
+
+_COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+
+
+def setup(
+    platform: Annotated[
+        Literal["slack", "discord"] | None,
+        typer.Argument(case_sensitive=False, help="Both, if left out."),
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option(help="Slack: a public address, for HTTP in place of Socket Mode.")
+    ] = None,
+    application_id: Annotated[
+        str | None, typer.Option(help="Discord: needed only while DISCORD_TOKEN is not set.")
+    ] = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Show how to create the Slack app or invite the Discord bot."""
+    from workers.settings import load_settings
+
+    with plain_errors():
+        if platform == "discord" and url:
+            raise InputError("--url goes with slack.")
+        if platform == "slack" and application_id:
+            raise InputError("--application-id goes with discord.")
+        settings, guides = load_settings(env_file), {}
+        if platform != "discord":
+            from bot.slack import setup as slack
+
+            guides["Slack"] = slack.instructions(settings, url)
+        if platform != "slack":
+            from bot.discord import setup as discord
+
+            guides["Discord"] = discord.instructions(settings, application_id)
+    for name, guide in guides.items():
+        typer.echo(guide.rstrip() if platform else f"== {name} ==\n\n{guide.rstrip()}\n")
+
+
+def doctor(model: ModelName = None, env_file: EnvFile = None) -> None:
+    """Check Redis, the workers, the model and the platforms. Makes one small model call."""
+    from bot.doctor import examine
+    from workers.settings import load_settings
+
+    failed = False
+    with plain_errors():
+        for level, subject, advice in examine(load_settings(env_file, model)):
+            mark = typer.style(f"{level:<4}", fg=_COLOURS[level])
+            typer.echo(f"{mark}  {subject}: {advice}" if advice else f"{mark}  {subject}")
+            failed |= level == "FAIL"
+    raise typer.Exit(int(failed))
+
+
+def backup(file: Path, env_file: EnvFile = None) -> None:
+    """Write every session and channel to a file."""
+    from workers.backup import back_up
+    from workers.settings import load_settings
+
+    with plain_errors():
+        settings = load_settings(env_file)
+        outcome = back_up(settings, file)
+    typer.echo(f"Saved {_copied(outcome)} from {_store_name(settings)} to {file}.")
+
+
+def restore(
+    file: Path,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also replace what has changed since the backup.")
+    ] = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Add a backup's sessions and channels to the store."""
+    from workers.backup import restore as restore_backup
+    from workers.settings import load_settings
+
+    with plain_errors():
+        settings = load_settings(env_file)
+        outcome = restore_backup(settings, file, overwrite=overwrite)
+    typer.echo(f"Restored {_copied(outcome)} to {_store_name(settings)}.")
+    if outcome.same:
+        typer.echo(f"Already there: {outcome.same:,}.")
+    if outcome.kept:
+        typer.echo("These have changed since the backup, and were kept; --overwrite replaces them:")
+        typer.echo("\n".join(f"  {name}" for name in outcome.kept))
+
+
+def _copied(outcome: "Outcome") -> str:
+    counts = ((outcome.copied[kind], kind) for kind in ("session", "channel"))
+    return " and ".join(f"{count:,} {kind}{'s' * (count != 1)}" for count, kind in counts)
+
+
+def _store_name(settings: "Settings") -> str:
+    return "Redis" if settings.redis_url else f"the embedded store in {settings.clarify_data_dir}"
