@@ -21,9 +21,14 @@ from core.people import Person, Place
 from core.words import clip, word_count
 from workers import inbox
 from workers.runtime import Runtime
+from workers.store import keys
 
 FEWEST_REQUEST_WORDS = 3
 """In a finished session's thread, a shorter mention is a remark rather than a new request."""
+_REMARK = re.compile(
+    r"\W*(?:\d|谢|好|(?:thank|thx|cheers|great|nice|cool|perfect|awesome|ok(?:ay)?\b|looks good))",
+    re.IGNORECASE,
+)
 
 log = logging.getLogger(__name__)
 
@@ -92,6 +97,7 @@ class Desk:
             if not self._store.first_sight(f"{origin.place.scope}:", origin.event_id):
                 return None
             return channel_desk.answer(self._runtime, origin, message, asked)
+        self._check_thread_is_free(origin)
         if not asked.text and message.conversation and not message.attachments:
             asked.text = _("Clarify what this conversation asks for.")
         started = prepare(self._runtime, origin, message, asked)
@@ -99,6 +105,14 @@ class Desk:
             return _topic_form(message.text)
         start(self._runtime, started, origin.event_id)
         return None
+
+    def _check_thread_is_free(self, origin: Origin) -> None:
+        """A typed `1a` can reach only one session."""
+        ref = self._store.in_thread(origin.place, origin.thread) if origin.thread else None
+        head = self._store.head(ref) if ref and not origin.direct else None
+        again = ref and self._store.redis.exists(keys.seen(ref, origin.event_id))
+        if head and head.status in ("active", "paused") and not again:
+            raise InputError(_("This thread has an open session. Start the new one elsewhere."))
 
     def _message(self, origin: Origin, message: Message) -> Reply:
         ref = self._store.in_thread(origin.place, origin.thread) if origin.thread else None
@@ -115,7 +129,7 @@ class Desk:
             return True
         if head.status not in ("finished", "closed") or origin.direct:
             return False
-        steers = parse_command(message.text) or message.text.strip()[:1].isdigit()
+        steers = parse_command(message.text) or _REMARK.match(message.text)
         return not steers and (
             word_count(message.text) >= FEWEST_REQUEST_WORDS or bool(message.attachments)
         )

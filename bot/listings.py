@@ -16,7 +16,7 @@ TITLE_CHARS = 80
 def help_card() -> Card:
     starting = section(
         line("`/clarify <request>` asks what is really open, and records what you decide."),
-        line("`--gate` one question at most · `--quick` no questions"),
+        line("`--gate` only what blocks the work · `--quick` no questions"),
         line(
             "`--brainstorm [--count N]` roles chosen by vote · `--deep [--threshold X]` interview"
         ),

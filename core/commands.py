@@ -39,9 +39,11 @@ _WITH_TEXT = re.compile(
     re.IGNORECASE,
 )
 _BESIDE_ANSWERS = re.compile(
-    r"\b(?:skip|explain) \d{1,4}\b|(?:跳过|解释) ?\d{1,4}|\baccept(?: the)?(?: rest)?[.! ]*$",
+    r"\b(?:skip|explain) \d{1,4}\b|(?:跳过|解释) ?\d{1,4}|\bask \d{1,4} @[^\n,;]{1,80}"
+    r"|\baccept(?: the)?(?: rest)?[.! ]*$",
     re.IGNORECASE,
 )
+_ONLY_PICKS = re.compile(r"(?:and\b|q?\d++|[a-j]{1,10}+(?![a-z])|[\W问题选])*+")
 _LONGEST_COMMAND = 80
 
 
@@ -73,6 +75,16 @@ def parse_command(text: str) -> Command | None:
 
 
 def peel_commands(text: str) -> tuple[str, list[Command]]:
-    """Separate the commands from a reply such as `1a, skip 2, accept the rest`."""
-    found = (parse_command(match) for match in _BESIDE_ANSWERS.findall(text))
-    return _BESIDE_ANSWERS.sub(" ", text).strip(" ,;\n"), [command for command in found if command]
+    """Separate the commands from a reply such as `1a, skip 2, accept the rest`.
+
+    In a line with people's own words, as in `1a because we skip 2 steps`, they are only words.
+    """
+    kept, commands = [], list[Command]()
+    for typed in text.splitlines():
+        rest = _BESIDE_ANSWERS.sub(" ", typed)
+        if rest == typed or not _ONLY_PICKS.fullmatch(fold(rest)):
+            kept.append(typed)
+            continue
+        commands += filter(None, map(parse_command, _BESIDE_ANSWERS.findall(typed)))
+        kept.append(re.sub(r"\band\b(?!\s*[a-j]\b)", " ", rest).strip(" ,;."))
+    return "\n".join(kept).strip(), commands

@@ -22,6 +22,7 @@ def precedents_in(artifact: Artifact | None) -> dict[str, Precedent]:
             decided_by=decision.decided_by,
             link=decision.link,
             superseded_by=decision.superseded_by,
+            permission=decision.permission,
         )
         for decision in data.decisions
     )
@@ -40,5 +41,8 @@ def query_words(text: str) -> list[str]:
 
 
 def binds(entry: Precedent) -> bool:
-    """Only what a person decided, and nobody has superseded, binds a later session."""
-    return bool(entry.decided_by) and not entry.superseded_by
+    """Only what a person decided, and nobody has superseded, binds a later session.
+
+    A permission never does: it was given for one request.
+    """
+    return bool(entry.decided_by) and not (entry.superseded_by or entry.permission)

@@ -5,6 +5,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from core.artifacts.contract import Constraint, Coverage, Decision, Topic
+from core.flows.brainstorm.state import BrainstormProgress
+from core.flows.interview.state import InterviewProgress
 from core.questions import Question
 from core.values import Record, Value
 
@@ -63,6 +65,8 @@ class Progress(Record):
     challenged: list[str] = Field(default_factory=list)
     """Earlier decisions about which people have been asked: keep or supersede?"""
     amending: str = ""
+    brainstorm: BrainstormProgress | None = None
+    interview: InterviewProgress | None = None
 
     def enter(self, stage: Stage) -> None:
         self.stage, self.begun = stage, False
@@ -72,7 +76,8 @@ class Progress(Record):
             self.constraints.append(constraint)
 
     def record(self, decision: Decision) -> Decision:
-        numbered = decision.but(id=f"D-{len(self.decisions) + 1:03}")
+        last = max((int(made.id.removeprefix("D-")) for made in self.decisions), default=0)
+        numbered = decision.but(id=f"D-{last + 1:03}")
         self.decisions.append(numbered)
         return numbered
 

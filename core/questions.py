@@ -61,6 +61,7 @@ class Ballot(Value):
     reason: str = ""
     unsure: bool = False
     accepted: bool = False
+    from_prose: bool = False
     message: str = ""
 
     @property

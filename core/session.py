@@ -143,7 +143,7 @@ class Session(Record):
 
     def retire(self, key: str) -> None:
         """Take a card's controls away."""
-        if key in self.cards:
+        if key in self.cards and not self.cards[key].only_for:
             self.show(self.cards[key].without_controls())
 
     def undelivered(self) -> list[Card]:

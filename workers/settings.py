@@ -2,9 +2,18 @@
 
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import BaseModel, Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from core.limits import InputError
@@ -84,7 +93,16 @@ class Settings(BaseSettings):
     def _is_a_redis_url(cls, value: SecretStr | None) -> SecretStr | None:
         if value and not value.get_secret_value().startswith(("redis://", "rediss://", "unix://")):
             raise ValueError("it must start with redis://, rediss:// or unix://")
+        try:
+            _port = urlsplit(value.get_secret_value()).port if value else None
+        except ValueError:
+            raise ValueError("its port is no number; percent-encode / # ? in a password") from None
         return value
+
+    @field_validator("clarify_log_level", "clarify_thinking", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: str, field: ValidationInfo) -> str:
+        return value.upper() if field.field_name == "clarify_log_level" else value.lower()
 
     @property
     def small_model(self) -> bool:

@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import chat, export, gate, serve
+from bot.cli import chat, evaluate, export, gate, mcp, operate, serve
 
 app = typer.Typer(
     help="Turn a vague request into decisions that a team has really made.",
@@ -17,6 +17,12 @@ for command in (
     serve.slack,
     serve.discord,
     serve.worker,
+    operate.setup,
+    operate.doctor,
+    operate.backup,
+    operate.restore,
     export.export,
+    mcp.mcp,
 ):
     app.command()(command)
+app.add_typer(evaluate.app, name="eval")

@@ -146,7 +146,11 @@ class Terminal:
         if session.unfinished:
             with speaking(session.language):
                 self._console.print(Text("\n" + _("Saved. Go on with: clarify chat --resume")))
-        elif session.options.mode == "deep":
+        else:
+            with speaking(session.language):
+                hint = _("To reopen it: clarify chat --resume correct: what is wrong")
+            self._console.print(Text(hint, style="dim"))
+        if session.status == "finished" and session.options.mode == "deep":
             self._console.print(Text("<deep-interview-done/>"))
         if session.failures:
             return Exit.FAILED
@@ -155,7 +159,10 @@ class Terminal:
     def _show(self, session: Session) -> None:
         self._session = session
         mark(self._out, session)
-        for card in session.undelivered():
+        new = [card for card in session.undelivered() if card.key not in session.receipts]
+        edited = [card for card in session.undelivered() if card.key in session.receipts]
+        # Progress reads best after the echo of an answer, and before the next question.
+        for card in (*new[:-1], *edited, *new[-1:]):
             with speaking(session.language):
                 if card.key not in session.receipts:
                     print_card(self._console, card)

@@ -71,6 +71,7 @@ class Decision(Value):
     link: str = ""
     topic: Topic | None = None
     phase: str = ""
+    permission: bool = Field(False, description="It grants or refuses a permission, this once.")
     supersedes: str = Field("", description="An earlier decision's full name: SESSION/D-001.")
     superseded_by: str = ""
     history: tuple[Revision, ...] = ()
@@ -113,6 +114,7 @@ class Precedent(Value):
     decided_by: str = ""
     link: str = ""
     superseded_by: str = ""
+    permission: bool = False
 
 
 class Handover(Value):

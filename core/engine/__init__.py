@@ -81,7 +81,7 @@ def advance(session: Session) -> None:
             flow.answered(session, answers)
             continue
         flow.poll(session)
-        if progress.begun:
+        if progress.begun and flow is flow_in_charge(session):
             return
 
 

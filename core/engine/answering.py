@@ -11,6 +11,7 @@ from core.questions import Asked, Ballot
 from core.rounds import ballots
 from core.rounds.prose import awaits_yes_from, drop_reading
 from core.rounds.record import answer_to, revised
+from core.rounds.standing import current
 from core.rounds.steering import shows_reply
 from core.session import Session
 
@@ -61,7 +62,8 @@ def _change(session: Session, asked: Asked, ballot: Ballot) -> bool:
     just_rewound = session.round is not None and asked.number in session.round.numbers
     in_last_round = session.checkpoint and asked.number in session.checkpoint.round.numbers
     in_place = bool(old) and progress.stage == "main" and main_flow(session).revises_in_place
-    if not (just_rewound or in_place or (in_last_round and rewind(session))):
+    loses_answers = any(later.ballots or later.outcome for later in current(session))
+    if not (just_rewound or in_place or (in_last_round and not loses_answers and rewind(session))):
         return False
     asked.outcome = ballots.ruling(asked, ballot)
     if was and was.by == ballot.person and was.rule in ("decider", "accepted"):

@@ -1,5 +1,6 @@
 """Working out what a message is: a command, an answer, a reply to an offer, or talk."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -22,6 +23,11 @@ from core.rounds.standing import answerable, waited_for
 from core.session import Session
 
 REMARKS_KEPT = 200
+_DISAGREES = ("no", "nope", "not quite", "wrong", "不", "不对", "否")
+_AGREES = re.compile(
+    r"(?:(?:yes|ok(?:ay)?|sure|fine|right|correct|lgtm|(?:looks|sounds|all) (?:good|right|fine)"
+    r"|(?:it |that )?matches|that's (?:right|correct)|好的?|可以|没问题)[, ]*)+"
+)
 
 
 @dataclass(frozen=True)
@@ -74,10 +80,22 @@ def hear(session: Session, said: Said) -> None:
         return
     if main_flow(session).heard(session, said):
         return
-    if command and command.name in HANDLERS:
+    if command and command.name in HANDLERS and not _is_a_sentence(said, command):
         _obey(session, said, command)
     elif not _answers(session, said):
         _talk(session, said)
+
+
+def _is_a_sentence(said: Said, command: Command) -> bool:
+    """`With @bob on leave this may slip` calls no vote, and `Correct.` is agreement."""
+    if command.name == "correct":
+        return not command.rest and not said.text.strip().endswith((":", "："))
+    if command.name not in ("with", "decider") or not said.mentions:
+        return False
+    rest = command.rest
+    for name in sorted((bare(person.name) for person in said.mentions), key=len, reverse=True):
+        rest = rest.replace(f"@{name}", " ")
+    return bool(set(re.findall(r"\w+", rest)) - {"and", "和", "me", "too"})
 
 
 def _note_presence(session: Session, said: Said) -> None:
@@ -126,10 +144,10 @@ def _answers(session: Session, said: Said) -> bool:
     if not session.asked:
         return False
     rest, commands = peel_commands(said.text)
-    parsed = ballots.parse(session, rest) if commands else None
-    if not parsed or not parsed.picks or parsed.reasons or parsed.free_text:
-        parsed, commands = ballots.parse(session, said.text), []
-    if parsed.is_talk or (session.offer and not session.round and not parsed.picks):
+    parsed = ballots.parse(session, rest)
+    if parsed.is_talk and (rest or not commands):
+        return False
+    if session.offer and not session.round and not parsed.picks:
         return False
     if _awake(session, said):
         answering.answer(session, said, parsed)
@@ -142,7 +160,7 @@ def _takes_offer(session: Session, said: Said, command: Command | None) -> bool:
     offer, words = session.offer, bare(said.text)
     if offer is None or session.status != "active":
         return False
-    if command and command.name in ("accept", "yes"):
+    if (command and command.name in ("accept", "yes")) or _AGREES.fullmatch(words):
         words = offer.recommended
     if words not in offer.words or said.card not in ("", offer.card):
         return False
@@ -168,11 +186,16 @@ def _confirms_reading(session: Session, said: Said, command: Command | None) -> 
 
 def _talk(session: Session, said: Said) -> None:
     """Talk is kept for the next prompt and gets no reply, unless it may be an answer."""
+    if session.status == "paused" and (said.addressed or said.card):
+        lifecycle.wake(session)
     if session.status != "active" or not said.text.strip():
         if said.addressed and session.status == "finished":
             session.tell(said.person, line("This session has finished. `help` lists what works."))
         return
     offer, person = session.offer, said.person.id
+    if offer and offer.takes_text and person == session.decider and bare(said.text) in _DISAGREES:
+        session.tell(said.person, line("Then tell me what should be different."))
+        return
     if offer and offer.takes_text and person == session.decider:
         withdraw_offer(session)
         flow_in_charge(session).chosen(session, offer.tag, "", said.text)

@@ -2,17 +2,18 @@
 
 from core.artifacts.build import iso_time
 from core.artifacts.contract import Constraint, Handover
-from core.cards import Button, note
+from core.cards import Button
 from core.commands import Command
 from core.engine.overview import status_card, thread_help
 from core.events import Said
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
 from core.options import DAY
-from core.progress import GateProgress
+from core.progress import Candidate, GateProgress
 from core.rounds.asking import add_sheet, withdraw
 from core.rounds.standing import current
 from core.session import Session
+from core.words import clip
 
 ABSENCE = DAY
 
@@ -35,6 +36,9 @@ def retry(session: Session, said: Said, command: Command) -> None:
 
 
 def stop(session: Session, said: Said, command: Command) -> None:
+    if session.progress.stage == "amend":
+        enough(session, said, command)
+        return
     session.status = "stopped"
     for effect in session.outstanding():
         session.drop(effect.id)
@@ -94,8 +98,8 @@ def rewind(session: Session) -> bool:
     if checkpoint is None:
         return False
     withdraw(session)
-    session.cancel()
     wake(session)
+    session.cancel()
     session.round, session.progress = checkpoint.round, checkpoint.progress
     session.checkpoint = None
     return True
@@ -105,13 +109,20 @@ def correct(session: Session, said: Said, command: Command) -> None:
     if not command.rest:
         session.tell(said.person, line("Say what is wrong, like `correct: only for admins`."))
         return
-    withdraw(session)
-    session.cancel()
-    session.shelved, session.checkpoint, session.status = [], None, "active"
     progress = session.progress
     progress.corrections.append(command.rest)
     progress.constrain(Constraint(type="user-override", value=command.rest, source="user"))
+    wake(session)
+    if progress.stage == "opening":
+        session.say(line("Added to the context: {text}", text=clip(command.rest, 300)))
+        return
+    being_asked = (asked.question for asked in current(session) if asked.question.recorded)
+    progress.queue += [Candidate(question=question, required=True) for question in being_asked]
     progress.queue = [waiting for waiting in progress.queue if waiting.question.authority]
+    withdraw(session)
+    session.cancel()
+    session.checkpoint = None
+    progress.decisions = [made for made in progress.decisions if made.source == "user"]
     progress.challenged = [made.supersedes for made in progress.decisions if made.supersedes]
     progress.gate = GateProgress(scope_waived=progress.gate.scope_waived)
     progress.unresolved, progress.enough = [], False
@@ -159,8 +170,9 @@ def forget(session: Session, said: Said, command: Command) -> None:
     for key in list(session.cards):
         session.retire(key)
     session.status, session.artifact = "closed", None
-    session.show(
-        note(line("Forgotten: I keep nothing of this session. Messages already posted stay here."))
+    session.say(
+        line("Forgotten: this session and its decisions are deleted."),
+        line("Posted messages stay, and so does what other sessions have cited."),
     )
 
 

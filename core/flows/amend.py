@@ -1,5 +1,7 @@
 """Reopening one decision of a finished session."""
 
+from core.analyses.precedents import ComparePrecedents
+from core.flows import precedents
 from core.flows.base import Flow
 from core.flows.modes import main_flow
 from core.locales import _, line
@@ -26,7 +28,7 @@ class Amend(Flow):
             max_picks=asked.question.max_picks if asked else 1,
             topic=decision.topic,
             phase=decision.phase,
-            authority=bool(asked and asked.question.authority),
+            authority=decision.permission,
             fixed=bool(asked and asked.question.fixed),
             recorded=False,
         )
@@ -37,6 +39,8 @@ class Amend(Flow):
         ask(session, [question], title=_("Amending {id}", id=decision.id))
 
     def answered(self, session: Session, answers: list[Answer]) -> None:
+        if answers[0].question.tag.startswith(precedents.TAG):
+            return
         old, answer = session.progress.decision(session.progress.amending), answers[0]
         assert old is not None
         if answer.excluded or (answer.decision.choice, "user") == (old.choice, old.source):
@@ -46,9 +50,23 @@ class Amend(Flow):
         session.progress.replace(new)
         if session.progress.motivation == old.choice:
             session.progress.motivation = new.choice
-        main_flow(session).amended(session, new)
+        precedents.compare(session)
+
+    def poll(self, session: Session) -> None:
+        progress = session.progress
+        if session.round or session.awaits(ComparePrecedents):
+            return
+        if progress.queue:
+            waiting, progress.queue = progress.queue, []
+            ask(session, (each.question for each in waiting), title=_("An earlier decision"))
+        elif amended := progress.decision(progress.amending):
+            main_flow(session).amended(session, amended)
 
     def enough(self, session: Session) -> None:
+        assert session.artifact is not None
+        session.progress.decisions = list(session.artifact.data.decisions)
+        session.progress.queue, session.checkpoint = [], None
+        session.cancel()
         withdraw(session)
         session.status = "finished"
         session.say(line("{id} stands as it was.", id=session.progress.amending))

@@ -81,7 +81,7 @@ class DecisionsFlow(MainFlow):
 
     def enough(self, session: Session) -> None:
         session.progress.enough = True
-        session.cancel(ReviewAnswers, FindDecisions)
+        session.cancel(ReviewAnswers)
         if session.round:
             session.say(
                 line("This is the last round. I infer no answers: give them, `accept` or `skip`."),

@@ -51,16 +51,20 @@ class Ending(Flow):
             File(name=f"{name}.json", path=f".{name}.json", content=artifact.to_json()),
             File(name=f"{name}.md", path=f".{name}.md", content=export(artifact, "markdown")),
         )
+        closing = flow.closing(session)
+        next_step = _next(session, artifact, recommend=not closing)
         session.show(
             Card(
                 key=_key(artifact),
                 title=_("Clarified") if version == 1 else _("Clarified, version {n}", n=version),
-                sections=(*_summary(artifact), *flow.closing(session), _next(session, artifact)),
+                sections=(*_summary(artifact), *closing, next_step),
                 files=(*files, *flow.documents(session, artifact)),
             )
         )
         for decision in artifact.data.decisions:
             if decision.supersedes:
+                # The earlier session is told now, and `undo` could not take that back.
+                session.checkpoint = None
                 session.start(
                     Supersede(
                         id=f"supersede-{decision.id}",
@@ -87,7 +91,9 @@ def export_as(session: Session, said: Said, command: Command) -> None:
 def hand_off(session: Session, said: Said, command: Command) -> None:
     assert session.artifact is not None
     effect_id = f"handoff-{command.rest}-v{session.artifact.data.version}"
-    if effect_id in session.handed_off:
+    if command.rest not in ("github", *(to.name for to in session.options.destinations)):
+        session.tell(said.person, line("No destination is called {name}.", name=command.rest))
+    elif effect_id in session.handed_off:
         where = session.handed_off[effect_id] or command.rest
         session.tell(said.person, line("That has been sent already: {where}", where=where))
     elif effect_id not in session.pending:
@@ -100,7 +106,7 @@ def decision_line(decision: Decision) -> Line:
     if decision.source != "user":
         remarks.append(_("recommended, not confirmed"))
     if decision.rule == "overrule":
-        remarks.append(_("{name} overruled the vote", name=decision.decided_by))
+        remarks.append(_("overruled by {name}", name=decision.decided_by))
     if dissent := decision.dissent:
         names = clip(", ".join(vote.person for vote in dissent), 100)
         remarks.append(_("dissent: {names}", names=names))
@@ -162,8 +168,9 @@ def _facts(artifact: Artifact) -> Iterator[Line]:
     )
 
 
-def _next(session: Session, artifact: Artifact) -> Section:
-    route = artifact.data.routing_decision.route if artifact.data.routing_decision else ""
+def _next(session: Session, artifact: Artifact, *, recommend: bool) -> Section:
+    routing = artifact.data.routing_decision
+    route = routing.route if routing and recommend else ""
     destinations = sorted(session.options.destinations, key=lambda to: to.name != route)
     lines = [line("Next step: `{step}`", step=artifact.data.next_step)]
     controls: list[Control] = []

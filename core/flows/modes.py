@@ -1,8 +1,10 @@
 """The flow that each mode runs."""
 
 from core.flows.base import MainFlow
+from core.flows.brainstorm.flow import BrainstormFlow
 from core.flows.brief import GateOnlyFlow, PollFlow, QuickFlow
 from core.flows.decisions import DecisionsFlow
+from core.flows.interview.flow import InterviewFlow
 from core.options import Mode
 from core.session import Session
 
@@ -11,6 +13,8 @@ _FLOWS: dict[Mode, MainFlow] = {
     "gate": GateOnlyFlow(),
     "bind": GateOnlyFlow(),
     "quick": QuickFlow(),
+    "brainstorm": BrainstormFlow(),
+    "deep": InterviewFlow(),
     "poll": PollFlow(),
 }
 

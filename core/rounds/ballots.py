@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 
 from core.answers import Parsed, Slot, parse_answers
-from core.cards import Line, bold, spans
+from core.cards import Line, bold, note, spans
 from core.events import Said
 from core.limits import VOTERS
 from core.locales import _, line
 from core.questions import Asked, Ballot, Outcome
 from core.rounds.escalation import escalate
-from core.rounds.standing import answerable, current, is_vote, latest_form, numbers_of
+from core.rounds.standing import answerable, current, is_blind, is_vote, latest_form, numbers_of
 from core.session import Session
 from core.voting import tally
 from core.words import clip
 
 
-def parse(session: Session, text: str) -> Parsed:
+def parse(session: Session, text: str, about: set[int] | None = None) -> Parsed:
     """Read against every question so far, so that a late answer is recognised as one."""
-    open_now = {asked.number for asked in answerable(session)}
+    open_now = {asked.number for asked in answerable(session)} if about is None else about
     slots = [
         Slot(
             number,
@@ -65,21 +65,27 @@ def take(
             elif ballot.unsure and asked.state == "open":
                 asked.held_for = ""
                 doubts.append(asked)
+        elif ballot.unsure and asked.state == "ruling" and ballot.person == session.decider:
+            hint = line("Somebody else can rule: `ask {number} @person`.", number=number)
+            session.tell(session.person(ballot.person), hint)
         understood.append(echo(asked, ballot))
     if show and understood:
-        session.say(line("Understood:"), *understood, where_things_stand(session))
+        card = note(line("Understood:"), *understood, where_things_stand(session))
+        voter = session.person(next(iter(ballots.values())).person)
+        session.show(card.but(only_for=voter) if is_blind(session) and not overrule else card)
     escalate(session, doubts)
 
 
 def take_edit(session: Session, said: Said) -> None:
     """An edited message changes the ballots that it cast, for as long as they can change."""
-    ballots = ballots_in(parse(session, said.text), said)
+    # A bare letter still means the question that it first answered, not the one open now.
+    about = {number for number, asked in session.asked.items() if _cast_by(asked, said)}
+    ballots = ballots_in(parse(session, said.text, about), said)
     changes = {}
     for asked in current(session):
         if not asked.live or (asked.outcome and is_vote(session)):
             continue
-        versions = (*asked.earlier_ballots, *asked.ballots.values())
-        before = [old for old in versions if old.message == said.message and not old.accepted]
+        before = [old for old in _cast_by(asked, said) if not (old.accepted or old.from_prose)]
         ballot = ballots.get(asked.number)
         if ballot and not (before and before[-1].but(at=said.at) == ballot):
             changes[asked.number] = ballot
@@ -128,6 +134,11 @@ def where_things_stand(session: Session) -> Line:
     if not resolved:
         return line("Still open: {open}.", open=still_open)
     return line("Resolved: {resolved}. Still open: {open}.", resolved=resolved, open=still_open)
+
+
+def _cast_by(asked: Asked, said: Said) -> list[Ballot]:
+    versions = (*asked.earlier_ballots, *asked.ballots.values())
+    return [ballot for ballot in versions if ballot.message == said.message]
 
 
 def _rules_on(session: Session, asked: Asked, person: str) -> bool:

@@ -105,7 +105,9 @@ def _expire(session: Session) -> None:
         session.drop(effect.id)
     days = session.options.idle_limit / DAY
     if session.artifact:
-        session.status = "finished"
+        session.status, session.checkpoint = "finished", None
+        session.progress.decisions = list(session.artifact.data.decisions)
+        session.progress.constraints = list(session.artifact.data.constraints)
         session.say(line("Nothing happened for {days:g} days; the last record stands.", days=days))
     else:
         session.status = "closed"

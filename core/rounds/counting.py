@@ -31,7 +31,7 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
         divided = vote and asked.question.max_picks == 1 and not result.has_majority
         if (at_deadline and _thin(session, asked)) or (asked.is_run_off and not result.voters):
             rulings[asked.number] = _("Too few people voted on {number}.", number=asked.number)
-        elif not result.voters:
+        elif not result.voters or (asked.question.authority and not vote):
             unanswered.append(asked)
         elif divided and not asked.is_run_off and len(result.votes) <= MOST_CAMPS:
             split.append(asked)

@@ -3,12 +3,12 @@
 from core.analyses.briefing import briefing_for
 from core.analyses.followups import Explain, Explanation
 from core.analyses.prose import Reading, ReadProse
-from core.cards import Button, Card, section, spans
+from core.cards import Button, Card, note, section, spans
 from core.events import Said
 from core.locales import _, line
 from core.questions import Asked, Ballot
 from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
-from core.rounds.standing import answerable, current, is_vote
+from core.rounds.standing import answerable, current, is_blind, is_vote
 from core.session import Session
 
 
@@ -17,7 +17,7 @@ def read(session: Session, said: Said) -> None:
         ReadProse(
             briefing=briefing_for(session).only("request", "glossary", "decided"),
             questions={asked.number: asked.question for asked in answerable(session)},
-            message=ballot_of(said).but(text=said.text),
+            message=ballot_of(said).but(text=said.text, from_prose=True),
         )
     )
 
@@ -40,7 +40,7 @@ def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
     if any(ballot.picks for ballot in ballots.values()) and _would_close(session, ballots):
         session.retire(session.round.reading_card)
         session.round.reading = tuple(ballots.items())
-        session.round.reading_card = session.say(
+        question = note(
             line("I read that as:"),
             *(echo(still_open[number], ballot) for number, ballot in ballots.items()),
             line("That would close the round. Is it right? Reply `yes` or `no`."),
@@ -49,6 +49,8 @@ def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
                 Button(label=_("No"), says="no"),
             ),
         )
+        voter = session.person(analysis.message.person) if is_blind(session) else None
+        session.round.reading_card = session.show(question.but(only_for=voter))
     else:
         take(session, ballots, show=True)
 

@@ -55,6 +55,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         link=session.link_to(asked.card),
         topic=original.question.topic,
         phase=original.question.phase,
+        permission=original.question.authority,
     )
     return Answer(
         number=original.number,

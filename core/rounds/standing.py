@@ -26,6 +26,10 @@ def is_vote(session: Session) -> bool:
     return audience == "team" or (audience == "usual" and session.options.vote)
 
 
+def is_blind(session: Session) -> bool:
+    return session.options.blind and is_vote(session)
+
+
 def waited_for(session: Session) -> dict[str, list[int]]:
     """The numbers of the questions that wait for each person."""
     waiting: dict[str, list[int]] = {session.decider: []} if session.offer else {}

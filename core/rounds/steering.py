@@ -6,7 +6,7 @@ from core.limits import VOTERS
 from core.locales import line
 from core.questions import Asked, Outcome
 from core.rounds import prose
-from core.rounds.ballots import ballot_of, take, where_things_stand
+from core.rounds.ballots import ballot_of, settles, take, where_things_stand
 from core.rounds.cards import example_reply
 from core.rounds.counting import count
 from core.rounds.standing import (
@@ -40,9 +40,16 @@ def accept(session: Session, said: Said, command: Command) -> None:
     ]
     ballot = ballot_of(said).but(accepted=True)
     ballots = {asked.number: ballot.but(picks=asked.question.recommended) for asked in takeable}
+    for asked in questions:
+        # A choice made before it was theirs to make, as before a handover, now settles it.
+        own = _has_chosen(asked, person) and settles(session, asked, person)
+        if own and asked.number not in ballots:
+            ballots[asked.number] = asked.ballots[person].but(at=said.at)
     take(session, ballots, show=shows_reply(session, said))
     left = [
-        asked for asked in questions if asked.question.authority or not asked.question.recommended
+        asked
+        for asked in questions
+        if asked.unsettled and (asked.question.authority or not asked.question.recommended)
     ]
     if left:
         session.say(
@@ -72,7 +79,7 @@ def close(session: Session, said: Said, command: Command) -> None:
 def skip(session: Session, said: Said, command: Command) -> None:
     skipped = []
     for asked in _named(session, said, command):
-        if asked.question.fixed:
+        if asked.question.fixed or asked.question.authority:
             session.tell(
                 said.person, line("Question {number} cannot be skipped.", number=asked.number)
             )
@@ -101,6 +108,11 @@ def hold(session: Session, said: Said, command: Command) -> None:
     for asked in _named(session, said, command):
         if asked.outcome and said.person.id != session.decider:
             session.tell(said.person, line("Question {number} is settled.", number=asked.number))
+        elif said.person.id != session.decider and (
+            expert.id == said.person.id or asked.state == "ruling" or asked.question.authority
+        ):
+            decider = session.people[session.decider]
+            session.tell(said.person, line("Only the decider, {name}, can do that.", name=decider))
         elif session.round:
             asked.held_for, asked.outcome, asked.state = expert.id, None, "open"
             session.round.deadline = session.now + session.options.deadline

@@ -91,7 +91,8 @@ def test_a_failure_exits_with_1_and_resume_retries(clarify, model):
         (["chat", "--quick", "--deep", REQUEST], {}, "Choose one of"),
         (["chat", "--resume"], {}, "no saved session"),
         (["chat"], {}, "Say what to clarify"),
-        (["worker"], {}, "needs REDIS_URL"),
+        (["worker"], {"CLARIFY_LOG_LEVEL": "debug"}, "needs REDIS_URL"),
+        (["worker"], {"REDIS_URL": "redis://127.0.0.1:abc"}, "its port is no number"),
     ],
 )
 def test_bad_usage_exits_with_2(clarify, model, arguments, env, cause):

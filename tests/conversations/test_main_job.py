@@ -146,3 +146,13 @@ def test_a_team_votes_by_click_and_edit(team_chat):
     ]
     assert first["link"].startswith("http")
     assert sorted(chat.pinged()) == ["bob", "cy", "dee"]
+
+
+def test_a_thread_keeps_its_session_whatever_else_is_said_to_the_bot(team_chat):
+    team_chat.start(REQUEST)
+    team_chat.say("--project A billing service", to_bot=True)
+    team_chat.say("--quick add dark mode", to_bot=True)
+    team_chat.say("1a 2a 3a")
+    team_chat.say("thanks, that was really great", to_bot=True)
+    assert team_chat.choices == ["Staff", "Postgres", "At once"]
+    assert len(team_chat.rig.sessions()) == 1

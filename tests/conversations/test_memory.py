@@ -127,7 +127,7 @@ def test_forget_leaves_nothing(tmp_path, store_env):
         chat.say("forget")
         assert "Forgotten" in chat.text
         redis = chat.rig.store.redis
-        kept = [key for key in redis.keys("clarify:*") if redis.ttl(key) < 0]
+        kept = [key for key in redis.keys("clarify:*") if redis.ttl(key) == -1]
         assert set(kept) <= {b"clarify:metrics", b"clarify:workers"}
         wait_until(lambda: not list((tmp_path / "data").rglob(f"*{session_id}*")), "the file to go")
 
@@ -189,3 +189,13 @@ def test_a_webhook_is_retried_and_a_final_failure_is_reported(tmp_path):
             hook.fail(Response(503))
             chat.click("retry")
             assert len(hook.received) == 1
+
+
+def test_a_decision_stands_again_once_its_successor_is_forgotten(slack):
+    name = decide(slack)
+    slack.model.script("precedents", {"contradictions": [{"earlier": name, "instead": "Kafka"}]})
+    slack.start("--gate move payment notifications to Kafka")
+    for reply in ("1b", "forget"):
+        slack.say(reply)
+    slack.start("--gate payment notifications by Postgres")
+    assert name in slack.prompt("gate")

@@ -6,9 +6,9 @@ from collections import defaultdict, deque
 from bot.terminal.inbound import mentions_in
 from core.analyses.base import analysis_of
 from core.channel import Defaults
-from core.effects import Think
+from core.effects import Gather, Think
 from core.engine import fold
-from core.events import Done, Failed, Said, Started, Thought, Tick
+from core.events import Done, Failed, Gathered, Said, Started, Thought, Tick
 from core.flags import parse_invocation
 from core.locales import speaking
 from core.options import Options
@@ -54,6 +54,7 @@ class ScriptedModel:
 
 class Table:
     def __init__(self):
+        self.gathered = Gathered(effect="gather")
         self.model, self.session, self.now, self.errands = (
             ScriptedModel(),
             None,
@@ -97,6 +98,8 @@ class Table:
             events.extend(map(self._result, effects))
 
     def _result(self, effect):
+        if isinstance(effect, Gather):
+            return self.gathered
         if not isinstance(effect, Think):
             self.errands.append(effect)
             return Done(effect=effect.id)

@@ -145,7 +145,7 @@ def test_an_overrule_is_on_the_record(table, flags, reply):
     vote(table, flags, bob="1a", cy="1a", ann=reply)
     [decision] = table.decisions
     assert (decision.choice, decision.rule, decision.decided_by) == ("SMS", "overrule", "ann")
-    assert "ann overruled the vote" in table.last
+    assert "overruled by ann" in table.last
 
 
 def test_the_decider_can_overrule_a_vote_that_has_ended_the_session(table):

@@ -129,4 +129,8 @@ REPLIES = {
 
 
 def reply_to(call):
-    return REPLIES[call.analysis](call)
+    # Imported here because they build on the helpers above.
+    from tests.standins import replies_brainstorm, replies_eval, replies_interview
+
+    more = replies_brainstorm.REPLIES | replies_eval.REPLIES | replies_interview.REPLIES
+    return (REPLIES | more)[call.analysis](call)

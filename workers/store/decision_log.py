@@ -50,7 +50,14 @@ def search(redis: Redis, place: Place, text: str, limit: int) -> list[Precedent]
         pipeline.delete(scratch)
         names = pipeline.execute()[1]
     stored = cast(list[bytes | None], redis.hmget(log, names)) if names else []
-    return [Precedent.model_validate_json(entry) for entry in stored if entry]
+    found = [Precedent.model_validate_json(entry) for entry in stored if entry]
+    # A decision whose successor has been forgotten stands again.
+    return [
+        entry.but(superseded_by="")
+        if entry.superseded_by and not redis.hexists(log, entry.superseded_by)
+        else entry
+        for entry in found
+    ]
 
 
 def recall(redis: Redis, place: Place, request: str) -> tuple[Precedent, ...]:
