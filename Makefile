@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TRIAL_MODEL := local:HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: chat test check pins
+.PHONY: chat test check bench faults pins
 
 .venv/.installed: requirements.txt pyproject.toml
 	@echo "Building .venv; this takes a minute, once." >&2
@@ -41,6 +41,12 @@ check: .venv/.dev-extra
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.dev-extra
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+faults: .venv/.dev-extra
+	$(BIN)/python -m tests.faults.storm $(ARGS)
 
 pins:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --output-file requirements.txt

@@ -50,7 +50,7 @@ def submit(runtime: Runtime, ref: str, event: Event, event_id: str = "") -> bool
             fold(runtime, ref)
         except Exception:
             # It is saved, so nobody may be told otherwise. The sweeper folds it.
-            log.exception("fold failed", extra={"session": ref})
+            log.exception("fold failed", extra={"session": keys.id_of(ref)})
     return fresh
 
 
@@ -105,7 +105,7 @@ def _event(ref: str, stored: bytes) -> Event:
     try:
         return _events().validate_json(stored)
     except ValidationError:
-        log.exception("event unreadable", extra={"session": ref})
+        log.exception("event unreadable", extra={"session": keys.id_of(ref)})
         return Mishap()
 
 
@@ -150,7 +150,9 @@ def _fold_one_by_one(
             try:
                 session, _effects = engine.step(session, attempt, now)
             except Exception:
-                log.exception("step failed", extra={"session": ref, "kind": attempt.kind})
+                log.exception(
+                    "step failed", extra={"session": keys.id_of(ref), "kind": attempt.kind}
+                )
             else:
                 break
     return session, list(session.pending.values()) if session else []

@@ -122,7 +122,7 @@ class Pool:
             except RedisError:
                 raise
             except Exception:
-                log.exception("fold failed", extra={"session": ref.decode()})
+                log.exception("fold failed", extra={"session": keys.id_of(ref.decode())})
                 store.redis.zadd(store.due, {ref: now + DAMAGED_SECONDS})
 
     def _beat(self) -> None:

@@ -13,7 +13,7 @@ from slack_bolt import Ack, App, BoltContext, BoltRequest, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk import WebClient
 
-from bot.origin import Form, Reply
+from bot.origin import UNSAVED, Form, Reply
 from bot.slack import modal
 from bot.slack.inbound import Inbound, picked
 from core.cards import Card, note
@@ -133,7 +133,12 @@ class Listener:
             origin, message = self._inbound.message(said)
             reply = self._desk.message(origin, message)
             if reply and self._is_first_answer(origin.event_id):
-                context[_SEQUEL] = self._answer(reply, said.recipient, event)
+                try:
+                    context[_SEQUEL] = self._answer(reply, said.recipient, event)
+                except (TryLaterError, UndeliverableError):
+                    with self._answering:
+                        self._answered.remove(origin.event_id)
+                    raise
 
     def _is_first_answer(self, event_id: str) -> bool:
         """Help and refusals save nothing, so the desk gives them to both events of a mention."""
@@ -157,6 +162,11 @@ class Listener:
                 reply = note(line("Slack did not open the form. Try again, or type it instead."))
             else:
                 return None
+        if reply and reply.key == UNSAVED:
+            # If this fails there is no acknowledgement, so Slack tries again or reports it.
+            for message in private_messages("", reply):
+                whisper(self._hasty_api, to, message)
+            return None
         return partial(self._show, reply, to) if reply else None
 
     def _show(self, card: Card, to: Recipient) -> None:

@@ -1,11 +1,12 @@
-"""Times gathering from 2,000 and 20,000 files: `python -m tests.benchmarks.gather`."""
+"""Times gathering from 2,000 and 20,000 files: `python -m tests.benchmarks gather`."""
 
 import random
 import subprocess
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
+from tests.benchmarks.rows import Row
 from workers.sources.folder import read_folder
 
 REQUEST = "add notifications for failed payments"
@@ -44,18 +45,11 @@ def gather_seconds(root: Path, cache_dir: Path) -> float:
     return elapsed
 
 
-def main() -> None:
-    uncached = []
+def gathering(folder: Path) -> Iterator[Row]:
+    """The best of a few runs, none of which finds a cache."""
+    seconds = []
     for count in (2_000, 20_000):
-        with tempfile.TemporaryDirectory() as scratch:
-            root = Path(scratch, "shop")
-            build_repository(root, count)
-            caches = [Path(scratch, f"cache{run}") for run in range(RUNS)]
-            uncached.append(min(gather_seconds(root, cache) for cache in caches))
-            cached = min(gather_seconds(root, cache) for cache in caches)
-        print(f"{count:>6,} files: {uncached[-1]:.2f} s, and {cached:.2f} s from the cache")
-    print(f"Ratio: {uncached[1] / uncached[0]:.1f} (best of {RUNS} runs each)")
-
-
-if __name__ == "__main__":
-    main()
+        root = folder / str(count) / "shop"
+        build_repository(root, count)
+        seconds.append(min(gather_seconds(root, root.parent / str(run)) for run in range(RUNS)))
+    yield Row.ratio("Gathering from 20,000 files, against 2,000", seconds[1], seconds[0], most=10)

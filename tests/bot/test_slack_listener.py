@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.origin import Form, Message
+from bot.origin import UNSAVED, Form, Message
 from bot.slack.service import SlackService
 from core.cards import Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
 from core.limits import InputError
@@ -117,6 +117,16 @@ def test_the_acknowledgement_waits_for_the_desk_but_not_for_slack(peer, desk):
     settle()
     assert peer.private("ann") == ["Saved", "Saved"]
     assert desk.heard[1][3] == (peer.person("stranger"),)
+
+
+@pytest.mark.parametrize("method", ["response_url", "chat.postEphemeral"])
+def test_what_was_not_saved_is_acknowledged_only_once_the_person_knows(peer, desk, method):
+    desk.reply = note(spans("Not saved")).but(key=UNSAVED)
+    _, (typed,) = peer.payloads.message(peer.channel, peer.person("ann").id, "1a", peer.thread)
+    request = signed(peer.click_payload("1a") if method == "response_url" else typed)
+    peer.slack.fail(method, "5xx")
+    assert [send(peer.url, *request)[0] for _ in range(2)] == [500, 200]
+    assert peer.private("ann") == ["Not saved"]
 
 
 @both_modes

@@ -30,7 +30,9 @@ async def gateway_for(stand_in, *, close_with=None):
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": 45_000}})
         async for frame in socket:
             message = frame.json()
-            if message["op"] == 2 and close_with:
+            if message["op"] == 1:
+                await socket.send_json({"op": 11})
+            elif message["op"] == 2 and close_with:
                 await socket.close(code=close_with)
             elif message["op"] == 2:
                 ready = {
@@ -41,7 +43,7 @@ async def gateway_for(stand_in, *, close_with=None):
                 }
                 await gateway.send("READY", ready)
                 for guild in backend.guilds.values():
-                    created = serializers.guild_create_payload(backend, guild)
+                    created = stand_in.look(serializers.guild_create_payload, backend, guild)
                     await gateway.send("GUILD_CREATE", created)
                 gateway.logins.put_nowait(message["d"])
         gateway.hung_up.set()

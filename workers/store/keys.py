@@ -43,6 +43,10 @@ def due(lane: str) -> str:
     return f"clarify:due{lane}"
 
 
+def id_of(ref: str) -> str:
+    return ref.rpartition(":")[2]
+
+
 def ref_of(session_key: str) -> str:
     _, platform, space, _, session_id, _ = session_key.split(":")
     return f"{platform}:{space}:{session_id}"

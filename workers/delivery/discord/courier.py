@@ -45,7 +45,7 @@ class DiscordCourier:
             return
         try:
             self._run(tell_starter(self._rest, address, text))
-        except (TryLaterError, UndeliverableError) as error:
+        except UndeliverableError as error:
             log.warning(
                 "starter not reached", extra={"session": address.session, "reason": str(error)}
             )

@@ -1,0 +1,205 @@
+"""Sessions on both platforms while everything fails: `python -m tests.faults.storm`.
+
+The seed fixes what people do, which faults strike and after which action. It cannot fix how the
+processes interleave.
+"""
+
+import argparse
+import itertools
+import random
+import signal
+import tempfile
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.faults.cluster import PATIENCE, Cluster
+from tests.faults.discord_venue import DiscordVenue
+from tests.faults.drill import kill_a_busy_worker
+from tests.faults.story import FEWEST_ACTIONS, Story
+from tests.faults.venues import Dice, SlackVenue
+from tests.rig import wait_until
+from tests.standins.model import Fault, ModelStandIn
+
+BLOWS = (
+    "SIGKILL worker",
+    "SIGKILL slack",
+    "SIGKILL discord",
+    "SIGTERM worker",
+    "SIGTERM bot",
+    "Redis restarted",
+    "Redis full",
+)
+KINDS = ("solo", "team", "doomed", "solo", "team", "solo", "solo", "team", "solo", "solo")
+MODEL_FAULTS = {"429": Fault.rate_limit(), "5xx": Fault.server_error(), "hang": Fault.hang()}
+SETTINGS = {"CLARIFY_MODEL_TIMEOUT": 4, "CLARIFY_THREADS": 8}
+RESUME_SECONDS = 30
+CRASHES = ("job crashed", "effect crashed", "courier crashed", "step failed", "event unreadable")
+
+
+@dataclass(frozen=True)
+class Weather:
+    sessions: int
+    seed: int
+    at_once: int = 16
+    rounds_of_blows: int = 1
+    spoilt_share: float = 0.05
+    """Of all calls to the model and to the platforms."""
+    hang_seconds: float = 2
+    longest_outage: float = 2
+
+
+@dataclass
+class Report:
+    counts: Counter = field(default_factory=Counter)
+    breaches: list[str] = field(default_factory=list)
+
+
+class Saboteur:
+    """Strikes just after chosen actions, and restarts what it stops, as a supervisor would."""
+
+    def __init__(self, cluster, weather, actions, report):
+        self._cluster, self._report, self._lock = cluster, report, threading.Lock()
+        chance, blows = random.Random(weather.seed), BLOWS * weather.rounds_of_blows
+        self._plan = {
+            action: (blow, chance.uniform(0, 0.1), chance.random(), weather.longest_outage)
+            for action, blow in zip(chance.sample(range(actions), len(blows)), blows, strict=True)
+        }
+        self._actions, self._redis_turn = itertools.count(), threading.Lock()
+        self._hands, self._strikes = ThreadPoolExecutor(len(blows)), []
+
+    def before_action(self):
+        with self._lock:
+            if plan := self._plan.get(next(self._actions)):
+                self._strikes.append(self._hands.submit(self._strike, *plan))
+
+    def finish(self):
+        self._hands.shutdown()
+        for strike in self._strikes:
+            strike.result()
+
+    def _strike(self, blow, delay, luck, longest_outage):
+        time.sleep(delay)
+        first, second = blow.split()
+        if first == "Redis":
+            self._stop_redis(second, 0.5 + luck * (longest_outage - 0.5))
+        else:
+            roles = ("slack", "discord") if second == "bot" else (second,)
+            victims = [process for process in self._cluster.processes if process.role in roles]
+            self._restart(victims[int(luck * len(victims))], signal.Signals[first])
+        with self._lock:
+            self._report.counts[blow] += 1
+
+    def _stop_redis(self, how, seconds):
+        cluster = self._cluster
+        with self._redis_turn:
+            cluster.fill_redis() if how == "full" else cluster.redis.kill()
+            time.sleep(seconds)
+            cluster.free_redis() if how == "full" else cluster.redis.start()
+
+    def _restart(self, process, how):
+        def is_back():
+            if not process.alive and "Cannot reach Redis" in process.output:
+                process.start()
+            return process.is_ready
+
+        with process.turn:
+            status = process.stop(how)
+            if status != (0 if how == signal.SIGTERM else -how):
+                self._report.breaches.append(f"{process.role} left with {status} on {how.name}")
+            process.start()
+            wait_until(is_back, f"{process.role} to come back", PATIENCE)
+
+
+def storm(folder, weather):
+    report, seed, share = Report(), weather.seed, weather.spoilt_share
+    dice = {name: Dice(f"{seed}/{name}", share) for name in ("Slack", "Discord")}
+    dice["model"] = Dice(f"{seed}/model", 2 * share, tuple(MODEL_FAULTS))
+    with (
+        ModelStandIn(delay=0.2) as model,
+        SlackVenue(dice["Slack"], weather.hang_seconds) as slack,
+        DiscordVenue(dice["Discord"], weather.hang_seconds) as discord,
+        Cluster(folder, model.env | slack.env | discord.env | SETTINGS) as cluster,
+    ):
+        stories = [
+            Story(number, KINDS[number // 2 % len(KINDS)], (slack, discord)[number % 2], seed)
+            for number in range(weather.sessions)
+        ]
+        model.always("*", lambda call: _reply(call, stories, dice["model"]))
+        slack_bot, discord_bot, *_workers = cluster.launch("slack", "discord", "worker", "worker")
+        slack.connect(slack_bot)
+        discord.connect(discord_bot)
+        actions = sum(FEWEST_ACTIONS[story.kind] for story in stories)
+        saboteur = Saboteur(cluster, weather, actions, report)
+        with ThreadPoolExecutor(weather.at_once) as people:
+            plays = [people.submit(story.play, saboteur.before_action) for story in stories]
+        saboteur.finish()
+        cluster.settle()
+        _judge(cluster, dict(zip(stories, plays, strict=True)), report)
+    for name, thrown in dice.items():
+        report.counts.update({f"{name}: {fault}": n for fault, n in thrown.dealt.items()})
+    return report
+
+
+def _reply(call, stories, dice):
+    for story in stories:
+        if story.kind == "doomed" and story.word in call.prompt:
+            story.thread_gone.wait(PATIENCE)
+    return MODEL_FAULTS.get(dice.roll(early=True), {})
+
+
+def _judge(cluster, plays, report):
+    sessions = cluster.sessions()
+    for story, play in plays.items():
+        try:
+            play.result()
+            story.check(sessions)
+        except AssertionError as error:
+            report.breaches.append(f"{story}: {error}")
+        else:
+            report.counts["deleted threads" if story.kind == "doomed" else "finished"] += 1
+        report.counts.update(story.counts)
+    for process in cluster.processes:
+        log = process.log.read_text()
+        report.breaches += [f"{process.log.name}: {crash}" for crash in CRASHES if crash in log]
+        if not process.alive:
+            report.breaches.append(f"{process.log.name}: it has exited")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--sessions", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="a new folder for the logs and Redis's files")
+    wanted = parser.parse_args()
+    # Hangs outlast the couriers' time-outs, and some outages outlast the leases.
+    weather = Weather(
+        wanted.sessions,
+        wanted.seed,
+        rounds_of_blows=max(1, wanted.sessions // 40),
+        hang_seconds=17,
+        longest_outage=14,
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, began = wanted.keep or Path(scratch), time.monotonic()
+        report = storm(folder / "storm", weather)
+        print(f"{weather.sessions} sessions, seed {weather.seed}, {time.monotonic() - began:.0f} s")
+        for what, count in sorted(report.counts.items()):
+            print(f"{count:>7,}  {what}", flush=True)
+        drill = kill_a_busy_worker(folder / "drill", slow_seconds=45)
+    print(f"A live call of 45 s was made {drill.calls_while_alive} time(s).")
+    print(f"After SIGKILL, it resumed in {drill.call_resumed_after:.1f} s,", end=" ")
+    print(f"and a post in {drill.post_resumed_after:.1f} s.")
+    if drill.calls_while_alive != 1:
+        report.breaches.append("a live call was repeated")
+    if max(drill.call_resumed_after, drill.post_resumed_after) > RESUME_SECONDS:
+        report.breaches.append(f"work took over {RESUME_SECONDS} s to resume")
+    print("\n".join(report.breaches) or "Every invariant held.")
+    raise SystemExit(bool(report.breaches))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""One session in the storm: what its people do, and what must be true of it afterwards."""
+
+import random
+import threading
+import time
+from collections import Counter
+from itertools import groupby
+
+from tests.faults.cluster import PATIENCE
+
+OPTIONS = {
+    1: {"a": "Staff", "b": "Beta", "c": "All"},
+    2: {"a": "Postgres", "b": "Redis", "c": "Files"},
+    3: {"a": "At once", "b": "Hourly", "c": "Daily"},
+}
+FEWEST_ACTIONS = {"solo": 4, "team": 7, "doomed": 1}
+
+
+class Story:
+    """People repeat what was not acknowledged, and never what was.
+
+    A `solo` session has one person, a `team` session two voters, and a `doomed` one's thread is
+    deleted before its questions are ready.
+    """
+
+    def __init__(self, number, kind, venue, seed):
+        self.kind, self.venue, self.word = kind, venue, f"ledger{number}x"
+        self.thread_gone, self.counts = threading.Event(), Counter()
+        self._chance = chance = random.Random(f"{seed}/{number}")
+        self._starter = f"ann{number}"
+        self._voters = [f"bob{number}", f"cy{number}"] if kind == "team" else [self._starter]
+        self._room = venue.room([self._starter, *sorted({*self._voters} - {self._starter})])
+        self._picks = {question: chance.choice("abc") for question in OPTIONS}
+
+    def __str__(self):
+        return f"{self.word} ({self.kind}, {self.venue.name})"
+
+    def play(self, before_each_action):
+        venue, room, self._announce = self.venue, self._room, before_each_action
+        flags = "".join(f"@{name} " for name in self._voters) if self.kind == "team" else ""
+        request = f"{flags and '--with '}{flags}add {self.word} notifications for failed payments"
+        self._announce()
+        command = venue.command(room, self._starter, request)
+        self._until(lambda: self._deliver(command) or venue.find_thread(room), "the start")
+        self._until(lambda: venue.find_thread(room), "the thread")
+        if self.kind == "doomed":
+            venue.delete_thread(room)
+            self.thread_gone.set()
+            self._until(lambda: "deleted" in " ".join(venue.told(room, self._starter)), "word why")
+            return
+        self._until(lambda: venue.offers(room, "3a") or self._retry(), "the questions")
+        answers = [(by, question) for by in self._voters for question in OPTIONS]
+        self._chance.shuffle(answers)
+        self._change_of_mind(*answers[0])
+        for by, question in answers[1:]:
+            self._answer(by, question)
+        self._until(lambda: venue.artifact(room) or self._retry(), "the artifact")
+
+    def check(self, sessions):
+        """`sessions` are all that are stored, once the workers have come to rest."""
+        venue, room = self.venue, self._room
+        ours = [each for each in sessions if each.place.channel == venue.channel_of(room)]
+        if self.kind == "doomed":
+            assert [bool(session.unreachable) for session in ours] in ([], [True]), "not given up"
+            return
+        assert [session.status for session in ours] == ["finished"], "not one finished session"
+        decisions = venue.artifact(room)["data"]["decisions"]
+        wanted = [OPTIONS[question][letter] for question, letter in self._picks.items()]
+        assert [made["choice"] for made in decisions] == wanted, "an answer was lost"
+        for made in decisions if self.kind == "team" else ():
+            votes = sorted((vote["person"], vote["choice"]) for vote in made["votes"])
+            assert votes == [(name, made["choice"]) for name in self._voters], "a vote was lost"
+
+        parts = venue.parts(room, ours[0])
+        assert len(set(parts)) == len(parts), f"something was posted twice: {parts}"
+        public = [card.key for card in ours[0].cards.values() if not card.only_for]
+        shown = [key for key, _parts in groupby(key for key, _part in parts) if key in public]
+        assert shown == public, f"cards are missing or out of order: {shown}"
+        self.counts["messages"] = len(parts)
+
+    def _change_of_mind(self, by, question):
+        """The first thought arrives after the second."""
+        other = self._chance.choice(sorted({*"abc"} - {self._picks[question]}))
+        stale = self._action(by, f"{question}{other}")
+        self._answer(by, question)
+        self._deliver(stale)
+        self.counts["reordered events"] += 1
+
+    def _answer(self, by, question):
+        def acknowledged():
+            if self.venue.artifact(self._room):
+                return True
+            saved = self._deliver(self._action(by, f"{question}{self._picks[question]}"))
+            self.counts["acknowledged answers" if saved else "unacknowledged answers"] += 1
+            return saved or self._retry()
+
+        self._announce()
+        self._until(acknowledged, f"{by}'s answer to {question}")
+
+    def _action(self, by, says):
+        # On Discord, nothing acknowledges a typed vote.
+        clicks = self._chance.random() < 0.5 or (self.kind, self.venue.name) == ("team", "discord")
+        click = clicks and self.venue.click(self._room, by, says)
+        return click or self.venue.typed(self._room, by, says)
+
+    def _deliver(self, action):
+        copies = self._chance.choice((1, 1, 2))
+        self.counts["duplicated events"] += copies - 1
+        return self.venue.deliver(action, copies)
+
+    def _retry(self):
+        if self.venue.offers(self._room, "retry"):
+            self.counts["presses of Retry"] += 1
+            if click := self.venue.click(self._room, self._starter, "retry"):
+                self._deliver(click)
+            time.sleep(2)
+
+    def _until(self, condition, what):
+        deadline = time.monotonic() + 2 * PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, f"gave up waiting for {what}"
+            time.sleep(0.3)

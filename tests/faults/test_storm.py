@@ -1,0 +1,26 @@
+"""Short runs of what `make faults` runs at length."""
+
+from tests.faults.drill import kill_a_busy_worker
+from tests.faults.storm import BLOWS, MODEL_FAULTS, Weather, storm
+from tests.faults.venues import FAULTS
+
+
+def test_every_fault_leaves_every_invariant_standing(tmp_path):
+    report = storm(tmp_path, Weather(sessions=10, seed=7))
+    assert report.breaches == []
+    assert (report.counts["finished"], report.counts["deleted threads"]) == (8, 2)
+    suffered = {
+        *BLOWS,
+        *(f"{platform}: {fault}" for platform in ("Slack", "Discord") for fault in FAULTS),
+        *(f"model: {fault}" for fault in MODEL_FAULTS),
+        "duplicated events",
+        "reordered events",
+    }
+    assert suffered <= set(+report.counts)
+
+
+def test_a_slow_call_is_repeated_only_once_its_worker_is_dead(tmp_path):
+    drill = kill_a_busy_worker(tmp_path)
+    assert drill.calls_while_alive == 1
+    assert sum("Rollout" in message for message in drill.messages) == 1
+    assert len(set(drill.messages)) == len(drill.messages) >= 3
