@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 
 from slugify import slugify
 
@@ -28,18 +29,25 @@ _LINK = re.compile(r"https?://\S+|<[@#!][^<>\s]*>")
 
 def slugify_topic(text: str) -> str:
     """`Add presence cursors to the canvas` gives `add-presence-cursors`."""
-    words = _words(_CHINESE_FILLER.sub(" ", _LINK.sub(" ", text)))
     kept: list[str] = []
-    for word in _POLITE_OPENING.sub(" ", words).split():
-        if word in _PREPOSITIONS and len(kept) >= _ENOUGH_WORDS:
+    for word in _significant(_CHINESE_FILLER.sub(" ", _LINK.sub(" ", text))):
+        if (word in _PREPOSITIONS or not word) and len(kept) >= _ENOUGH_WORDS:
             break
-        if word not in _FILLER:
+        if word:
             kept.append(word)
     slug = slugify(
         " ".join(kept) or _words(text), max_length=MAX_LENGTH, word_boundary=True, save_order=True
     )
     # Emoji and some scripts have no Latin spelling.
     return slug or "topic-" + hashlib.sha256(ascii(text).encode()).hexdigest()[:8]
+
+
+def _significant(text: str) -> Iterator[str]:
+    """The words that are not filler, with an empty one where a sentence ends."""
+    for sentence in re.split(r"[.!?;]\s|[。！？]", text):
+        words = _POLITE_OPENING.sub(" ", _words(sentence)).split()
+        yield from (word for word in words if word not in _FILLER)
+        yield ""
 
 
 def _words(text: str) -> str:

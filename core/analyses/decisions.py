@@ -17,9 +17,14 @@ from core.values import Value
 _WHAT_TO_ASK = f"""
     Walk this checklist, and report which topics are clear, partial or not applicable:
     {CHECKLIST}
-    Ask about a topic only where different answers would change the result. Never ask what the
-    material already answers, earlier decisions included, and offer nothing that contradicts a
-    constraint. Where there is research, ask about design choices that its findings raise. A
+    Think of the intake form that a seasoned professional in this very field would hand over: who
+    it is for and at what level, what they have or do now, which parts matter and how far to go,
+    their tastes and must-nots, the form of the result, and their limits. A topic is clear only if
+    the material says it, not because you could assume it. Ask wherever people who sent this
+    request would give different answers and the result would differ with them, one plain point
+    to a question; for a fact about the asker, recommend the likeliest answer. Never ask what the
+    material already answers, earlier decisions included, or what a <waiting> question will, and
+    offer nothing that contradicts a constraint. Where there is research, ask about design choices that its findings raise. A
     question that rests on a file or a finding cites its path or theme.
     {HOW_TO_ASK}"""
 
@@ -57,7 +62,8 @@ class Sizing(Value):
 
 class Plan(Sizing):
     motivation: str = Field(
-        description="What breaks or stalls without this work, if the material says. Else empty."
+        description="What breaks or stalls without this work, if the material says or plainly implies "
+        "it. Else empty."
     )
     coverage: CoverageReport = CoverageReport()
     questions: tuple[OpenPoint, ...]
@@ -74,13 +80,17 @@ class FindDecisions(Analysis[Plan]):
     - technical: a real choice of approach, with two or three options;
     - motivation: one question on what breaks or stalls without the work, with the likely reasons
       as options. Ask it if, and only if, the material leaves that missing or vague.
-    A clear, small request deserves one question or none; a vague one may need eight.
+    People see several questions at once and can accept all of your recommendations with one word,
+    so a question costs them little, and a point that you pass over is a guess built into the work.
+    A request that pins everything down deserves one question or none, a narrow one three to five,
+    and an open one eight to ten.
     {_WHAT_TO_ASK}"""
 
     briefing: Briefing
+    waiting: tuple[str, ...] = ()
 
     def prompt(self) -> str:
-        return self.briefing.text()
+        return self.briefing.text(waiting="\n".join(self.waiting))
 
     def misses(self, reply: Plan) -> list[Miss]:
         found = misses_of(reply.questions, self.briefing)
@@ -98,6 +108,7 @@ class Review(Sizing):
     moot: tuple[str, ...] = Field(
         (), description="Areas of waiting questions that the answers settled or made pointless."
     )
+    replaced: tuple[int, ...] = Field((), description="Numbers of assumptions that no longer hold.")
     questions: tuple[OpenPoint, ...] = ()
     terms: CorrectedTerms = ()
 
@@ -108,18 +119,21 @@ class ReviewAnswers(Analysis[Review]):
     instructions = f"""
     A team has just answered a round of questions about a request; see <decided>. Bring the summary
     and the estimates up to date with their answers, and say which <waiting> questions are now
-    moot. Add a question only where an answer opened something new, or where a topic that would
-    change the result is still missing and no waiting question covers it. People are busy: adding
-    none is the usual and best outcome.
+    moot, and which <assumptions> the answers have replaced. Add a question where an answer opened
+    something new, and where a topic that would change the result is still not covered. Add none
+    merely to fill a round: once a stranger could do the work without guessing, stop.
     {_WHAT_TO_ASK}"""
 
     briefing: Briefing
     waiting: tuple[str, ...]
     uncovered: tuple[Topic, ...]
+    assumptions: tuple[str, ...] = ()
 
     def prompt(self) -> str:
         return self.briefing.text(
-            waiting="\n".join(self.waiting), not_yet_covered=", ".join(self.uncovered)
+            assumptions="\n".join(f"{n}. {text}" for n, text in enumerate(self.assumptions, 1)),
+            waiting="\n".join(self.waiting),
+            not_yet_covered=", ".join(self.uncovered),
         )
 
     def misses(self, reply: Review) -> list[Miss]:

@@ -122,7 +122,9 @@ class Gate(Analysis[GateReply]):
     frustrated, recommend the safest option.
 
     Judge afresh after every answer, and never ask what <decided> or <corrections> settle. Gaps in
-    <deferred> will be asked later: list them again, under the same area, only if they still hold.
+    <deferred> are about to be asked together, so judge your confidence as if they were answered.
+    List those that still hold again, under the same area, and add a gap only if the latest answer
+    has left the very meaning of the request open.
     A capability is missing only if <capabilities> cannot serve the request whatever the answers.
     {HOW_TO_ASK}"""
 

@@ -24,7 +24,7 @@ from core.words import fold
 
 MOST_FOLLOW_UPS = 2
 """How often answers may add questions. Escalations and contradictions are never capped."""
-LEAST_FOLLOW_UP_VALUE = 4
+LEAST_FOLLOW_UP_VALUE = 3
 SMALL_ROUND = 2
 
 
@@ -33,7 +33,7 @@ class DecisionsFlow(MainFlow):
     revises_in_place = True
 
     def first_analysis(self, session: Session) -> FindDecisions:
-        return FindDecisions(briefing=briefing_for(session))
+        return FindDecisions(briefing=briefing_for(session), waiting=_waiting(session))
 
     def begin(self, session: Session) -> None:
         session.progress.rounds = session.progress.follow_ups = 0
@@ -109,6 +109,8 @@ def _take_plan(session: Session, plan: Plan) -> None:
 def _take_review(session: Session, review: Review) -> None:
     progress = session.progress
     learn(session, review.terms)
+    numbered = enumerate(progress.assumptions, 1)
+    progress.assumptions = [text for number, text in numbered if number not in review.replaced]
     moot = set(map(fold, review.moot))
     progress.queue = [c for c in progress.queue if c.required or fold(c.question.area) not in moot]
     worthwhile = [
@@ -131,10 +133,15 @@ def _review(session: Session) -> None:
         session.think(
             ReviewAnswers(
                 briefing=briefing_for(session),
-                waiting=tuple(f"[{c.question.area}] {c.question.text}" for c in progress.queue),
+                waiting=_waiting(session),
+                assumptions=tuple(progress.assumptions),
                 uncovered=coverage.uncovered(progress.coverage),
             )
         )
+
+
+def _waiting(session: Session) -> tuple[str, ...]:
+    return tuple(f"[{c.question.area}] {c.question.text}" for c in session.progress.queue)
 
 
 def _ranked(session: Session, points: Iterable[OpenPoint]) -> list[OpenPoint]:

@@ -312,3 +312,10 @@ def test_a_reply_to_a_superseded_request_is_dropped(table):
     before = table.text
     table.happen(Thought(effect="long gone", reply={"questions": [proposal("x", "y", "z")]}))
     assert table.text == before
+
+
+def test_an_assumption_that_an_answer_replaced_leaves_the_record(table):
+    table.model.script("gate", {"assumptions": ["Only staff get it.", "It is in English."]})
+    table.model.script("review", {"replaced": [1]})
+    table.start(REQUEST).say("1c 2a 3a")
+    assert table.session.artifact.data.assumptions == ("It is in English.",)

@@ -37,3 +37,7 @@ def test_every_topic_has_a_well_formed_slug(topic):
     slug = slugify_topic(topic)
     assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", slug)
     assert len(slug) <= 40
+
+
+def test_a_slug_ends_with_its_sentence():
+    assert slugify_topic("Hi! Speed up checkout. Customers complain.") == "speed-up-checkout"
