@@ -1,6 +1,7 @@
 """Setting a terminal session up, from the command line's wishes to its exit status."""
 
 import io
+import logging
 import sys
 import time
 from contextlib import closing, suppress
@@ -35,6 +36,8 @@ def launch(
         raise InputError(f"There is no folder at {folder}.")
     if out.exists() and not out.is_dir():
         raise InputError(f"--out needs a folder, and {out} is a file.")
+    # The session's own cards say what failed; only a fault of ours is worth a log line here.
+    logging.getLogger("workers").setLevel(logging.ERROR)
     console = _console()
     read_line = partial(_read_line, console)
     store = open_store(settings, folder=f"folder-{place_of(folder).workspace}", private=True)

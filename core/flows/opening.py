@@ -5,6 +5,7 @@ from math import ceil
 
 from core.analyses.briefing import INPUT_BUDGET, full_input
 from core.analyses.digest import PART_CHARS, Digest, Digested
+from core.analyses.small.form import REQUEST_CHARS
 from core.artifacts.contract import Constraint
 from core.cards import Card, Line, Section, bold, link, section, spans
 from core.context.material import Research
@@ -51,6 +52,12 @@ class Opening(Flow):
         self._go_on(session)
 
     def _go_on(self, session: Session) -> None:
+        if session.options.small_model and len(full_input(session)) > REQUEST_CHARS:
+            session.say(
+                line(
+                    "⚠ This small model reads only about {count:,} characters.", count=REQUEST_CHARS
+                )
+            )
         gated = session.options.mode not in ("quick", "poll")
         session.progress.enter("gate" if gated else "main")
 

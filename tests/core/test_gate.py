@@ -148,3 +148,8 @@ def test_the_result_states_its_reading(table):
         "why": "Chores.",
         "assumptions": ("A small first version will do.",),
     }
+
+
+def test_people_are_told_when_a_small_model_cannot_read_it_all(table):
+    table.start(f"{REQUEST} " * 40, options=Options(small_model=True))
+    assert "reads only about 1,200 characters" in table.text
