@@ -46,10 +46,13 @@ def gather_seconds(root: Path, cache_dir: Path) -> float:
 
 
 def gathering(folder: Path) -> Iterator[Row]:
-    """The best of a few runs, none of which finds a cache."""
-    seconds = []
+    """The best of a few runs each."""
+    first, cached = [], []
     for count in (2_000, 20_000):
         root = folder / str(count) / "shop"
         build_repository(root, count)
-        seconds.append(min(gather_seconds(root, root.parent / str(run)) for run in range(RUNS)))
-    yield Row.ratio("Gathering from 20,000 files, against 2,000", seconds[1], seconds[0], most=10)
+        caches = [root.parent / f"cache{run}" for run in range(RUNS)]
+        first.append(min(gather_seconds(root, cache) for cache in caches))
+        cached.append(min(gather_seconds(root, cache) for cache in caches))
+    yield Row.ratio("Gathering from 20,000 files, against 2,000", first[1], first[0], most=10)
+    yield Row.ratio("The same from the cache", cached[1], cached[0], most=10)

@@ -88,6 +88,19 @@ def test_a_card_made_during_a_post_is_not_left_behind(asked):
     assert posted(asked) == list(asked.session.cards)
 
 
+def test_a_new_card_goes_before_an_edit(asked):
+    def speak():
+        asked.say("status")
+        asked.work("post-slack")
+
+    edits_before_it, edits = [], len(asked.courier.edits)
+    asked.courier.faults["post"] += [speak, lambda: edits_before_it.append(asked.courier.edits[:])]
+    asked.say("1b")
+    asked.work()
+    assert [len(seen) for seen in edits_before_it] == [edits]
+    assert len(asked.courier.edits) > edits
+
+
 def test_edits_are_merged_and_kept_apart(asked, monkeypatch):
     monkeypatch.setattr(post, "EDIT_GAP", 600)
     key = asked.session.asked[1].card

@@ -65,6 +65,9 @@ class _Delivery:
             for card in new:
                 if not self._post(card):
                     break
+            if self._store.leases.is_wanted(keys.lease(session.ref, "post")):
+                # This job will run again at once, and a new card matters more than an edit.
+                return
         changed = [card for card in session.undelivered() if card.key in session.receipts]
         if changed and not self._paused("edits"):
             for card in changed:

@@ -31,6 +31,10 @@ return redis.call('DEL', KEYS[2])
 """
 
 
+def _wanted(key: str) -> str:
+    return f"{key}:wanted"
+
+
 class Leases:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
@@ -44,7 +48,7 @@ class Leases:
         Whoever is turned away may have come with news that the holder has not seen, so the holder
         calls its `if_wanted` once it has let go.
         """
-        token, both = uuid.uuid4().hex, (key, f"{key}:wanted")
+        token, both = uuid.uuid4().hex, (key, _wanted(key))
         if not self._redis.eval(_TAKE, 2, *both, token, LEASE_SECONDS):
             yield False
             return
@@ -57,6 +61,9 @@ class Leases:
             with suppress(RedisError):
                 if self._redis.eval(_RELEASE, 2, *both, token):
                     if_wanted()
+
+    def is_wanted(self, key: str) -> bool:
+        return bool(self._redis.exists(_wanted(key)))
 
     def renew(self) -> None:
         # Under the lock, or a lease that was let go meanwhile would come back.
