@@ -17,16 +17,23 @@ from core.values import Value
 _WHAT_TO_ASK = f"""
     Walk this checklist, and report which topics are clear, partial or not applicable:
     {CHECKLIST}
-    Think of the intake form that a seasoned professional in this very field would hand over: who
-    it is for and at what level, what they have or do now, which parts matter and how far to go,
-    their tastes and must-nots, the form of the result, and their limits. A topic is clear only if
-    the material says it, not because you could assume it. Ask wherever people who sent this
-    request would give different answers and the result would differ with them, one plain point
-    to a question; for a fact about the asker, recommend the likeliest answer. Never ask what the
+    Think of the intake form that a seasoned professional in this very field would hand over: who it
+    is for and at what level, what they have or do now, which parts matter and how far to go, their
+    tastes and must-nots, the form of the result, and their limits. A topic is clear only if the
+    material says it, not because you could assume it. Ask wherever people who sent this request
+    would give different answers and the result would differ with them, one plain point to a
+    question; for a fact about the asker, recommend the likeliest answer. Never ask what the
     material already answers, earlier decisions included, or what a <waiting> question will, and
-    offer nothing that contradicts a constraint. Where there is research, ask about design choices that its findings raise. A
-    question that rests on a file or a finding cites its path or theme.
+    offer nothing that contradicts a constraint. Go for breadth before depth: each basic thing that
+    the professional would need gets its question before any gets a second, and fine tuning that is
+    cheap to change afterwards has the lowest impact. Where the result has several parts, one
+    question that lets people tick the parts that they care about beats a question on each. Where
+    there is research, ask about design choices that its findings raise. A question that rests on a
+    file or a finding cites its path or theme.
     {HOW_TO_ASK}"""
+
+# Listing them first makes a model survey the field before it words any question.
+_UNKNOWNS = "The intake form's headings that are still blank, most basic first, a few words each."
 
 
 class OpenPoint(ProposedQuestion):
@@ -62,9 +69,11 @@ class Sizing(Value):
 
 class Plan(Sizing):
     motivation: str = Field(
-        description="What breaks or stalls without this work, if the material says or plainly implies "
-        "it. Else empty."
+        description="What breaks or stalls without this work, if the material says or plainly "
+        "implies it. Else empty."
     )
+    motivation_waits: bool = Field(False, description="A <waiting> question asks for it.")
+    unknowns: tuple[str, ...] = Field((), description=_UNKNOWNS)
     coverage: CoverageReport = CoverageReport()
     questions: tuple[OpenPoint, ...]
 
@@ -94,7 +103,8 @@ class FindDecisions(Analysis[Plan]):
 
     def misses(self, reply: Plan) -> list[Miss]:
         found = misses_of(reply.questions, self.briefing)
-        if not reply.motivation.strip() and all(q.kind != "motivation" for q in reply.questions):
+        known = reply.motivation.strip() or (reply.motivation_waits and self.waiting)
+        if not known and all(q.kind != "motivation" for q in reply.questions):
             found.append(Miss("motivation", "`motivation` is empty, so ask a question on it."))
         return found
 
@@ -104,6 +114,7 @@ class FindDecisions(Analysis[Plan]):
 
 
 class Review(Sizing):
+    unknowns: tuple[str, ...] = Field((), description=_UNKNOWNS)
     coverage: CoverageReport = CoverageReport()
     moot: tuple[str, ...] = Field(
         (), description="Areas of waiting questions that the answers settled or made pointless."

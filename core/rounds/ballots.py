@@ -70,7 +70,9 @@ def take(
             session.tell(session.person(ballot.person), hint)
         understood.append(echo(asked, ballot))
     if show and understood:
-        card = note(line("Understood:"), *understood, where_things_stand(session))
+        # "Nothing is left open" would mislead where questions come one at a time.
+        lone = sum(asked.live for asked in current(session)) == 1
+        card = note(line("Understood:"), *understood, () if lone else where_things_stand(session))
         voter = session.person(next(iter(ballots.values())).person)
         session.show(card.but(only_for=voter) if is_blind(session) and not overrule else card)
     escalate(session, doubts)

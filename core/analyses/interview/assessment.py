@@ -23,7 +23,7 @@ _HOW_TO_SCORE = """Score its component, and any other it bears on, 0-1: intent (
 _WHAT_NEXT = f"""Then ask the next question. Ambiguity = 1 - the weighted scores
     ({", ".join(f"{weight:.2f}"[1:] for weight in WEIGHTS.values())}); unscored is 1. With your new
     scores, take the most ambiguous component whose scope is unscored or under 0.5, and ask if
-    something is in or out; else the lowest dimension of the most ambiguous one (ties: the first).
+    something is in or out; else the lowest dimension of the most ambiguous one (ties: heavier).
     If all are within the threshold and no non_goal has a decider, aim at non_goal. Stances:
     ontologist (what is it really?), contrarian (what if the core assumption were false?),
     simplifier (the simplest version worth having?), clarify. {HOW_TO_PROBE}"""

@@ -40,14 +40,21 @@ class PlanDesign(Analysis[DesignPlan]):
     settles, deferred components, and what any builder would do alike. Each is one question with one
     question mark, in the team's words, and 2-3 alternatives that a good engineer might really pick,
     each with its cost. Recommend one, giving as `why` the fact that tips it. Break no constraint.
-    Where the code leaves one path, ask nothing: report it as forced, with its file."""
+    People answer these one at a time, so three to six is usual. Where a project's code leaves one
+    path, ask nothing: report it as forced, with its file."""
 
     briefing: Briefing
     decided: str
     dig_deeper: bool = False
+    planned: tuple[str, ...] = ()
+    """The areas that were still to be asked when an answer changed their ground."""
 
     def prompt(self) -> str:
-        text = self.briefing.text(design=self.decided)
+        text = self.briefing.text(design=self.decided, planned="\n".join(self.planned))
+        if self.planned:
+            return (
+                f"{text}\nReword <planned> to suit the last choice; drop what it settles, add none."
+            )
         return f"{text}\nThe team wants to go deeper: look again." if self.dig_deeper else text
 
     def misses(self, reply: DesignPlan) -> list[Miss]:

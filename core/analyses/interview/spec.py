@@ -48,7 +48,8 @@ class WriteSpec(Analysis[Draft]):
     instructions = """
     Word the spec of this interview for a builder who cannot ask anything. Use only the material.
     Write acceptance criteria that a tester could pass or fail, for each scored component and each
-    criterion fact. Only from-user facts are requirements; looked-up and disputed ones are not.
+    criterion fact, and for each <design> choice that can be tested, citing the fact that it serves.
+    Only from-user facts are requirements; looked-up and disputed ones are not.
     Invent no figure and no approach: what is unknown is a risk. Use no placeholder and no vague
     word (fast, easy, robust). Check the facts and decisions against each other, and report any
     contradiction. Give a diagram edges only where the facts support them."""

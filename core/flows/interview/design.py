@@ -29,7 +29,12 @@ def decided(session: Session) -> str:
 def begin(session: Session, state: InterviewProgress, *, dig_deeper: bool = False) -> None:
     state.phase = "design"
     briefing = dossier(session, state, "project", "research", "entities")
-    session.think(PlanDesign(briefing=briefing, decided=decided(session), dig_deeper=dig_deeper))
+    planned = tuple(choice.question.area for choice in state.design)
+    session.think(
+        PlanDesign(
+            briefing=briefing, decided=decided(session), dig_deeper=dig_deeper, planned=planned
+        )
+    )
 
 
 def take_plan(

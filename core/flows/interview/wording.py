@@ -49,13 +49,17 @@ def why_now(state: InterviewProgress, target: Target) -> str:
         return _(
             "Its scope is at {score:.2f}, and borders come first. {gap}",
             score=scored.score,
-            gap=scored.gap,
+            gap=_still_open(scored.gap),
         ).strip()
     return _(
         "It is the weakest point of the least clear component, at {score:.2f}. {gap}",
         score=scored.score,
-        gap=scored.gap,
+        gap=_still_open(scored.gap),
     ).strip()
+
+
+def _still_open(gap: str) -> str:
+    return _("Still open: {gap}", gap=gap) if gap else ""
 
 
 def soft_spots(state: InterviewProgress) -> Iterator[str]:
