@@ -1,5 +1,6 @@
 """`clarify chat`."""
 
+import gc
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
@@ -41,6 +42,8 @@ def chat(
     env_file: EnvFile = None,
 ) -> None:
     """Clarify a request in this terminal."""
+    # By default the collector takes a seventh of the start, walking what the imports build.
+    gc.set_threshold(100_000)
     from bot.terminal.inbound import person
     from bot.terminal.launch import launch
     from core.flags import VALUE_PARSERS, Invocation, check_flags, set_mode

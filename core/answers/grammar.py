@@ -145,7 +145,8 @@ class _Line:
             start = self._reason_start(number, choice, takes_text)
             if start is not None:
                 end = self._words_end(start, number)
-                words = self._reason(start, end)
+                explicit = bool(lexicon.BECAUSE.match(text, choice.end))
+                words = self._reason(start, end, explicit)
             elif takes_text or not self._stands_in_company(end):
                 return None
         self.found.append(Statement(number, choice.letters, words, unsure=not choice.letters))
@@ -190,9 +191,9 @@ class _Line:
         is_asking = not is_pause and lexicon.ASKING.match(text, mark.end(), mark.end() + 200)
         return None if is_asking else mark.end()
 
-    def _reason(self, start: int, end: int) -> str:
+    def _reason(self, start: int, end: int, explicit: bool) -> str:
         plain = self.text[start:end].strip()
-        if plain.endswith("?") or lexicon.COMMAND.match(plain):
+        if (plain.endswith("?") and not explicit) or lexicon.COMMAND.match(plain):
             return ""
         words = self.typed[start:end].strip()
         if plain.startswith("(") and plain.endswith(")"):

@@ -231,3 +231,8 @@ def test_a_term_with_a_digit_in_it_is_free_text(words):
     slots = [Slot(number, ("One", "Two", "Three")) for number in (1, 2, 3)]
     parsed = parse_answers(f"1: {words}", slots)
     assert (parsed.free_text, parsed.picks, parsed.problems) == ({1: words}, {}, ())
+
+
+def test_a_reason_after_because_may_be_hesitant():
+    parsed = parse_answers("1a because cheaper?", [Slot(1, ("One", "Two"))])
+    assert (parsed.picks, parsed.reasons) == ({1: ("a",)}, {1: "cheaper?"})
