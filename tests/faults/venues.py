@@ -131,7 +131,10 @@ class SlackVenue:
         )
 
     def told(self, room, name):
-        notes = list(self.stand_in.ephemeral[room.people[name]])
+        """A direct message is what is left once a `response_url` has been used up."""
+        slack, user = self.stand_in, room.people[name]
+        with slack.lock:
+            notes = [*slack.ephemeral[user], *slack.direct_channel(user).messages.values()]
         return [slack_blocks.shown(note["blocks"], self.stand_in.name) for note in notes]
 
     def artifact(self, room):
