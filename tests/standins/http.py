@@ -129,9 +129,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _read_body(self) -> bytes:
         if self.headers.get("Transfer-Encoding") != "chunked":
             length = int(self.headers.get("Content-Length", 0))
-        if len(body := self.rfile.read(length)) < length:
-            raise ConnectionResetError("The client died before its request was whole.")
-        return body
+            if len(body := self.rfile.read(length)) < length:
+                raise ConnectionResetError("The client died before its request was whole.")
+            return body
         body = b""
         while size := int(self.rfile.readline(), 16):
             body += self.rfile.read(size)
