@@ -18,18 +18,19 @@ _WHAT_TO_ASK = f"""
     Walk this checklist, and report which topics are clear, partial or not applicable:
     {CHECKLIST}
     Think of the intake form that a seasoned professional in this very field would hand over: who it
-    is for and at what level, what they have or do now, which parts matter and how far to go, their
-    tastes and must-nots, the form of the result, and their limits. A topic is clear only if the
-    material says it, not because you could assume it. Ask wherever people who sent this request
-    would give different answers and the result would differ with them, one plain point to a
-    question; for a fact about the asker, recommend the likeliest answer. Never ask what the
+    is for and at what level; what they have or do now, how much of it, and with which tools or
+    devices; what each loose word in the request means to them, and by what measure they would
+    judge; which kinds, subjects or parts matter, and how far to go; their tastes and must-nots; the
+    form of the result; and money, time and place, each on its own. A topic is clear only if the
+    material says all of it that applies, not because you could assume it. Ask wherever people who
+    sent this request would give different answers and the result would differ with them; for a fact
+    about the asker, recommend the likeliest answer. Go for breadth before depth: each basic of the
+    whole request gets its question before any answer is refined, and fine tuning that is cheap to
+    change afterwards has the lowest impact. Where the result has several parts, one question that
+    lets people tick the parts that they care about beats a question on each. Never ask what the
     material already answers, earlier decisions included, or what a <waiting> question will, and
-    offer nothing that contradicts a constraint. Go for breadth before depth: each basic thing that
-    the professional would need gets its question before any gets a second, and fine tuning that is
-    cheap to change afterwards has the lowest impact. Where the result has several parts, one
-    question that lets people tick the parts that they care about beats a question on each. Where
-    there is research, ask about design choices that its findings raise. A question that rests on a
-    file or a finding cites its path or theme.
+    offer nothing that contradicts a constraint. Where there is research, ask about design choices
+    that its findings raise. A question that rests on a file or a finding cites its path or theme.
     {HOW_TO_ASK}"""
 
 # Listing them first makes a model survey the field before it words any question.
@@ -130,9 +131,10 @@ class ReviewAnswers(Analysis[Review]):
     instructions = f"""
     A team has just answered a round of questions about a request; see <decided>. Bring the summary
     and the estimates up to date with their answers, and say which <waiting> questions are now
-    moot, and which <assumptions> the answers have replaced. Add a question where an answer opened
-    something new, and where a topic that would change the result is still not covered. Add none
-    merely to fill a round: once a stranger could do the work without guessing, stop.
+    moot, and which <assumptions> the answers have replaced. Then read the request again as if
+    for the first time: add a question for each basic that nobody has asked about yet, and after
+    those, where an answer opened something new. Add none merely to fill a round: once a stranger
+    could do the work without guessing, stop.
     {_WHAT_TO_ASK}"""
 
     briefing: Briefing
