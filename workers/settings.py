@@ -88,6 +88,15 @@ class Settings(BaseSettings):
             raise ValueError("write it as gemini:ID, openai:ID or local:HUB_ID_OR_FOLDER")
         return value
 
+    @field_validator("clarify_data_dir")
+    @classmethod
+    def _at_home(cls, value: Path) -> Path:
+        """No shell expands the `~` in a settings file."""
+        try:
+            return value.expanduser()
+        except RuntimeError:
+            raise ValueError("its ~ names no home folder") from None
+
     @field_validator("redis_url")
     @classmethod
     def _is_a_redis_url(cls, value: SecretStr | None) -> SecretStr | None:
