@@ -30,7 +30,7 @@ _LINK = re.compile(r"https?://\S+|<[@#!][^<>\s]*>")
 def slugify_topic(text: str) -> str:
     """`Add presence cursors to the canvas` gives `add-presence-cursors`."""
     kept: list[str] = []
-    for word in _significant(_CHINESE_FILLER.sub(" ", _LINK.sub(" ", text))):
+    for word in _significant(text):
         if (word in _PREPOSITIONS or not word) and len(kept) >= _ENOUGH_WORDS:
             break
         if word:
@@ -42,9 +42,15 @@ def slugify_topic(text: str) -> str:
     return slug or "topic-" + hashlib.sha256(ascii(text).encode()).hexdigest()[:8]
 
 
+def same_topic(one: str, other: str) -> bool:
+    """Whether two titles agree in all their significant words, and not only in their slugs."""
+    first, second = ([word for word in _significant(text) if word] for text in (one, other))
+    return first == second
+
+
 def _significant(text: str) -> Iterator[str]:
     """The words that are not filler, with an empty one where a sentence ends."""
-    for sentence in re.split(r"[.!?;]\s|[。！？]", text):
+    for sentence in re.split(r"[.!?;]\s|[。！？]", _CHINESE_FILLER.sub(" ", _LINK.sub(" ", text))):
         words = _POLITE_OPENING.sub(" ", _words(sentence)).split()
         yield from (word for word in words if word not in _FILLER)
         yield ""

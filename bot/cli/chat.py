@@ -1,6 +1,7 @@
 """`clarify chat`."""
 
 import gc
+import shlex
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,12 @@ from bot.cli.common import EnvFile, ModelName, plain_errors
 
 def _flag(name: str, about: str) -> Any:
     return typer.Option(name, help=about)
+
+
+def _resume_command(options: dict[str, Path | str | None]) -> str:
+    """Without its options, it would find no session, write elsewhere or lack the model."""
+    given = (word for name, value in options.items() if value for word in (name, str(value)))
+    return shlex.join(("clarify", "chat", *given, "--resume"))
 
 
 def chat(
@@ -82,5 +89,13 @@ def chat(
             folder=project or Path(),
             read_project=bool(project) or not no_project,
             out=out,
+            resume_command=_resume_command(
+                {
+                    "--project": project,
+                    "--out": None if out == Path() else out,
+                    "--model": model,
+                    "--env-file": env_file,
+                }
+            ),
         )
     raise typer.Exit(status)

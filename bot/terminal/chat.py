@@ -47,7 +47,16 @@ class Exit(IntEnum):
 
 
 class Terminal:
-    def __init__(self, runtime: Runtime, console: Console, *, folder: Path, out: Path) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        console: Console,
+        *,
+        folder: Path,
+        out: Path,
+        resume_command: str = "clarify chat --resume",
+    ) -> None:
+        self._resume_command = resume_command
         self._runtime, self._console, self._out = runtime, console, out
         self._folder, self.place = folder, inbound.place_of(folder)
         self._speaker = inbound.person(inbound.FIRST_SPEAKER)
@@ -143,13 +152,15 @@ class Terminal:
         if session.status == "closed":
             never_began = session.progress.stage == "opening"
             return Exit.BAD_USAGE if never_began else Exit.FINISHED
-        if session.unfinished:
-            with speaking(session.language):
-                self._console.print(Text("\n" + _("Saved. Go on with: clarify chat --resume")))
-        else:
-            with speaking(session.language):
-                hint = _("To reopen it: clarify chat --resume correct: what is wrong")
-            self._console.print(Text(hint, style="dim"))
+        with speaking(session.language):
+            if session.unfinished:
+                hint = Text("\n" + _("Saved. Go on with: {command}", command=self._resume_command))
+            else:
+                how = _(
+                    "To reopen it: {command} correct: what is wrong", command=self._resume_command
+                )
+                hint = Text(how, style="dim")
+        self._console.print(hint, soft_wrap=True)
         if session.status == "finished" and session.options.mode == "deep":
             self._console.print(Text("<deep-interview-done/>"))
         if session.failures:

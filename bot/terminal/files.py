@@ -1,6 +1,7 @@
 """A session's files in the output folder."""
 
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from core.artifacts.build import free_slug
 from core.artifacts.exports import read_artifact
@@ -8,6 +9,16 @@ from core.cards import File
 from core.flows.brainstorm.topic import WORKFLOWS
 from core.limits import InputError
 from core.session import Session
+
+
+def check_writable(out: Path) -> None:
+    """Refuse now what would otherwise fail only after every question was answered."""
+    try:
+        nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        cause = f"I cannot write files in {out}: {error.strerror}."
+        raise InputError(f"{cause} Name another folder with --out.") from None
 
 
 def taken_slugs(out: Path) -> tuple[str, ...]:

@@ -13,10 +13,12 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.terminal.chat import CREW, SMALL_CREW, Exit, ReadLine, Terminal
+from bot.terminal.files import check_writable
 from bot.terminal.inbound import place_of
 from bot.terminal.render import literal
 from core.commands import parse_command
 from core.flags import Invocation
+from core.flows.interview.flow import asks_for_more
 from core.limits import InputError
 from core.session import Session
 from core.words import fold
@@ -30,24 +32,29 @@ OFFERED = 20
 
 
 def launch(
-    settings: Settings, asked: Invocation, *, folder: Path, read_project: bool, out: Path
+    settings: Settings,
+    asked: Invocation,
+    *,
+    folder: Path,
+    read_project: bool,
+    out: Path,
+    resume_command: str,
 ) -> Exit:
     if not folder.is_dir():
         raise InputError(f"There is no folder at {folder}.")
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out needs a folder, and {out} is a file.")
     # The session's own cards say what failed; only a fault of ours is worth a log line here.
     logging.getLogger("workers").setLevel(logging.ERROR)
     console = _console()
     read_line = partial(_read_line, console)
     store = open_store(settings, folder=f"folder-{place_of(folder).workspace}", private=True)
     with closing(Runtime(settings, store)) as runtime:
-        terminal = Terminal(runtime, console, folder=folder, out=out)
+        terminal = Terminal(runtime, console, folder=folder, out=out, resume_command=resume_command)
         _expire_idle_sessions(runtime, terminal, console)
         asked = _with_a_topic(asked, read_line)
         if asked.command not in ("", "resume"):
             terminal.answer(asked)
             return Exit.FINISHED
+        check_writable(out)
         saved = _choose(runtime, terminal, console, asked, read_line) if asked.command else None
         with console.status("Starting the model…"):
             runtime.open_model()
@@ -72,7 +79,7 @@ def _with_a_topic(asked: Invocation, read_line: ReadLine) -> Invocation:
         asked = replace(asked, text=text.strip())
     if not asked.command and fold(asked.text) in ("help", "list", "resume"):
         return Invocation(command=fold(asked.text))
-    if not asked.command and (steers := parse_command(asked.text)) and steers.name == "amend":
+    if not asked.command and (_command_in(asked.text) == "amend" or asks_for_more(asked.text)):
         return replace(asked, command="resume")
     return asked
 
@@ -80,23 +87,37 @@ def _with_a_topic(asked: Invocation, read_line: ReadLine) -> Invocation:
 def _choose(
     runtime: Runtime, terminal: Terminal, console: Console, asked: Invocation, read_line: ReadLine
 ) -> Session:
-    """An unfinished session or, for what only a finished one can do, one of those."""
-    listed = partial(runtime.store.listed, terminal.place, limit=OFFERED)
-    steers = parse_command(asked.text)
-    needs_finished = steers and steers.name in ("amend", "export", "send")
-    sessions = ([] if needs_finished else listed("open")) or listed("finished")
+    sessions = _candidates(runtime, terminal, asked.text)
     if not sessions:
-        raise InputError("There is no saved session for this folder.")
+        raise InputError("There is no saved session for this folder that this could apply to.")
     if len(sessions) == 1:
         return sessions[0]
     numbered = {str(number): session for number, session in enumerate(sessions, 1)}
     for number, session in numbered.items():
-        console.print(Text(f"{number}. {session.title}"))
+        record = None if session.unfinished else session.artifact
+        state = f" (finished, as {record.slug})" if record else ""
+        console.print(Text(f"{number}. {literal(session.title)}{state}"))
     while (reply := read_line("Which one? ")) is not None:
         if chosen := numbered.get(fold(reply).strip(".)")):
             return chosen
         console.print(f"Type a number from 1 to {len(sessions)}.")
     raise InputError("Several sessions are saved here. Give the number of one.")
+
+
+def _candidates(runtime: Runtime, terminal: Terminal, reply: str) -> list[Session]:
+    """The sessions that the reply could be meant for, the unfinished ones first."""
+    listed = partial(runtime.store.listed, terminal.place, limit=OFFERED)
+    if asks_for_more(reply):
+        return [session for session in listed("finished") if session.options.mode == "deep"]
+    if _command_in(reply) in ("amend", "export", "send"):
+        return listed("finished")
+    if _command_in(reply) in ("correct", "forget", "overrule", "undo"):
+        return list({each.id: each for each in (*listed("open"), *listed("finished"))}.values())
+    return listed("open") or listed("finished")
+
+
+def _command_in(text: str) -> str:
+    return command.name if (command := parse_command(text)) else ""
 
 
 def _expire_idle_sessions(runtime: Runtime, terminal: Terminal, console: Console) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -126,3 +127,38 @@ def test_the_gate_prints_its_verdict(clarify, model):
         "decision_basis": "The reach is open.",
         "options": ["All", "The editor"],
     }
+
+
+def test_a_reply_for_a_finished_session_does_not_reach_an_unfinished_one(clarify):
+    assert clarify("chat", REQUEST).returncode == 3
+    assert clarify("chat", "--deep", "habit tracker", typed="accept\n" * 20).returncode == 0
+    unsure = clarify("chat", "--resume", "correct: habits are private")
+    assert unsure.returncode == 2
+    assert "1. add dark mode\n2. habit tracker (finished, as habit-tracker)" in unsure.stdout
+    more = clarify("chat", "more", "interviewing")
+    assert more.stdout.startswith("habit tracker")
+    assert "Round 7" in more.stdout
+
+
+def test_the_printed_command_resumes_the_session_where_it_was(clarify):
+    (clarify.folder / "my app").mkdir()
+    first = clarify("chat", "--brainstorm", "--project", "my app", "--out", "out", REQUEST)
+    _program, *arguments = shlex.split(first.stdout.rpartition("Go on with: ")[2])
+    assert clarify(*arguments, typed="accept\n" * 10).returncode == 0
+    assert choices(clarify.folder / "out")
+    assert not list(clarify.folder.rglob(".active-brainstorming"))
+
+
+def test_a_tilde_in_the_data_folder_is_the_home_folder(clarify, tmp_path):
+    home = tmp_path / "home"
+    assert clarify("doctor", CLARIFY_DATA_DIR="~/saved", HOME=str(home)).returncode == 0
+    assert (home / "saved").is_dir()
+    assert list(clarify.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("out", ["notes.txt", "notes.txt/records", "x" * 300])
+def test_an_output_folder_that_cannot_be_written_is_refused_before_any_question(clarify, out):
+    (clarify.folder / "notes.txt").touch()
+    ran = clarify("chat", "--out", out, REQUEST, typed="accept\n")
+    assert (ran.returncode, ran.stdout) == (2, "")
+    assert "Name another folder with --out" in ran.stderr

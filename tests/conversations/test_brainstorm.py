@@ -138,3 +138,37 @@ def test_guidance_without_its_record_can_only_be_replaced(terminal, tmp_path):
     assert sorted(terminal.controls()) == ["cancel", "correct:", "regenerate"]
     terminal.say("cancel")
     assert terminal.files() == {"guidance-specification.md": "Ours."}
+
+
+@pytest.mark.parametrize(
+    "topics",
+    [
+        ("build a booking platform for clinics", "build a booking platform for hotels"),
+        ("为我们公司的客户设计一个全新的预约系统", "为我们公司的客户设计一个全新的支付系统"),
+    ],
+)
+def test_another_topic_with_the_same_slug_gets_a_folder_of_its_own(terminal, topics):
+    def headings():
+        paths = terminal.out.glob(".workflow/*/.brainstorming/*.md")
+        return {path: path.read_text(encoding="utf-8").splitlines()[0] for path in paths}
+
+    for topic in (*topics, *reversed(topics)):
+        before = headings()
+        terminal.start(f"--brainstorm --count 1 {topic}")
+        assert ("keep both" in terminal.controls()) == (len(before) == 1)
+        accept(terminal, 4 if before else 3)
+        assert before.items() <= headings().items()
+    assert [sum(topic in text for text in headings().values()) for topic in topics] == [1, 1]
+    assert not list(terminal.out.rglob(".active-brainstorming"))
+
+
+def test_an_update_keeps_the_scope_the_context_and_the_count(terminal):
+    terminal.start("--brainstorm --count 1 GOAL: clinic booking SCOPE: web CONTEXT: 200 clinics")
+    accept(terminal)
+    terminal.start("--brainstorm clinic booking")
+    for reply in ("update", "1b", "2c 3c 4c"):
+        terminal.say(reply)
+    files = terminal.files()
+    assert "Peak load: Nobody" in files["guidance-specification.md"]
+    assert "- Scope: web\n- Context: 200 clinics" in files["guidance-specification.md"]
+    assert json.loads(files["workflow-session.json"])["count_parameter"] == 1

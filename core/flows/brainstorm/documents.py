@@ -7,18 +7,18 @@ from typing import Any
 from core.artifacts.contract import Artifact
 from core.cards import File, Section, section, spans
 from core.flows.brainstorm.context import context_of
+from core.flows.brainstorm.earlier import folder_slug
 from core.flows.brainstorm.guidance import Guidance, faults
 from core.flows.brainstorm.state import BrainstormProgress, Outcome
 from core.flows.brainstorm.topic import folder_of, guidance_path, workflow_id
 from core.locales import line
 from core.session import Session
-from core.slugs import slugify_topic
 
 
 def outcome_of(session: Session, state: BrainstormProgress) -> Outcome:
     assert state.prose is not None
     return Outcome(
-        session_id=workflow_id(session.title),
+        session_id=workflow_id(folder_slug(session)),
         count=session.options.count,
         keywords=state.keywords,
         challenges=state.challenges,
@@ -29,8 +29,7 @@ def outcome_of(session: Session, state: BrainstormProgress) -> Outcome:
 
 
 def files(session: Session, artifact: Artifact, outcome: Outcome) -> tuple[File, ...]:
-    # The topic's own slug, even where the artifact's had to be numbered.
-    slug = slugify_topic(session.title)
+    slug = folder_slug(session)
     metadata = {
         "session_id": outcome.session_id,
         "type": "brainstorming",

@@ -1,26 +1,44 @@
 """A topic that already has guidance: regenerate it, update chosen sections, or cancel."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
-from core.artifacts.contract import Decision, Precedent
+from core.artifacts.build import free_slug
+from core.artifacts.contract import Constraint, Decision, Precedent
 from core.cards import Card, link, section
 from core.flows.brainstorm.roles import CASTING, CONFLICTS, INTENT, phase_name
 from core.flows.brainstorm.state import BrainstormProgress, Claim, EarlierGuidance, Prose, Replaced
+from core.flows.brainstorm.topic import read_request
 from core.locales import _, line
 from core.questions import Option, Question
 from core.rounds.asking import ask, offer
 from core.session import Session
-from core.slugs import slugify_topic
+from core.slugs import same_topic, slugify_topic
 from core.words import clip, fold
 
 SECTIONS = "sections"
 
 
 def on_this_topic(session: Session) -> list[EarlierGuidance]:
-    """The newest first."""
+    """All with this slug: those that are worded alike first, and then the newest."""
     slug = slugify_topic(session.title)
-    return [found for found in session.material.guidance if found.slug == slug]
+    found = (old for old in session.material.guidance if old.slug == slug)
+    return sorted(found, key=lambda old: _worded_otherwise(session, old))
+
+
+def folder_slug(session: Session) -> str:
+    """While the choice about earlier guidance is open, that guidance's."""
+    state = session.progress.brainstorm or BrainstormProgress()
+    return (state.earlier.folder if state.earlier else state.folder) or slugify_topic(session.title)
+
+
+def free_folder(session: Session) -> str:
+    taken = tuple(old.folder for old in session.material.guidance)
+    return free_slug(slugify_topic(session.title), taken)
+
+
+def _worded_otherwise(session: Session, old: EarlierGuidance) -> bool:
+    return bool(old.artifact and not same_topic(session.title, old.artifact.data.title))
 
 
 def binding(
@@ -45,8 +63,11 @@ def offer_choices(session: Session, earlier: EarlierGuidance) -> None:
         lines.append(
             line("Its JSON record is gone, so I cannot update sections; I can only replace it all.")
         )
+    if _worded_otherwise(session, earlier):
+        choices = {"keep both": _("Keep both"), **choices}
+        lines.append(line("If yours is another topic, `keep both` leaves that guidance alone."))
     card = Card(title=_("This topic already has guidance"), sections=(section(*lines),))
-    offer(session, "guidance", card, choices, recommended="regenerate")
+    offer(session, "guidance", card, choices, recommended=next(iter(choices)))
 
 
 def ask_which_sections(session: Session, earlier: EarlierGuidance) -> None:
@@ -76,7 +97,9 @@ def ask_which_sections(session: Session, earlier: EarlierGuidance) -> None:
 
 
 def regenerate(state: BrainstormProgress) -> None:
-    if state.earlier and state.earlier.artifact:
+    assert state.earlier is not None
+    state.folder = state.earlier.folder
+    if state.earlier.artifact:
         data = state.earlier.artifact.data
         state.replaced = _replaced(data.session_id, data.decisions)
     state.earlier = None
@@ -99,9 +122,11 @@ def update(session: Session, state: BrainstormProgress, redo: set[str]) -> None:
         if conflict:
             renumbered = tuple(new_ids[source] for source in sources)
             state.conflicts.append(conflict.but(decisions=renumbered, resolution=new_ids[old.id]))
-    for constraint in artifact.data.constraints:
+    for constraint in (*artifact.data.constraints, *_not_repeated(session, artifact.data.topic)):
         if constraint.source != "detected":
             progress.constrain(constraint)
+    if CASTING not in redo:
+        session.options = session.options.but(count=outcome.count)
     dropped = (old for old in artifact.data.decisions if old.id not in new_ids)
     state.replaced = _replaced(artifact.data.session_id, dropped)
     state.kept = _kept(outcome.guidance, new_ids, goals=INTENT not in redo)
@@ -109,7 +134,17 @@ def update(session: Session, state: BrainstormProgress, redo: set[str]) -> None:
     state.roles = [] if CASTING in redo else list(outcome.selected_roles)
     state.keywords, state.challenges = outcome.keywords, outcome.challenges
     state.framed_after = None if INTENT in redo else len(progress.corrections)
-    state.earlier = None
+    state.folder, state.earlier = state.earlier.folder, None
+
+
+def _not_repeated(session: Session, earlier_request: str) -> Iterator[Constraint]:
+    """The earlier request's SCOPE and CONTEXT, on which the kept decisions rest."""
+    old, new = read_request(earlier_request), read_request(session.request)
+    if old.scope and not new.scope:
+        yield Constraint(type="scope", value=_("Scope: {scope}", scope=old.scope), source="user")
+    if old.context and not new.context:
+        value = _("Context: {context}", context=old.context)
+        yield Constraint(type="scope", value=value, source="user")
 
 
 def with_kept_wording(state: BrainstormProgress, new: Prose) -> Prose:

@@ -38,7 +38,9 @@ class BrainstormFlow(MainFlow):
         progress = session.progress
         if progress.brainstorm is None:
             found = next(iter(earlier.on_this_topic(session)), None)
-            progress.brainstorm = BrainstormProgress(earlier=found)
+            progress.brainstorm = BrainstormProgress(
+                earlier=found, folder=earlier.free_folder(session)
+            )
             session.material.guidance = ()
         state = progress.brainstorm
         if state.framed_after not in (None, len(progress.corrections)):
@@ -98,6 +100,8 @@ class BrainstormFlow(MainFlow):
         assert state.earlier is not None
         if words == "update":
             earlier.ask_which_sections(session, state.earlier)
+        elif words == "keep both":
+            state.earlier = None
         elif words == "regenerate":
             earlier.regenerate(state)
         else:

@@ -1,5 +1,6 @@
 """What a brainstorm has worked out so far, and what the artifact keeps of it."""
 
+import re
 from typing import Literal
 
 from pydantic import Field, ValidationError
@@ -86,6 +87,13 @@ class EarlierGuidance(Value):
         except ValidationError:
             return None
 
+    @property
+    def folder(self) -> str:
+        """The slug of its folder, which is numbered where another topic had the name first."""
+        named = self.outcome.session_id.removeprefix("WFS-") if self.outcome else ""
+        # The record may come from a file, and this becomes part of a path.
+        return named if re.fullmatch(r"[a-z0-9-]+", named) else self.slug
+
 
 class Replaced(Value):
     """A decision of earlier guidance whose section is being asked again."""
@@ -99,6 +107,8 @@ class Replaced(Value):
 class BrainstormProgress(Record):
     earlier: EarlierGuidance | None = None
     """Until people have said what becomes of it."""
+    folder: str = ""
+    """The slug of the guidance's folder, where the topic's own may be taken."""
     replaced: list[Replaced] = Field(default_factory=list)
     kept: Prose | None = None
     """The wording of the sections that an update leaves alone."""

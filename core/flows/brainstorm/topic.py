@@ -44,8 +44,8 @@ def read_request(text: str) -> Request:
     return Request(**parts)
 
 
-def workflow_id(title: str) -> str:
-    return f"WFS-{slugify_topic(title)}"
+def workflow_id(slug: str) -> str:
+    return f"WFS-{slug}"
 
 
 def folder_of(slug: str) -> str:

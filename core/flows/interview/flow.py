@@ -112,7 +112,7 @@ class InterviewFlow(MainFlow):
             writing.begin(session, state)
 
     def heard(self, session: Session, said: Said) -> bool:
-        if session.status != "finished" or bare(said.text) not in (MORE, "继续访谈"):
+        if session.status != "finished" or not asks_for_more(said.text):
             return False
         if said.person.id == session.decider:
             state = _reopen(session)
@@ -149,6 +149,10 @@ class InterviewFlow(MainFlow):
         steps = (spans(bold(_("Recommended:")), " ", *first), *(spans("• ", *s) for s in others))
         more = Button(label=_("More interviewing"), says=MORE)
         return (section(verdict, *steps, controls=(more,)),)
+
+
+def asks_for_more(text: str) -> bool:
+    return bare(text) in (MORE, "继续访谈")
 
 
 def _state(session: Session) -> InterviewProgress:
