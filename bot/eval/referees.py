@@ -4,8 +4,18 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss, tagged
+from core.analyses.base import Analysis, Miss, ReplyT, tagged
 from core.values import Value
+
+
+class _Referee(Analysis[ReplyT]):
+    text: str
+    details: tuple[str, ...]
+    questions: tuple[str, ...]
+
+    def prompt(self) -> str:
+        details, questions = _numbered(self.details), _numbered(self.questions)
+        return tagged(request=self.text, details=details, questions=questions)
 
 
 class Reply(Value):
@@ -17,7 +27,7 @@ class Replies(Value):
     answers: tuple[Reply, ...]
 
 
-class Stakeholder(Analysis[Replies]):
+class Stakeholder(_Referee[Replies]):
     name = "stakeholder"
     reply_type = Replies
     instructions = """
@@ -29,14 +39,6 @@ class Stakeholder(Analysis[Replies]):
     and ask nothing back. If neither a detail nor the request answers a question, leave its answer
     empty.
     """
-
-    text: str
-    details: tuple[str, ...]
-    questions: tuple[str, ...]
-
-    def prompt(self) -> str:
-        details, questions = _numbered(self.details), _numbered(self.questions)
-        return tagged(request=self.text, details=details, questions=questions)
 
     def misses(self, reply: Replies) -> list[Miss]:
         return _strays("question", (said.number for said in reply.answers), len(self.questions))
@@ -52,7 +54,7 @@ class Judgement(Value):
     repeated: tuple[int, ...] = Field(description="Questions that ask what an earlier one asked.")
 
 
-class Judge(Analysis[Judgement]):
+class Judge(_Referee[Judgement]):
     name = "judge"
     reply_type = Judgement
     instructions = """
@@ -66,14 +68,6 @@ class Judge(Analysis[Judgement]):
     Then list the questions that ask again what an earlier one asked. A follow-up that goes further
     is not a repeat.
     """
-
-    text: str
-    details: tuple[str, ...]
-    questions: tuple[str, ...]
-
-    def prompt(self) -> str:
-        details, questions = _numbered(self.details), _numbered(self.questions)
-        return tagged(request=self.text, details=details, questions=questions)
 
     def misses(self, reply: Judgement) -> list[Miss]:
         cited = [*reply.repeated, *(n for match in reply.matches for n in match.questions)]
