@@ -18,13 +18,14 @@ NEAR_REPEAT = 0.75
 MOST_OPTIONS = 4
 LONGEST_QUESTION = 600
 
-HOW_TO_ASK = """
+HOW_TO_ASK = f"""
     Each question asks one plain thing, has one question mark, names something from the request in
     the request's own words, and can be answered on a phone in seconds. Never blame the asker.
-    Options vary along that one thing, are concrete, really different, and a few words long; the
-    trade-off says in one short sentence what is gained and what it costs. People can always answer
-    in their own words, so offer no "other". Mark the option that you recommend, and say in `why`
-    what about this request makes it the best. Nothing you recommend may break a constraint.
+    Its 2-{MOST_OPTIONS} options vary along that one thing, are concrete, really different, and a
+    few words long; the trade-off says in one short sentence what is gained and what it costs.
+    People can always answer in their own words, so offer no "other". Mark the option that you
+    recommend, and say in `why` what about this request makes it the best. Nothing you recommend may
+    break a constraint.
 """
 
 _BLAME = re.compile(

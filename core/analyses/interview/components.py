@@ -22,7 +22,7 @@ class ProposedComponent(Value):
 class Topology(Value):
     changes_project: bool = Field(description="There is a <project>, and the idea changes it.")
     findings: tuple[Found, ...] = Field((), description="Up to six facts that bear on the idea.")
-    components: tuple[ProposedComponent, ...]
+    components: tuple[ProposedComponent, ...] = Field(description=f"At most {MOST_COMPONENTS}.")
     question: CitedQuestion
 
 
