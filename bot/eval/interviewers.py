@@ -63,7 +63,8 @@ class PlainInterviewer(Interviewer):
             self._exchanges.append(f"Q: {question}\nA: {answer or NO_PREFERENCE}")
         self._open = []
         analysis = PlainInterview(text=self._request, conversation="\n".join(self._exchanges))
-        self._open = list(consult(self._model, analysis, self.meter).questions[:ROUND_SIZE])
+        reply = consult(self._model, analysis, self.meter, small=self._model.small)
+        self._open = list(reply.questions[:ROUND_SIZE])
         return self._open
 
     @property
