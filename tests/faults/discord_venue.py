@@ -32,6 +32,8 @@ class _Discord(DiscordStandIn):
         super().__init__(permissions.INVITED)
         self.responses = defaultdict(list)
         """What the bot has sent through each interaction's token."""
+        self.doomed = set()
+        """Channels in which a thread is deleted as soon as the bot posts in it."""
         self._dice, self._hang_seconds = dice, hang_seconds
 
     def _take_fault(self, method, path):
@@ -42,6 +44,10 @@ class _Discord(DiscordStandIn):
         return Fault(kind, method, path, 1, 0, seconds, None) if kind else None
 
     def _route(self, call, query):
+        match call.method, call.path.split("/")[1:]:
+            case "POST", ["channels", thread, "messages"]:
+                if self.backend.get_channel(int(thread)).parent_id in self.doomed:
+                    self.backend.delete_channel(int(thread))
         result = super()._route(call, query)
         if call.path.startswith(("/interactions/", "/webhooks/")):
             self.responses[call.path.split("/")[3]].append(f"{call.method} {json.dumps(call.body)}")
@@ -119,8 +125,8 @@ class DiscordVenue:
         room.thread = next((thread.id for thread in threads), None)
         return room.thread
 
-    def delete_thread(self, room):
-        self.stand_in.delete_thread(room.thread)
+    def doom(self, room):
+        self.stand_in.doomed.add(room.channel.id)
 
     def offers(self, room, says):
         return bool(self.stand_in.look(self._controls, room, says))

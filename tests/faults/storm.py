@@ -128,7 +128,7 @@ def storm(folder, weather):
             Story(number, KINDS[number // 2 % len(KINDS)], (slack, discord)[number % 2], seed)
             for number in range(weather.sessions)
         ]
-        model.always("*", lambda call: _reply(call, stories, dice["model"]))
+        model.always("*", lambda _call: MODEL_FAULTS.get(dice["model"].roll(early=True), {}))
         slack_bot, discord_bot, *_workers = cluster.launch("slack", "discord", "worker", "worker")
         slack.connect(slack_bot)
         discord.connect(discord_bot)
@@ -142,13 +142,6 @@ def storm(folder, weather):
     for name, thrown in dice.items():
         report.counts.update({f"{name}: {fault}": n for fault, n in thrown.dealt.items()})
     return report
-
-
-def _reply(call, stories, dice):
-    for story in stories:
-        if story.kind == "doomed" and story.word in call.prompt:
-            story.thread_gone.wait(PATIENCE)
-    return MODEL_FAULTS.get(dice.roll(early=True), {})
 
 
 def _judge(cluster, plays, report):

@@ -1,7 +1,6 @@
 """One session in the storm: what its people do, and what must be true of it afterwards."""
 
 import random
-import threading
 import time
 from collections import Counter
 from itertools import groupby
@@ -20,12 +19,13 @@ class Story:
     """People repeat what was not acknowledged, and never what was.
 
     A `solo` session has one person, a `team` session two voters, and a `doomed` one's thread is
-    deleted before its questions are ready.
+    deleted just as the bot first posts in it. Any sooner, and a bot that had lost the reply to
+    its opening message would rightly post that again. Any later, and it might have nothing to say.
     """
 
     def __init__(self, number, kind, venue, seed):
         self.kind, self.venue, self.word = kind, venue, f"ledger{number}x"
-        self.thread_gone, self.counts = threading.Event(), Counter()
+        self.counts = Counter()
         self._chance = chance = random.Random(f"{seed}/{number}")
         self._starter = f"ann{number}"
         self._voters = [f"bob{number}", f"cy{number}"] if kind == "team" else [self._starter]
@@ -41,13 +41,13 @@ class Story:
         request = f"{flags and '--with '}{flags}add {self.word} notifications for failed payments"
         self._announce()
         command = venue.command(room, self._starter, request)
+        if self.kind == "doomed":
+            venue.doom(room)
+            self._until(lambda: self._deliver(command) or self._heard_why(), "the start")
+            self._until(self._heard_why, "word why")
+            return
         self._until(lambda: self._deliver(command) or venue.find_thread(room), "the start")
         self._until(lambda: venue.find_thread(room), "the thread")
-        if self.kind == "doomed":
-            venue.delete_thread(room)
-            self.thread_gone.set()
-            self._until(lambda: "deleted" in " ".join(venue.told(room, self._starter)), "word why")
-            return
         self._until(lambda: venue.offers(room, "3a") or self._retry(), "the questions")
         answers = [(by, question) for by in self._voters for question in OPTIONS]
         self._chance.shuffle(answers)
@@ -77,6 +77,9 @@ class Story:
         shown = [key for key, _parts in groupby(key for key, _part in parts) if key in public]
         assert shown == public, f"cards are missing or out of order: {shown}"
         self.counts["messages"] = len(parts)
+
+    def _heard_why(self):
+        return any("deleted" in text for text in self.venue.told(self._room, self._starter))
 
     def _change_of_mind(self, by, question):
         """The first thought arrives after the second."""

@@ -55,11 +55,23 @@ class Action:
     notices_before: int = field(default=0, kw_only=True)
 
 
+class _Slack(SlackStandIn):
+    def __init__(self):
+        super().__init__()
+        self.doomed = set()
+        """Channels in which a thread is deleted as soon as the bot posts in it."""
+
+    def _chat_postmessage(self, channel, thread_ts="", **message):
+        if thread_ts and channel in self.doomed:
+            self.channels[channel].delete_thread(thread_ts)
+        return super()._chat_postmessage(channel, thread_ts=thread_ts, **message)
+
+
 class SlackVenue:
     name = "slack"
 
     def __init__(self, dice, hang_seconds):
-        self.stand_in = slack = SlackStandIn()
+        self.stand_in = slack = _Slack()
         self._payloads, self.env, self.url = Payloads(slack), slack.env(), ""
         slack.hang_seconds = hang_seconds
         spared = ("auth.test", "users.info")
@@ -118,9 +130,8 @@ class SlackVenue:
             room.thread = next((m["ts"] for m in room.channel.top_level()), None)
         return room.thread
 
-    def delete_thread(self, room):
-        with self.stand_in.lock:
-            room.channel.delete_thread(room.thread)
+    def doom(self, room):
+        self.stand_in.doomed.add(room.channel.id)
 
     def offers(self, room, says):
         with self.stand_in.lock:

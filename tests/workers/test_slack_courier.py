@@ -145,6 +145,16 @@ def test_a_lost_reply_repeats_nothing(peer, slack, courier, unopened, method, af
     assert peer.files() == {file.name: file.content for file in FILES}
 
 
+def test_a_root_deleted_before_its_reply_came_is_posted_again(peer, slack, courier, unopened):
+    slack.fail("chat.postMessage", "lost")
+    with pytest.raises(TryLaterError):
+        courier.post(unopened, card("Root", ROOT), unsure=False)
+    (deleted,) = peer.channel.messages
+    peer.channel.delete_thread(deleted)
+    receipt = courier.post(unopened, card("Root", ROOT), unsure=True)
+    assert list(peer.channel.messages) == [receipt.thread] != [deleted]
+
+
 def test_a_retry_brings_an_earlier_revision_up_to_date(peer, courier, address):
     courier.post(address, card("x" * 20_000), unsure=False)
     courier.post(address, card("Short", revision=1), unsure=True)
