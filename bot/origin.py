@@ -24,6 +24,10 @@ class Origin:
     direct: bool = False
     """The person is alone with the bot."""
     reply_url: str = ""
+    guest: bool = False
+    """A guest, a member of another organisation, or someone whom the platform did not vouch for."""
+    time_zone: str = ""
+    """The person's IANA zone, where the platform gives it."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,10 @@ class Message:
     addressed: bool = False
     """It mentions the bot, replies to it, or is a direct message."""
     edited: bool = False
+    deleted: bool = False
+    """The message `id` is gone. The platform may not say whose it was."""
+    forwarded: str = ""
+    """Other people's words that came with it. They are material, and never an answer."""
     conversation: str = ""
     """The handle of an earlier conversation that a new session should read first."""
 

@@ -19,6 +19,8 @@ class Span(Value):
     text: str
     style: Literal["plain", "bold", "italic", "code"] = "plain"
     url: str = ""
+    at: float = 0
+    """A moment, which chat shows in each reader's own time zone. `text` spells it out."""
 
 
 Line = tuple[Span, ...]
@@ -117,6 +119,8 @@ class Card(Value):
     """The only people whom the card pings, and only when it is first posted."""
     only_for: Person | None = None
     """Shown to this person alone, where the platform can do that. Never edited."""
+    confidential: bool = False
+    """With `only_for`: nobody else may ever see it, even if it then cannot be shown at all."""
     live: bool = False
     """Its edits are news, so a terminal, which cannot edit, prints what changed."""
 

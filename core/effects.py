@@ -32,6 +32,8 @@ class Gather(Value):
     folder: str = ""
     """Set by the terminal alone."""
     bound_project: bool = False
+    for_guest: bool = False
+    """The operator's repositories are not read."""
 
 
 class Bind(Value):

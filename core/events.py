@@ -53,6 +53,9 @@ class Said(Value):
     attachments: tuple[Attachment, ...] = ()
     addressed: bool = False
     edited: bool = False
+    deleted: bool = False
+    forwarded: str = ""
+    guest: bool = False
 
 
 class Thought(Value):
@@ -99,6 +102,12 @@ class Unreachable(Value):
     cause: str
 
 
+class Restored(Value):
+    """The session has come back from a backup, and its thread may have gone on since."""
+
+    kind: Literal["restored"] = "restored"
+
+
 class Tick(Value):
     kind: Literal["tick"] = "tick"
 
@@ -116,6 +125,16 @@ class Mishap(Value):
 
 
 Event = Annotated[
-    Started | Said | Thought | Gathered | Done | Failed | Superseded | Unreachable | Tick | Mishap,
+    Started
+    | Said
+    | Thought
+    | Gathered
+    | Done
+    | Failed
+    | Superseded
+    | Unreachable
+    | Restored
+    | Tick
+    | Mishap,
     Field(discriminator="kind"),
 ]

@@ -24,6 +24,9 @@ class Options(Value):
     vote: bool = False
     blind: bool = False
     deadline: float = DAY
+    closes_at: float = 0
+    """A deadline given as a moment. Rounds that open after it get `deadline` instead."""
+    time_zone: str = ""
     round_size: int = 5
     language: str = ""
     """Set only where the channel overrides the language of the request."""

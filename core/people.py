@@ -28,16 +28,17 @@ class Place(Value):
         return f"{self.scope}:{self.channel}"
 
 
-class Remark(Value):
-    """One thing that somebody said."""
-
-    author: str
-    text: str
-
-
 class Attachment(Value):
     """A file that has not been read yet. Only its platform can make sense of `handle`."""
 
     name: str
     size: int
     handle: str
+
+
+class Remark(Value):
+    """One thing that somebody said."""
+
+    author: str
+    text: str
+    attachments: tuple[Attachment, ...] = ()

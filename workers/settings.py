@@ -54,6 +54,7 @@ class Settings(BaseSettings):
     slack_api_url: str = "https://slack.com/api/"
     discord_token: SecretStr | None = None
     discord_api_url: str = "https://discord.com/api/v10"
+    clarify_discord_servers: CommaList = ()
 
     host: str = "127.0.0.1"
     port: int = Field(3000, ge=0, le=65535)
@@ -75,7 +76,9 @@ class Settings(BaseSettings):
     clarify_mcp_token: SecretStr | None = None
     clarify_mcp_channels: CommaList = ()
 
-    @field_validator("clarify_github_repos", "clarify_mcp_channels", mode="before")
+    @field_validator(
+        "clarify_discord_servers", "clarify_github_repos", "clarify_mcp_channels", mode="before"
+    )
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value

@@ -40,6 +40,8 @@ class Parsed:
     free_text: dict[int, str] = field(default_factory=dict)
     unsure: frozenset[int] = frozenset()
     problems: tuple[Problem, ...] = ()
+    doubtful: bool = False
+    """It looks like an answer, but could not all be accounted for. Nothing was taken from it."""
 
     @property
     def is_talk(self) -> bool:

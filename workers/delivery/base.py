@@ -33,6 +33,10 @@ class UndeliverableError(Exception):
     """Trying again will not help. The message names the cause and the fix."""
 
 
+class BlockedError(UndeliverableError):
+    """Somebody must act first, as on a refused token or a locked thread. Then it will work."""
+
+
 class Courier(Protocol):
     """Safe to call from many threads. Raises only the two errors above, or `InputError`."""
 

@@ -10,11 +10,12 @@ from core.analyses.gate import Gate, GateReply
 from core.effects import Think
 from core.events import Thought
 from core.foresight import calls_after, likely_outcomes
-from core.locales import _, speaking
+from core.locales import speaking
 from core.options import DAY
 from core.session import Session
 from workers import inbox
 from workers.consult import consult
+from workers.jobs.budget import charge_call
 from workers.metrics import Tallies
 from workers.models.base import ModelError
 from workers.runtime import Runtime
@@ -91,20 +92,7 @@ def _unmade_calls(runtime: Runtime, session: Session) -> list[Think]:
 def _ask(
     runtime: Runtime, session: Session, effect: Think, tallies: Tallies, *, share: float = 1
 ) -> dict[str, Any]:
-    limit = runtime.settings.clarify_daily_calls
-
-    def charge() -> None:
-        allowed = int(limit * share)
-        if not runtime.store.spend(session.place.scope, "calls", limit=allowed, window=DAY):
-            raise ModelError(
-                "budget",
-                _(
-                    "This workspace has used its {limit:,} model calls for today. They are renewed "
-                    "at midnight UTC; the operator can raise CLARIFY_DAILY_CALLS.",
-                    limit=limit,
-                ),
-            )
-
+    charge = partial(charge_call, runtime, session, share=share)
     small = runtime.settings.small_model
     reply = consult(runtime.open_model(), analysis_of(effect), tallies, small=small, charge=charge)
     return dict(reply.model_dump(mode="json"))
