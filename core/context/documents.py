@@ -12,25 +12,28 @@ from core.words import clip
 
 DOCUMENT_SUFFIXES = (".md", ".txt", ".rst", ".docx", ".pdf")
 
-# With every encoding to choose from, short Windows-1252 text comes out garbled.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _HASH_HEADING = re.compile(r" {0,3}#{1,6}(?:\s+|(?=[^\x00-\x7f]))(\S.*)")
 _UNDERLINE = re.compile(r"""([-=~^*#+"])\1{2,}\s*""")
 _TITLE_CHARS = 200
 
 
+def storable(text: str) -> str:
+    """Without NULs and halves of surrogate pairs, which encoders and stores refuse."""
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\0", ""))
+
+
 def read_text(name: str, data: bytes) -> str:
     """The text of a plain file, with every line ending as `\\n`."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    _check_size(name, data)
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if decoded is None or _CONTROL_CHARACTER.search(text := str(decoded)):
+    check_size(name, data)
+    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
+    if encoding is None:
         raise InputError(
             _("{name} is binary, or in an unknown encoding. Save it as UTF-8 text.", name=name)
         )
+    text = storable(data.decode(encoding, "replace"))
     return _not_blank(name, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -45,7 +48,7 @@ def read_document(name: str, data: bytes) -> Document:
                 kinds=", ".join(DOCUMENT_SUFFIXES),
             )
         )
-    _check_size(name, data)
+    check_size(name, data)
     if suffix == ".docx":
         from core.context.word import read_word
 
@@ -69,17 +72,11 @@ def read_document(name: str, data: bytes) -> Document:
     return Document(name=name, title=title, text=_not_blank(name, text).strip())
 
 
-def _check_size(name: str, data: bytes) -> None:
+def check_size(name: str, data: bytes) -> None:
     if not data:
         raise InputError(_("{name} is empty.", name=name))
     if len(data) > limits.ATTACHMENT_BYTES:
-        raise InputError(
-            _(
-                "{name} is too large: the limit is {limit} MiB.",
-                name=name,
-                limit=limits.ATTACHMENT_BYTES // 2**20,
-            )
-        )
+        raise limits.too_large(name)
 
 
 def _not_blank(name: str, text: str) -> str:

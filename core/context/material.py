@@ -6,6 +6,8 @@ from core.values import Value
 class Excerpt(Value):
     path: str
     text: str
+    line: int = 0
+    """The number of its first line in the file; 0 where it is not known."""
 
 
 class Project(Value):
@@ -18,6 +20,8 @@ class Project(Value):
     tree: str = ""
     files: tuple[Excerpt, ...] = ()
     """The files most relevant to the request, best first."""
+    pin: str = ""
+    """Names the snapshot that was read, so that a later look-up sees the same code."""
     warnings: tuple[str, ...] = ()
 
 

@@ -1,11 +1,11 @@
 """The research artifact that `--research` starts from."""
 
+import json
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
-from pydantic_core import from_json
 
-from core.context.documents import read_text
+from core.context.documents import check_size
 from core.context.material import Citation, Claim, Finding, Research, ResearchConflict
 from core.limits import InputError
 from core.locales import _
@@ -65,7 +65,8 @@ class _Artifact(_Part):
 
 
 def read_research(name: str, data: bytes) -> Research:
-    found = _validated(name, read_text(name, data))
+    check_size(name, data)
+    found = _validated(name, data)
     return Research(
         name=name,
         findings=tuple(
@@ -79,10 +80,12 @@ def read_research(name: str, data: bytes) -> Research:
     )
 
 
-def _validated(name: str, text: str) -> _Data:
+def _validated(name: str, data: bytes) -> _Data:
     try:
-        artifact = from_json(text)
-    except ValueError as error:
+        artifact = json.loads(data)
+    except UnicodeDecodeError:
+        raise InputError(_("{name} is not UTF-8. Save it as UTF-8.", name=name)) from None
+    except (ValueError, RecursionError) as error:
         raise InputError(_("{name} is not valid JSON: {why}.", name=name, why=error)) from None
     if not isinstance(artifact, dict) or artifact.get("skill") != "research":
         raise InputError(

@@ -61,6 +61,22 @@ def test_text_reads_the_same_however_it_was_saved(encoding, newline):
     assert (document.title, document.text) == ("Café menu", SPEC.strip())
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It costs €5", "utf-8"),
+        ("Ship it 🚀", "utf-8"),
+        ("plain words " * 20_000 + "and at last a €", "utf-8"),
+        ("Покупатель получает письмо, если платёж не прошёл.", "cp1251"),
+        ("支払いに失敗したら、利用者にメールで知らせます。", "cp932"),
+        ("결제가 실패하면 사용자에게 메일을 보냅니다.", "cp949"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_text_in_other_encodings(text, encoding):
+    assert read_text("a.txt", text.encode(encoding)) == text
+
+
 def test_chinese_from_windows():
     text = "支付失败时，给用户发送通知。每天最多发送三次。"
     assert read_text("需求.txt", text.encode("gb18030")) == text
@@ -113,7 +129,7 @@ def test_pdf_gives_its_heading_and_marks_pages_with_no_text(password):
         ("a.docx", lambda: saved(docx.Document().save), "is empty"),
         ("a.txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is binary"),
         ("a.xlsx", lambda: b"PK", "not a kind of file"),
-        ("a.pdf", lambda: b"x" * (limits.ATTACHMENT_BYTES + 1), "2 MiB"),
+        ("a.pdf", lambda: b"x" * (limits.ATTACHMENT_BYTES + 1), "is too large"),
         ("a.txt", lambda: b"x" * (limits.DOCUMENT_CHARS + 1), "400,000 characters"),
         ("a.pdf", lambda: pdf([]), "may be a scan"),
         ("a.pdf", lambda: pdf(*[[]] * 501), "500 pages"),

@@ -1,18 +1,15 @@
 """Offline answering: a request is written to a file, and its reply is read from one beside it."""
 
 import json
-import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from core.analyses.request import ModelRequest
+from core.context.documents import read_text
+from core.limits import InputError
 from core.locales import _
 from workers.models import failures
 from workers.models.base import Completion, ModelError
 
-# A reply copied from a chat window comes in a code fence.
-_FENCED = re.compile(r"```\w*\s*(.*?)\s*```", re.DOTALL)
 _REQUEST = """\
 # Instructions
 
@@ -66,10 +63,10 @@ class FilesModel:
 
 
 def _read(reply: Path) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252", "gb18030"]
+    """People's text rather than JSON: copied from a chat window, it comes in a code fence."""
     data = reply.read_bytes()
-    decoded = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
-    if decoded is None:
-        raise ModelError("bad_response", _("{file} is not text. Save it as UTF-8.", file=reply))
-    text = str(decoded).strip()
-    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+    try:
+        text = read_text(reply.name, data).strip() if data.strip() else ""
+    except InputError as error:
+        raise ModelError("bad_response", str(error)) from None
+    return text.removeprefix("```").removeprefix("json").removesuffix("```").strip()
