@@ -4,27 +4,24 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
+import aiohttp
 import discord
 
 from bot.origin import Message, Origin
 from core.people import Attachment, Person, Place
-from workers.delivery.discord import markup
+from workers.delivery.discord import markup, words
 from workers.delivery.discord.posting import DIRECT_WORKSPACE, reply_handle
-from workers.delivery.discord.reading import attachment_handle, conversation_handle, with_embeds
+from workers.delivery.discord.reading import conversation_handle
 from workers.delivery.discord.render import Json
+from workers.delivery.discord.words import Account
 
 User = discord.User | discord.Member
 Channel = discord.abc.Snowflake
 
 TEXT_FIELD = "text"
 FILES_FIELD = "files"
-
-
-class _Account(NamedTuple):
-    person: Person
-    is_bot: bool
 
 
 def interaction_origin(interaction: discord.Interaction) -> Origin:
@@ -47,7 +44,7 @@ def message_origin(message: discord.Message, channel: Channel, bot: int) -> Orig
     return Origin(
         place=place,
         person=_person(message.author),
-        event_id=f"{message.id}@{at}" if message.edited_at else str(message.id),
+        event_id=words.event_id(str(message.id), message.edited_at),
         at=at,
         # A reply to a session's first message is made in the channel, but meant for the session.
         thread=thread or _thread_from(_replied_to(message, bot)),
@@ -66,11 +63,10 @@ def is_addressed(message: discord.Message, bot: int) -> bool:
 
 
 def is_blanked(message: discord.Message) -> bool:
-    """Without the message-content intent, Discord empties a message and says nothing of it."""
-    return not (_words(message) or message.attachments or message.stickers or message.poll)
+    return words.is_blanked(_as_json(message))
 
 
-def typed(message: discord.Message, channel: Channel, bot: int) -> Message:
+async def typed(message: discord.Message, channel: Channel, bot: int) -> Message:
     conversation = ""
     if isinstance(channel, discord.Thread) and mentions_bot(message, bot):
         conversation = conversation_handle(channel.id)
@@ -78,7 +74,7 @@ def typed(message: discord.Message, channel: Channel, bot: int) -> Message:
         assert message.reference
         conversation = conversation_handle(channel.id, message.reference.message_id)
     return replace(
-        _posted(message, _words(message), bot),
+        await _posted(message, bot),
         id=str(message.id),
         addressed=is_addressed(message, bot),
         edited=message.edited_at is not None,
@@ -86,7 +82,7 @@ def typed(message: discord.Message, channel: Channel, bot: int) -> Message:
     )
 
 
-def chosen(
+async def chosen(
     interaction: discord.Interaction, target: discord.Message, bot: int
 ) -> tuple[Origin, Message]:
     """The "Clarify this" command on `target`."""
@@ -98,23 +94,23 @@ def chosen(
         conversation = conversation_handle(target.id)
         if not (target.thread and target.thread.locked):
             origin = replace(origin, thread=str(target.id))
-    message = _posted(target, with_embeds(_words(target), target.embeds), bot)
-    return origin, replace(message, conversation=conversation)
+    return origin, replace(await _posted(target, bot), conversation=conversation)
 
 
 async def entered(
     interaction: discord.Interaction, text: str, files: Iterable[Mapping[str, Any]], bot: int
 ) -> Message:
     """What was put into the command or a form, where Markdown means nothing."""
-    accounts = await asyncio.gather(
+    found = await asyncio.gather(
         *(_look_up(interaction, user) for user in markup.mentioned_ids(text) if user != bot)
     )
-    attachments = tuple(
-        Attachment(name=file["filename"], size=file["size"], handle=attachment_handle(file["url"]))
-        for file in files
+    text, mentions = words.spelled_out(
+        text, filter(None, found), _names(text, interaction.guild, bot)
     )
-    message = _written(text, filter(None, accounts), interaction.guild, bot)
-    return replace(message, attachments=attachments)
+    attachments = tuple(
+        Attachment(name=file["filename"], size=file["size"], handle=file["url"]) for file in files
+    )
+    return Message(text=text, mentions=mentions, attachments=attachments)
 
 
 async def submitted(interaction: discord.Interaction, bot: int) -> Message:
@@ -165,49 +161,64 @@ def _own_roles(guild: discord.Guild | None) -> list[int]:
     return [role.id for role in guild.me.roles if role.managed] if guild and guild.me else []
 
 
-def _words(message: discord.Message) -> str:
-    forwarded = (snapshot.content for snapshot in message.message_snapshots)
-    return "\n".join(filter(None, (message.content, *forwarded)))
-
-
-def _posted(message: discord.Message, text: str, bot: int) -> Message:
-    accounts = (_Account(_person(user), user.bot) for user in message.mentions)
-    attachments = tuple(
-        Attachment(
-            name=file.filename,
-            size=file.size,
-            handle=attachment_handle(file.url, message.channel.id, message.id),
-        )
-        for file in message.attachments
+async def _posted(message: discord.Message, bot: int) -> Message:
+    data = _as_json(message)
+    if paste := words.long_paste(data):
+        file = next(file for file in message.attachments if file.filename == paste.name)
+        # If this fails it stays an attachment, which a worker reads or names.
+        with suppress(discord.HTTPException, aiohttp.ClientError, OSError):
+            data = words.with_paste(data, await file.read())
+    said = words.read(data, _names(words.raw_text(data), message.guild, bot))
+    return Message(
+        said.text, mentions=said.mentions, attachments=said.attachments, forwarded=said.forwarded
     )
-    written = _written(markup.unstyled(text), accounts, message.guild, bot)
-    return replace(written, attachments=attachments)
 
 
-def _written(
-    text: str, accounts: Iterable[_Account], guild: discord.Guild | None, bot: int
-) -> Message:
-    users = {int(account.person.id): account for account in accounts}
-    names = {user: account.person.name for user, account in users.items()}
+def _as_json(message: discord.Message) -> Json:
+    """discord.py does not keep what Discord sent, and history is read in that form."""
+
+    def content(source: discord.Message | discord.MessageSnapshot) -> Json:
+        return {
+            "content": source.content,
+            "embeds": [each.to_dict() for each in source.embeds],
+            "components": [each.to_dict() for each in source.components],
+            "attachments": [each.to_dict() for each in source.attachments],
+            "sticker_items": [{"id": each.id} for each in source.stickers],
+        }
+
+    def user(who: User) -> Json:
+        return {"id": str(who.id), "username": who.display_name, "bot": who.bot}
+
+    poll = message.poll and {
+        "question": {"text": message.poll.question},
+        "answers": [{"poll_media": {"text": answer.text}} for answer in message.poll.answers],
+    }
+    return content(message) | {
+        "id": str(message.id),
+        "channel_id": str(message.channel.id),
+        "author": user(message.author),
+        "mentions": [user(who) for who in message.mentions],
+        "message_snapshots": [{"message": content(each)} for each in message.message_snapshots],
+        "poll": poll,
+    }
+
+
+def _names(text: str, guild: discord.Guild | None, bot: int) -> dict[int, str]:
+    names = {}
     if guild:
         roles = map(guild.get_role, markup.mentioned_ids(text, "@&"))
         channels = map(guild.get_channel_or_thread, markup.mentioned_ids(text, "#"))
-        names |= {each.id: each.name for each in (*roles, *channels) if each}
-    names |= dict.fromkeys((bot, *_own_roles(guild)), "")
-    mentioned = (users[user] for user in markup.mentioned_ids(text) if user in users)
-    return Message(
-        text=markup.spelled_out(text, names),
-        mentions=tuple(person for person, is_bot in mentioned if not is_bot),
-    )
+        names = {each.id: each.name for each in (*roles, *channels) if each}
+    return names | dict.fromkeys((bot, *_own_roles(guild)), "")
 
 
-async def _look_up(interaction: discord.Interaction, user: int) -> _Account | None:
+async def _look_up(interaction: discord.Interaction, user: int) -> Account | None:
     if str(user) in _resolved(interaction, "users"):
         return _resolved_user(interaction, str(user))
     if interaction.guild:
         with suppress(discord.HTTPException):
             member = await interaction.guild.fetch_member(user)
-            return _Account(_person(member), member.bot)
+            return Account(_person(member), member.bot)
     return None
 
 
@@ -215,11 +226,9 @@ def _resolved(interaction: discord.Interaction, kind: str) -> Json:
     return cast(Json, data_of(interaction).get("resolved", {}).get(kind, {}))
 
 
-def _resolved_user(interaction: discord.Interaction, user: str) -> _Account:
-    account = _resolved(interaction, "users")[user]
+def _resolved_user(interaction: discord.Interaction, user: str) -> Account:
     nickname = _resolved(interaction, "members").get(user, {}).get("nick")
-    name = nickname or account.get("global_name") or account["username"]
-    return _Account(Person(id=user, name=name), account.get("bot", False))
+    return Account.of(_resolved(interaction, "users")[user], nickname)
 
 
 def _person(user: User) -> Person:

@@ -34,6 +34,7 @@ class Listener(discord.Client):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
         )
+        self.connected = False
         self._desk = desk
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._hinted: set[int] = set()
@@ -57,6 +58,14 @@ class Listener(discord.Client):
 
     async def setup_hook(self) -> None:
         await self.tree.sync()
+
+    async def on_connect(self) -> None:
+        self.connected = True
+
+    on_resumed = on_connect
+
+    async def on_disconnect(self) -> None:
+        self.connected = False
 
     @app_commands.describe(
         request="What you want, with any flags; or help",
@@ -83,7 +92,7 @@ class Listener(discord.Client):
         self, interaction: discord.Interaction, target: discord.Message
     ) -> None:
         async def work(_origin: Origin) -> Reply:
-            origin, message = inbound.chosen(interaction, target, self._me.id)
+            origin, message = await inbound.chosen(interaction, target, self._me.id)
             return await asyncio.to_thread(self._desk.command, origin, message)
 
         await self._answer(interaction, work)
@@ -145,8 +154,10 @@ class Listener(discord.Client):
             return None
         if inbound.is_blanked(message) and not self.intents.message_content:
             return await self._hint(message)
-        typed = inbound.typed(message, channel, self._me.id)
-        if not (typed.text or typed.attachments or inbound.mentions_bot(message, self._me.id)):
+        typed = await inbound.typed(message, channel, self._me.id)
+        # An edit that leaves nothing, as when all is struck out, takes the answer back.
+        says = typed.text or typed.forwarded or typed.attachments or typed.edited
+        if not (says or inbound.mentions_bot(message, self._me.id)):
             return None
         reply = await asyncio.to_thread(self._desk.message, origin, typed)
         return reply.but(only_for=origin.person) if isinstance(reply, Card) else None

@@ -15,6 +15,7 @@ from bot.discord.setup import INTENT_FIX, Application, look_up
 from core.limits import InputError
 from workers.delivery.base import TryLaterError
 from workers.delivery.discord.rest import BAD_TOKEN, token_of
+from workers.runtime import Runtime
 from workers.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,12 +27,18 @@ log = logging.getLogger(__name__)
 
 
 class DiscordService:
-    def __init__(self, desk: "Desk", settings: Settings) -> None:
+    def __init__(self, desk: "Desk", settings: Settings, runtime: Runtime | None = None) -> None:
         self.routes: list[Route] = []
         """Everything arrives through the gateway."""
         self._desk = desk
         self._settings = settings
+        self._runtime = runtime
         self._token = token_of(settings)
+        self._listener: Listener | None = None
+
+    @property
+    def cut_off(self) -> bool:
+        return not (self._listener and self._listener.connected)
 
     async def run(self) -> None:
         """Connect and listen until cancelled. discord.py reconnects when the line drops."""
@@ -45,6 +52,7 @@ class DiscordService:
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(application.gateway)
         try:
             async with Listener(self._desk, message_content=application.message_content) as client:
+                self._listener = client
                 await client.start(self._token)
         except discord.LoginFailure:
             raise InputError(BAD_TOKEN) from None
@@ -54,6 +62,8 @@ class DiscordService:
             if error.code == 4004:
                 raise InputError(BAD_TOKEN) from None
             raise
+        finally:
+            self._listener = None
 
     async def _application(self) -> Application:
         """An outage at the start is waited out, as a later one would be."""

@@ -346,7 +346,7 @@ def attach(session, content, *, with_message=True):
     peer = session.peer
     message = peer.do(peer.member("ann").send, peer.channel, attachments=[("my spec.md", content)])
     source = (message.channel.id, message.id) if with_message else ()
-    handle = reading.attachment_handle(message.attachments[0].url, *source)
+    handle = " ".join(map(str, (message.attachments[0].url, *source)))
     return message, Attachment(name="my spec.md", size=1, handle=handle)
 
 
@@ -361,7 +361,7 @@ def test_a_file_is_downloaded_days_later_without_the_token(new, with_message):
 
 def test_a_file_that_is_gone_or_too_large_is_refused(new):
     message, attachment = attach(new, b"x" * (ATTACHMENT_BYTES + 1))
-    with pytest.raises(InputError, match="2 MiB"):
+    with pytest.raises(InputError, match="too large"):
         new.courier.download(attachment)
     new.peer.do(new.peer.member("ann").delete, message)
     new.discord.pass_time(2 * 86_400)

@@ -14,30 +14,33 @@ _URL_CHARS = 1_000
 # Short enough to fit a message after escaping, with a link. It ends at a space where it can.
 _PIECE = re.compile(r".{1,900}\Z|.{1,900}\s|.{900}")
 # A colon could start an emoji or a link; the other marks matter only at the start of a line.
-_ACTIVE = re.compile(r"(^\s*\d*)([-+#>.])|[\\*_~|`<@\[\]]|:(?!\s)")
+_ACTIVE = re.compile(r"(^\s*\d*)([-+#>.])|[\\*_~|`<@\[\]]|:(?!\s)|\.(?=gg/)")
 
 _TOKEN = re.compile(
-    r"<(?P<sigil>@&|@|#)!?(?P<id>\d+)>"
+    r"<(?P<sigil>@&|@|#)!?(?P<id>\d{1,20})>"
     r"|<a?(?P<emoji>:\w+:)\d+>"
     r"|<(?P<command>/[\w -]+):\d+>"
     r"|<t:(?P<time>\d{1,10})(?::\w)?>"
     r"|<(?P<url>https?://[^\s<>]+)>"
 )
-# Double underscores are left alone: people who type them mean `__init__`, not an underline.
+# Marks are found singly and paired afterwards: a pattern for a pair takes quadratic time.
 _STYLE = re.compile(
     r"\\(?P<escaped>[\\*_~|`<>@#:.\[\]-])"
-    r"|```(?:[\w+-]*\n)?(?P<block>(?s:.+?))\n?```"
-    r"|(?P<ticks>``?)(?P<code>[^`]+)(?P=ticks)"
-    r"|(?P<url>https?://[^\s<>]+)"
-    r"|(?<![\w*/])(?P<mark>\*{1,3}|_|\|\|)(?P<styled>[^\s*_](?:.*?\S)??)(?P=mark)(?![\w*/])"
+    r"|```(?:[\w+-]*+\n)?(?P<block>(?s:.+?))\n?```"
+    r"|(?P<ticks>``?)(?P<code>[^`]++)(?P=ticks)"
+    r"|(?P<url>https?://(?:[^\s<>*|~]|~(?!~))++)"
+    r"|(?P<mark>~~|\|\||\*++|_++|\n)"
 )
+# Double underscores are left alone: people who type them mean `__init__`, not an underline.
+_EMPHASIS = {"*", "**", "***", "_", "||"}
+_STRIKE = "~~"
 
 
 def rows(line: Line, prefix: str = "") -> Iterator[str]:
     """A card's line as lines of Markdown that show it literally. Each fits in a message."""
     row = ""
-    for (style, url), run in groupby(line, lambda span: (span.style, span.url)):
-        text = "".join(span.text for span in run)
+    for (style, url, at), run in groupby(line, lambda span: (span.style, span.url, span.at)):
+        text = "time" if at else "".join(span.text for span in run)
         if len(_address(url)) > _URL_CHARS:
             text, url = f"{text} ({url})", ""
         for index, stretch in enumerate(re.split(r"\r\n|[\n\r\f\u2028\u2029]", text)):
@@ -45,7 +48,7 @@ def rows(line: Line, prefix: str = "") -> Iterator[str]:
                 yield _prefixed(row, prefix)
                 row = ""
             for piece in _PIECE.findall(stretch):
-                marked = _mark_up(Span(text=piece, style=style, url=url))
+                marked = _mark_up(Span(text=piece, style=style, url=url, at=at))
                 if limits.size(prefix + row + marked) >= limits.MESSAGE_TEXT:
                     yield _prefixed(row, prefix)
                     row = ""
@@ -64,14 +67,27 @@ def fenced(text: str) -> Iterator[str]:
 
 
 def unstyled(text: str) -> str:
-    """A message as Discord shows it, without its emphasis. Code is kept exactly."""
-
-    def shown(match: re.Match[str]) -> str:
-        if match["styled"]:
-            return unstyled(match["styled"])
-        return match["escaped"] or match["block"] or match["code"] or match["url"]
-
-    return _STYLE.sub(shown, text)
+    """A message as it is meant: without emphasis or struck-out words. Code is kept exactly."""
+    shown: list[str] = []
+    opened: dict[str, int] = {}
+    end = 0
+    for match in _STYLE.finditer(text):
+        shown.append(text[end : match.start()])
+        mark, end = match["mark"], match.end()
+        before, after = text[match.start() - 1 : match.start()], text[end : end + 1]
+        if mark == _STRIKE and mark in opened:
+            del shown[opened[mark] :]
+            opened = {other: at for other, at in opened.items() if at < len(shown)}
+        elif mark in opened and before.strip() and not _is_wordy(after):
+            shown[opened.pop(mark)] = ""
+        else:
+            if mark == _STRIKE or (mark in _EMPHASIS and after.strip() and not _is_wordy(before)):
+                opened[mark] = len(shown)
+            elif mark == "\n":
+                # A lone star or underscore on another line is a bullet or part of a name.
+                opened = {other: at for other, at in opened.items() if len(other) > 1}
+            shown.append(match[match.lastgroup or 0])
+    return "".join(shown) + text[end:]
 
 
 def mentioned_ids(text: str, sigil: str = "@") -> list[int]:
@@ -94,11 +110,17 @@ def spelled_out(text: str, names: Mapping[int, str]) -> str:
     return _TOKEN.sub(words, text).strip()
 
 
+def _is_wordy(character: str) -> bool:
+    return character.isalnum() or character == "/"
+
+
 def _prefixed(row: str, prefix: str) -> str:
     return prefix + row.lstrip() if prefix and row.strip() else row
 
 
 def _mark_up(span: Span) -> str:
+    if span.at:
+        return f"<t:{int(span.at)}:f>"
     text = span.text.strip()
     if not text or (span.style == "plain" and not span.url):
         return _escape(span.text)

@@ -1,32 +1,34 @@
 """Reading what people attached and said."""
 
-from collections.abc import Iterable
+from contextlib import suppress
+from fnmatch import fnmatch
 from urllib.parse import urlsplit
 
 import aiohttp
 import discord
 from discord.http import Route
 
-from core.limits import ATTACHMENT_BYTES, InputError
+from core.cards import Card
+from core.limits import ATTACHMENT_BYTES, InputError, too_large
 from core.locales import _
 from core.people import Attachment, Remark
-from workers.delivery.base import TryLaterError
-from workers.delivery.discord import markup
+from workers.delivery.base import Address, TryLaterError
+from workers.delivery.discord import render, words
 from workers.delivery.discord.render import Json
-from workers.delivery.discord.rest import Rest
+from workers.delivery.discord.rest import Rest, proxy_for
 
+LONGEST_THREAD = 5_000
 THREAD_MESSAGES = 200
 CHANNEL_MESSAGES = 10
 """A channel mixes many topics, so only the few messages up to the chosen one are read."""
 
 _FILE_HOSTS = {("https", "cdn.discordapp.com"), ("https", "media.discordapp.net")}
-_SPOKEN = {discord.MessageType.default.value, discord.MessageType.reply.value}
-_CONTENT = ("content", "attachments", "embeds", "components", "sticker_items", "poll")
-
-
-def attachment_handle(url: str, channel: int | None = None, message: int | None = None) -> str:
-    """An address expires within a day; the message that it came with can give a new one."""
-    return f"{url} {channel} {message}" if message else url
+# Another app's answer to a command has a type of its own.
+_POSTED = {
+    *words.SPOKEN,
+    discord.MessageType.chat_input_command.value,
+    discord.MessageType.context_menu_command.value,
+}
 
 
 def conversation_handle(channel: int, up_to: int | None = None) -> str:
@@ -36,7 +38,7 @@ def conversation_handle(channel: int, up_to: int | None = None) -> str:
 
 async def download(rest: Rest, attachment: Attachment) -> bytes:
     if attachment.size > ATTACHMENT_BYTES:
-        raise _too_large(attachment)
+        raise too_large(attachment.name)
     url, *source = attachment.handle.split(" ")
     content = await _fetch(rest, attachment, url)
     if content is None and (renewed := await _renew(rest, url, source)):
@@ -58,34 +60,45 @@ async def read_conversation(rest: Rest, handle: str) -> list[Remark]:
     said = [
         message
         for message in reversed(messages)
-        if message["type"] in _SPOKEN and message["author"]["id"] != rest.user_id
+        if message["type"] in _POSTED and message["author"]["id"] != rest.user_id
     ]
-    if any(map(_is_blanked, said)):
+    if any(map(words.is_blanked, said)):
         raise InputError(
             _("Discord hides earlier messages from me until my Message Content intent is on.")
         )
-    remarks = (_remark(message, int(rest.user_id)) for message in said)
-    return [remark for remark in remarks if remark.text]
+    # In a channel, the files of the messages before the chosen one are about other things.
+    remarks = (_remark(each, rest.user_id, with_files=up_to in ("", each["id"])) for each in said)
+    return [remark for remark in remarks if remark.text or remark.attachments]
 
 
-def with_embeds(content: str, embeds: Iterable[discord.Embed]) -> str:
-    """An alert or a ticket that an integration posts has its words in embeds."""
-    texts: list[str | None] = [content]
-    for embed in embeds:
-        if embed.type == "rich":
-            texts += [embed.title, embed.description]
-            texts += [f"{field.name}: {field.value}" for field in embed.fields]
-    return "\n".join(filter(None, texts))
+async def posted_result(rest: Rest, address: Address, key: str) -> bytes | None:
+    card = Card(key=key)
+    text = render.text_part(address.session, card, 0).mark
+    upload = render.file_part(address.session, card, 0).mark
+    if not address.thread:
+        return None
+    # The files follow the text, so they are met first.
+    async for message in rest.history(address.thread, LONGEST_THREAD):
+        mark, _digest = render.mark_and_digest(message)
+        if message["author"]["id"] == rest.user_id and mark in (text, upload):
+            for file in words.files_of(message):
+                if fnmatch(file.name, "clarify-*.json"):
+                    with suppress(InputError):
+                        return await download(rest, file)
+            return b""
+    return None
 
 
 async def _fetch(rest: Rest, attachment: Attachment, url: str) -> bytes | None:
     """None if the address has expired. It is signed, so the token is not sent."""
     if urlsplit(url)[:2] not in {*_FILE_HOSTS, urlsplit(rest.url)[:2]}:
         raise InputError(_("{name} is not stored on Discord.", name=attachment.name))
+    # A large file may take a while, as long as it keeps coming.
+    patience = aiohttp.ClientTimeout(8 * rest.timeout, connect=rest.timeout, sock_read=rest.timeout)
     try:
         async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(rest.timeout)) as session,
-            session.get(url, allow_redirects=False) as response,
+            aiohttp.ClientSession(timeout=patience) as session,
+            session.get(url, allow_redirects=False, proxy=proxy_for(url)) as response,
         ):
             if response.status == 429 or response.status >= 500:
                 raise TryLaterError(f"Discord's file server answered {response.status}")
@@ -95,7 +108,7 @@ async def _fetch(rest: Rest, attachment: Attachment, url: str) -> bytes | None:
             async for chunk in response.content.iter_any():
                 content += chunk
                 if len(content) > ATTACHMENT_BYTES:
-                    raise _too_large(attachment)
+                    raise too_large(attachment.name)
             return bytes(content)
     except (aiohttp.ClientError, OSError) as error:
         raise TryLaterError(f"Discord's file server failed ({type(error).__name__})") from None
@@ -104,8 +117,8 @@ async def _fetch(rest: Rest, attachment: Attachment, url: str) -> bytes | None:
 async def _renew(rest: Rest, url: str, source: list[str]) -> str | None:
     try:
         if source:
-            message = await rest.message(*source) or {}
-            urls = [each["url"] for each in message.get("attachments", ())]
+            message = await rest.message(*source)
+            urls = [file.handle.split(" ")[0] for file in words.files_of(message or {})]
         else:
             # A command's or a form's file has no message. Discord's own apps use this route.
             route = Route("POST", "/attachments/refresh-urls")
@@ -116,27 +129,10 @@ async def _renew(rest: Rest, url: str, source: list[str]) -> str | None:
     return next((each for each in urls if urlsplit(each).path == urlsplit(url).path), None)
 
 
-def _too_large(attachment: Attachment) -> InputError:
-    return InputError(
-        _(
-            "{name} is larger than {limit} MiB.",
-            name=attachment.name,
-            limit=ATTACHMENT_BYTES // 2**20,
-        )
-    )
-
-
-def _is_blanked(message: Json) -> bool:
-    return not any(message.get(key) for key in (*_CONTENT, "message_snapshots"))
-
-
-def _remark(message: Json, bot: int) -> Remark:
-    names = {int(user["id"]): _name(user) for user in message["mentions"]} | {bot: ""}
-    text = with_embeds(message["content"], map(discord.Embed.from_dict, message["embeds"]))
+def _remark(message: Json, bot: str, *, with_files: bool) -> Remark:
+    said = words.read(message, {int(bot): ""})
     return Remark(
-        author=_name(message["author"]), text=markup.spelled_out(markup.unstyled(text), names)
+        author=said.person.name,
+        text="\n".join(filter(None, (said.text, said.forwarded))),
+        attachments=said.attachments if with_files else (),
     )
-
-
-def _name(user: Json) -> str:
-    return str(user.get("global_name") or user["username"])

@@ -110,10 +110,12 @@ def file_parts(session: str, card: Card) -> list[Part]:
         file.but(name=slugify(file.name, regex_pattern=r"[^\w.-]+", lowercase=False))
         for file in card.files
     ]
-    return [
-        Part(f"{session}/{card.key}/files/{index}", [_file(file) for file in group], files=group)
-        for index, group in enumerate(_batches(files, limits.MESSAGE_FILES))
-    ]
+    groups = _batches(files, limits.MESSAGE_FILES)
+    return [file_part(session, card, index, group) for index, group in enumerate(groups)]
+
+
+def file_part(session: str, card: Card, index: int, files: Sequence[File] = ()) -> Part:
+    return Part(f"{session}/{card.key}/files/{index}", [_file(file) for file in files], files=files)
 
 
 def as_text(upload: Part) -> list[Part]:

@@ -5,6 +5,8 @@ import time
 from collections.abc import AsyncIterator
 from enum import IntEnum
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import discord
@@ -31,6 +33,9 @@ class Code(IntEnum):
     UNKNOWN_CHANNEL = 10003
     UNKNOWN_MESSAGE = 10008
     TOO_MANY_OLD_EDITS = 30046
+    SENDING_SUSPENDED = 40004
+    FEATURE_SUSPENDED = 40006
+    DIRECT_MESSAGES_CLOSED = 50007
     WRONG_CHANNEL_TYPE = 50024
     THREAD_ARCHIVED = 50083
     THREAD_EXISTS = 160004
@@ -48,6 +53,12 @@ def token_of(settings: Settings) -> str:
     if not (token.isascii() and token.isprintable()):
         raise InputError(f"DISCORD_TOKEN holds characters that no token has. {TOKEN_FIX}")
     return token
+
+
+def proxy_for(url: str) -> str | None:
+    """discord.py does not look at HTTPS_PROXY and NO_PROXY."""
+    parts = urlsplit(url)
+    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
 
 
 class Rest:
@@ -146,7 +157,7 @@ class _Client(HTTPClient):
     """Has its own API address; discord.py keeps one for the whole process."""
 
     def __init__(self, url: str, trace: aiohttp.TraceConfig) -> None:
-        super().__init__(asyncio.get_running_loop(), http_trace=trace)
+        super().__init__(asyncio.get_running_loop(), http_trace=trace, proxy=proxy_for(url))
         self._url = url
         # The constructor would raise anything lower to 30 seconds.
         self.max_ratelimit_timeout = LONGEST_WAIT_SECONDS
