@@ -4,7 +4,9 @@ All text in a card is literal. Style, links and pings exist only as structure, s
 people, files or a model wrote can become markup.
 """
 
+from datetime import UTC, datetime
 from typing import Annotated, Literal, NamedTuple, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field
 
@@ -40,6 +42,14 @@ def code(text: str) -> Span:
 
 def link(text: str, url: str) -> Span:
     return Span(text=text, url=url if url.startswith(("https://", "http://")) else "")
+
+
+def moment(at: float, zone: str = "") -> Span:
+    try:
+        local = datetime.fromtimestamp(at, ZoneInfo(zone) if zone else UTC)
+    except (ZoneInfoNotFoundError, ValueError):
+        local = datetime.fromtimestamp(at, UTC)
+    return Span(text=f"{local:%Y-%m-%d %H:%M %Z}", at=at)
 
 
 def spans(*parts: str | Span) -> Line:
@@ -121,6 +131,8 @@ class Card(Value):
     """Shown to this person alone, where the platform can do that. Never edited."""
     confidential: bool = False
     """With `only_for`: nobody else may ever see it, even if it then cannot be shown at all."""
+    passing: bool = False
+    """A reply that nothing refers to again, so the session need not keep it once it is posted."""
     live: bool = False
     """Its edits are news, so a terminal, which cannot edit, prints what changed."""
 

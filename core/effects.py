@@ -19,6 +19,8 @@ class Think(Value):
     id: str
     analysis: str
     inputs: dict[str, Any]
+    by: str = ""
+    """Whose share of the day's calls it comes out of, if not the decider's."""
 
 
 class Gather(Value):
@@ -68,6 +70,32 @@ class HandOff(Value):
     kind: Literal["handoff"] = "handoff"
     id: str
     destination: str
+    version: int = 1
+    repository: str = ""
 
 
-Effect = Annotated[Think | Gather | Bind | Learn | Supersede | HandOff, Field(discriminator="kind")]
+class CatchUp(Value):
+    """Read what was typed in the thread while nobody was listening."""
+
+    kind: Literal["catch-up"] = "catch-up"
+    id: str = "catch-up"
+
+
+class Recover(Value):
+    """Look in the thread for a result that was posted after the session was backed up."""
+
+    kind: Literal["recover"] = "recover"
+    id: str = "recover"
+
+
+class Purge(Value):
+    """Have the channel's other sessions drop what they hold of this one."""
+
+    kind: Literal["purge"] = "purge"
+    id: str = "purge"
+
+
+Effect = Annotated[
+    Think | Gather | Bind | Learn | Supersede | HandOff | CatchUp | Recover | Purge,
+    Field(discriminator="kind"),
+]

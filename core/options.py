@@ -6,6 +6,7 @@ from core.values import Value
 
 HOUR = 3600
 DAY = 24 * HOUR
+GITHUB = "github"
 
 Mode = Literal["default", "gate", "quick", "brainstorm", "deep", "poll", "bind"]
 
@@ -15,6 +16,8 @@ class Destination(Value):
 
     name: str
     description: str
+    repository: str = ""
+    """For GitHub: the one that was bound when the session began."""
 
 
 class Options(Value):
@@ -36,3 +39,6 @@ class Options(Value):
     next_step: str = "/scout {slug}"
     quickfix_step: str = "/quickfix --context .clarify-{slug}.json"
     destinations: tuple[Destination, ...] = ()
+
+    def deadline_from(self, now: float) -> float:
+        return self.closes_at if self.closes_at > now else now + self.deadline

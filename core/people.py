@@ -42,3 +42,4 @@ class Remark(Value):
     author: str
     text: str
     attachments: tuple[Attachment, ...] = ()
+    message: str = ""

@@ -10,6 +10,9 @@ from core.artifacts.contract import Decision, Rule, Topic
 from core.cards import Section
 from core.values import Record, Value
 
+EARLIER_BALLOTS = 5
+"""How many of one person's replaced ballots a question keeps."""
+
 
 class Option(Value):
     label: str
@@ -128,12 +131,19 @@ class Asked(Record):
         """Keep the ballot, and say whether it is now the person's latest."""
         previous = self.ballots.get(ballot.person)
         if previous and previous.at > ballot.at:
-            self.earlier_ballots.append(ballot)
+            self._keep(ballot)
             return False
         if previous:
-            self.earlier_ballots.append(previous)
+            self._keep(previous)
         self.ballots[ballot.person] = ballot
         return True
+
+    def _keep(self, old: Ballot) -> None:
+        theirs = [ballot for ballot in self.earlier_ballots if ballot.person == old.person]
+        if len(theirs) >= EARLIER_BALLOTS:
+            # The first stays, as the proof of when they began to take part.
+            self.earlier_ballots.remove(theirs[1])
+        self.earlier_ballots.append(old)
 
     @property
     def seats(self) -> int:
@@ -147,7 +157,8 @@ class Asked(Record):
         return "; ".join(filter(None, (self.question.labels(answer.picks), answer.text)))
 
     def reopen(self) -> None:
-        self.earlier_ballots.extend(self.ballots.values())
+        for ballot in self.ballots.values():
+            self._keep(ballot)
         self.ballots, self.drafts = {}, {}
         self.state, self.outcome, self.held_for = "open", None, ""
 
@@ -177,6 +188,8 @@ class Round(Record):
     reading: tuple[tuple[int, Ballot], ...] = ()
     """What a model read in someone's prose, until they confirm it."""
     reading_card: str = ""
+    restored: bool = False
+    """It came back from a backup, so ballots may be missing and no deadline counts them."""
 
 
 class Answer(Value):

@@ -11,6 +11,7 @@ from core.channel import Term
 from core.context.material import Document, Project, Research
 from core.effects import Effect, Think
 from core.flows.brainstorm.state import EarlierGuidance
+from core.locales import line
 from core.options import Options
 from core.people import Person, Place, Remark
 from core.progress import Progress
@@ -18,6 +19,10 @@ from core.questions import Asked, Offer, Question, Round
 from core.values import Record, Value
 
 FORMAT_VERSION = 1
+
+REPLIES, DECIDER_REPLIES, REPLY_SECONDS = 20, 100, 600
+"""How many commands and replies one person gets in so many seconds. Ballots are not limited."""
+PASSING_CARDS = 20
 
 Status = Literal["active", "paused", "stopped", "finished", "closed"]
 """A `closed` session is deleted as soon as its last card has been delivered."""
@@ -79,9 +84,17 @@ class Session(Record):
     starter: str
     decider: str
     decider_seen_at: float
+    keeper: str = ""
+    """Who may delete the record."""
     last_actor: str = ""
     participants: list[str] = Field(default_factory=list)
     handovers: list[Handover] = Field(default_factory=list)
+    heard: dict[str, float] = Field(default_factory=dict)
+    """The latest typed messages, each with the time of its latest version."""
+    heard_since: float = 0
+    """`heard` is complete from this time on."""
+    served: dict[str, list[float]] = Field(default_factory=dict)
+    """When each person was last served, for those who were lately."""
 
     material: Material = Field(default_factory=Material)
     progress: Progress = Field(default_factory=Progress)
@@ -97,6 +110,7 @@ class Session(Record):
     shelved: list[Effect] = Field(default_factory=list)
     cards: dict[str, Card] = Field(default_factory=dict)
     receipts: dict[str, Receipt] = Field(default_factory=dict)
+    keys_dropped: int = 0
 
     @property
     def ref(self) -> str:
@@ -123,7 +137,7 @@ class Session(Record):
     # Cards
 
     def next_key(self) -> str:
-        return f"c{len(self.cards)}"
+        return f"c{len(self.cards) + self.keys_dropped}"
 
     def show(self, card: Card) -> str:
         """Post the card, or revise the one that has its key. Returns the key."""
@@ -139,7 +153,34 @@ class Session(Record):
 
     def tell(self, person: Person, *lines: Line) -> None:
         """Say something that concerns one person alone."""
-        self.show(note(*lines).but(only_for=person))
+        self.reply(person, note(*lines).but(only_for=person, confidential=self.options.blind))
+
+    def reply(self, person: Person, card: Card) -> None:
+        if self.serve(person):
+            self.show(card.but(passing=True))
+
+    def serve(self, person: Person) -> bool:
+        """Whether this person is within their allowance."""
+        if self.place.platform == "terminal":
+            return True
+        since = self.now - REPLY_SECONDS
+        self.served = {who: times for who, times in self.served.items() if times[-1] > since}
+        times = [at for at in self.served.get(person.id, ()) if at > since]
+        most = DECIDER_REPLIES if person.id == self.decider else REPLIES
+        if len(times) <= most:
+            self.served[person.id] = [*times, self.now]
+        if len(times) == most:
+            notice = line(
+                "That is a lot at once. For a few minutes I take only answers like `1a` from you."
+            )
+            self.show(note(notice).but(only_for=person, passing=True))
+        return len(times) < most
+
+    def drop_passing_cards(self) -> None:
+        posted = [key for key, card in self.cards.items() if card.passing and key in self.receipts]
+        for key in posted[:-PASSING_CARDS]:
+            del self.cards[key], self.receipts[key]
+            self.keys_dropped += 1
 
     def retire(self, key: str) -> None:
         """Take a card's controls away."""
@@ -158,14 +199,21 @@ class Session(Record):
     def start(self, effect: Effect) -> None:
         self.pending[effect.id] = effect
 
-    def think(self, analysis: Analysis[Any]) -> str:
-        effect = analysis.as_effect()
+    def think(self, analysis: Analysis[Any], by: str = "") -> str:
+        effect = analysis.as_effect().but(by=by)
         self.start(effect)
         return effect.id
 
     def outstanding(self) -> list[Effect]:
         """Effects that have no result yet, including those that wait for Retry."""
         return [*self.pending.values(), *(failure.effect for failure in self.failures.values())]
+
+    def is_doing(self, *kinds: type[Effect]) -> bool:
+        return any(isinstance(effect, kinds) for effect in self.outstanding())
+
+    def drop_all(self) -> None:
+        for effect in self.outstanding():
+            self.drop(effect.id)
 
     def awaits(self, *kinds: type[Analysis[Any]]) -> bool:
         return bool(self._thoughts(kinds))

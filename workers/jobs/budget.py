@@ -1,15 +1,35 @@
 """Who may spend how many of the day's model calls."""
 
+from core.effects import Think
 from core.locales import _
 from core.options import DAY
 from core.session import Session
 from workers.models.base import ModelError
 from workers.runtime import Runtime
 
+ONE_SESSION = 40
+"""Calls enough for a long interview, which nobody is denied however small the budget."""
 
-def charge_call(runtime: Runtime, session: Session, *, share: float = 1) -> None:
-    limit = runtime.settings.clarify_daily_calls
-    if not runtime.store.spend(session.place.scope, "calls", limit=int(limit * share), window=DAY):
+
+def charge_call(
+    runtime: Runtime, session: Session, *, effect: Think | None = None, share: float = 1
+) -> None:
+    limit, scope = runtime.settings.clarify_daily_calls, session.place.scope
+    payer, own = (effect and effect.by) or session.decider, max(limit // 4, ONE_SESSION)
+    shared = session.place.platform != "terminal"
+    if shared and not runtime.store.spend(
+        scope, f"calls:{payer}", limit=int(own * share), window=DAY
+    ):
+        raise ModelError(
+            "budget",
+            _(
+                "{name} has used their {limit:,} model calls for today. They are renewed at "
+                "midnight UTC; the operator can raise CLARIFY_DAILY_CALLS.",
+                name=session.people[payer],
+                limit=own,
+            ),
+        )
+    if not runtime.store.spend(scope, "calls", limit=int(limit * share), window=DAY):
         raise ModelError(
             "budget",
             _(
