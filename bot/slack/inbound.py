@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from bot.origin import Message, Origin
 from core.people import Attachment, Person, Place
 from workers.delivery.slack import markup
-from workers.delivery.slack.api import Identity, Json
+from workers.delivery.slack.api import Identity, Json, is_direct
 from workers.delivery.slack.directory import SLACKBOT, Directory
-from workers.delivery.slack.private import Recipient, is_direct
+from workers.delivery.slack.private import Recipient
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from core.cards import Card, note
 from core.locales import line
 from workers.delivery.base import TryLaterError, UndeliverableError
 from workers.delivery.slack import render
-from workers.delivery.slack.api import Json, RateLimitedError, SlackApi, pages, sdk_log
+from workers.delivery.slack.api import BusyError, Json, SlackApi, pages, sdk_log
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.private import Recipient, private_messages, whisper
 from workers.settings import Settings
@@ -173,7 +173,7 @@ class Listener:
         for message in private_messages("", card):
             try:
                 whisper(self.api, to, message)
-            except RateLimitedError as limit:
+            except BusyError as limit:
                 if limit.delay > _RATE_LIMIT_WAITED_SECONDS:
                     raise
                 time.sleep(limit.delay)

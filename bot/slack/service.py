@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import TYPE_CHECKING
 
 from slack_bolt import BoltRequest, BoltResponse
 from starlette.requests import Request
@@ -16,14 +17,12 @@ from starlette.types import Receive, Scope, Send
 from bot.slack import setup
 from bot.slack.listener import Listener
 from workers.delivery.base import TryLaterError, UndeliverableError
-from workers.delivery.slack.api import sdk_log
+from workers.delivery.slack.api import Json
 from workers.settings import Settings
 
 if TYPE_CHECKING:
-    from slack_sdk.socket_mode.async_client import AsyncBaseSocketModeClient
-    from slack_sdk.socket_mode.request import SocketModeRequest
-
     from bot.desk import Desk
+    from bot.slack.link import Link
 
 _THREADS = 16
 _BODY_BYTES = 4 * 1024 * 1024
@@ -41,23 +40,31 @@ class SlackService:
         # Apart, so that a slow Web API cannot hold up an acknowledgement.
         self._replying = ThreadPoolExecutor(_THREADS, "slack-reply")
         self._in_hand: set[asyncio.Future[None]] = set()
+        self._link: Link | None = None
         self.ready = asyncio.Event()
         """Set once Slack has accepted the tokens and actions can arrive."""
         route = Route(setup.PATH, self, methods=["POST"], max_body_size=_BODY_BYTES)
         self.routes = [] if settings.slack_app_token else [route]
+
+    @property
+    def cut_off(self) -> bool:
+        """Nothing can arrive just now."""
+        return not self.ready.is_set() or (self._link is not None and not self._link.is_open)
 
     async def run(self) -> None:
         async with AsyncExitStack() as stack:
             stack.callback(self._listener.close)
             stack.callback(self._replying.shutdown, wait=False)
             stack.callback(self._saving.shutdown, wait=False)
-            socket_url = await self._sign_in()
-            if socket_url:
-                await stack.enter_async_context(self._socket(socket_url))
+            stack.callback(self.ready.clear)
+            address = await self._sign_in()
+            receiving = asyncio.create_task(self._receive(address))
+            stack.push_async_callback(asyncio.wait, [receiving])
+            stack.callback(receiving.cancel)
             stack.push_async_callback(self.drain)
-            self.ready.set()
-            log.info("listening to Slack", extra={"mode": "socket" if socket_url else "http"})
-            await asyncio.Future()
+            log.info("listening to Slack", extra={"mode": "socket" if address else "http"})
+            # Shielded, so that the actions in hand are acknowledged before the socket closes.
+            await asyncio.shield(receiving)
 
     async def drain(self) -> None:
         """Give the actions in hand a moment to be acknowledged and replied to."""
@@ -109,34 +116,22 @@ class SlackService:
                 log.warning("Slack is unreachable", extra={"reason": str(error)})
                 await asyncio.sleep(error.delay)
 
-    @asynccontextmanager
-    async def _socket(self, url: str) -> AsyncIterator[None]:
-        # Imported here, because HTTP mode has no use for aiohttp.
-        from slack_sdk.socket_mode.aiohttp import SocketModeClient
-        from slack_sdk.web.async_client import AsyncWebClient
+    async def _receive(self, address: str) -> None:
+        if address:
+            # Imported here, because HTTP mode has no use for aiohttp.
+            from bot.slack.link import Link
 
-        assert self._settings.slack_app_token
-        client = SocketModeClient(
-            self._settings.slack_app_token.get_secret_value(),
-            logger=sdk_log,
-            web_client=AsyncWebClient(base_url=self._settings.slack_api_url, logger=sdk_log),
-        )
-        client.wss_uri = url
-        client.socket_mode_request_listeners.append(self._on_envelope)
-        # Typed loosely, because the SDK leaves `connect` and `close` without annotations.
-        connection: Any = client
-        try:
-            await connection.connect()
-            yield
-        finally:
-            await connection.close()
+            new_address = partial(setup.socket_url, self._listener.api, self._settings)
+            self._link = Link(new_address, self._on_envelope)
+            await self._link.keep_open(address, self.ready)
+        else:
+            self.ready.set()
+            await asyncio.Future()
 
-    async def _on_envelope(
-        self, client: "AsyncBaseSocketModeClient", envelope: "SocketModeRequest"
-    ) -> None:
+    async def _on_envelope(self, envelope: Json) -> None:
         async def acknowledge(response: BoltResponse) -> None:
             # What is not acknowledged, Slack sends again or reports to the person.
-            if response.status == 200:
-                await client.send_socket_mode_response({"envelope_id": envelope.envelope_id})
+            if response.status == 200 and self._link:
+                await self._link.acknowledge(envelope)
 
-        await self._serve(BoltRequest(mode="socket_mode", body=envelope.payload), acknowledge)
+        await self._serve(BoltRequest(mode="socket_mode", body=envelope["payload"]), acknowledge)

@@ -13,7 +13,7 @@ from bot.slack.service import SlackService
 from core.cards import Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
 from core.limits import InputError
 from tests.peers.slack import Running, SlackPeer
-from tests.rig import settings_from
+from tests.rig import settings_from, wait_until
 from tests.standins.slack_blocks import shown
 from tests.standins.slack_payloads import send, signed
 from tests.standins.slack_workspace import BOT_USER
@@ -318,6 +318,27 @@ def test_the_socket_is_renewed_on_request_and_closed_at_the_end(peer, desk):
     assert desk.heard[0][1].text == "1a"
     peer.disconnect()
     peer.slack.socket.wait_until_closed()
+
+
+def test_a_dead_address_is_tried_once_and_health_follows_the_socket(desk, caplog):
+    with SlackPeer(socket_mode=True) as peer:
+        service, link = SlackService(desk, settings_for(peer)), peer.slack.socket
+        assert service.cut_off
+        with Running(service) as running:
+            assert not service.cut_off
+            good, mended = link.url, threading.Event()
+            dead = f"ws://127.0.0.1:{peer.slack.port}/api/link?ticket=TICKET"
+            link.url = lambda: good() if mended.is_set() else dead
+            wait_until(lambda: link.connections)
+            link.connections[-1].close()
+            wait_until(lambda: "no connection to Slack" in caplog.messages)
+            assert service.cut_off
+            mended.set()
+            wait_until(lambda: not service.cut_off)
+            peer.connect_to(running.url, running.drain)
+            peer.start("add alerts")
+    assert len(desk.heard) == 1
+    assert not any("TICKET" in repr(vars(record)) for record in caplog.records)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from tests.peers.slack import SlackPeer
 from tests.rig import settings_from
 from tests.standins.http import Response, StandIn
 from tests.standins.slack_workspace import BOT_USER
-from workers.delivery.base import Address, TryLaterError, UndeliverableError
+from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
 from workers.delivery.slack.api import SlackApi
 from workers.delivery.slack.courier import SlackCourier
 
@@ -111,6 +111,46 @@ def test_passing_faults_ask_for_another_try(peer, slack, courier, address, fault
     assert error.value.delay == delay
     courier.post(address, card("Question"), unsure=True)
     assert peer.messages() == ["Root", "Question"]
+
+
+@pytest.mark.parametrize(
+    ("code", "kind"),
+    [
+        ("team_added_to_org", "passing"),
+        ("update_failed", "passing"),
+        ("external_channel_migrating", "passing"),
+        ("org_login_required", "passing"),
+        ("token_revoked", "blocked"),
+        ("channel_not_found", "blocked"),
+        ("is_inactive", "blocked"),
+        ("ekm_access_denied", "blocked"),
+        ("restricted_action_thread_locked", "blocked"),
+        ("restricted_action_non_threadable_channel", "final"),
+        ("msg_too_long", "final"),
+    ],
+)
+def test_a_refusal_says_whether_the_card_can_still_go(slack, courier, address, code, kind):
+    receipt = courier.post(address, card("Question"), unsure=False)
+    slack.fail("chat.update", code)
+    with pytest.raises((TryLaterError, UndeliverableError)) as error:
+        courier.edit(address, card("Changed", revision=1), receipt)
+    assert isinstance(error.value, TryLaterError) == (kind == "passing")
+    assert isinstance(error.value, BlockedError) == (kind == "blocked")
+
+
+def test_a_posted_result_is_found_with_its_own_artifact(slack, courier, address, unopened):
+    def result(key):
+        file = File(name="clarify-x.json", path="x", content=f'"{key}"')
+        courier.post(address, card("Done", key, files=(FILES[0], file)), unsure=False)
+
+    slack.fail("files.getUploadURLExternal", "file_uploads_disabled")
+    for key in ("v1", "v2", "v3"):
+        result(key)
+    found = [courier.posted_result(address, f"v{n}") for n in range(1, 5)]
+    assert found == [b"", b'"v2"', b'"v3"', None]
+    assert courier.posted_result(unopened, "v2") == b'"v2"'
+    assert courier.posted_result(replace(address, session="s2"), "v2") is None
+    assert courier.posted_result(replace(address, thread="1.0"), "v2") is None
 
 
 def test_a_hang_times_out(peer, slack):
@@ -244,11 +284,11 @@ def test_a_refused_upload_becomes_text_once(peer, slack, courier, address, metho
     assert (peer.files(), peer.pinged()) == ({}, [])
 
 
-@pytest.mark.parametrize("fault", ["429", "lost"])
+@pytest.mark.parametrize("fault", ["429", "lost", "team_added_to_org", "token_revoked"])
 def test_a_private_card_is_shown_once_to_one_person(peer, slack, courier, address, fault):
     private = card("Only you", only_for=peer.person("bob"))
     slack.fail("chat.postEphemeral", fault)
-    with pytest.raises(TryLaterError):
+    with pytest.raises((TryLaterError, BlockedError)):
         courier.post(address, private, unsure=False)
     assert courier.post(address, private, unsure=True).thread == peer.thread
     assert (peer.private("bob"), peer.messages()) == (["Only you"], ["Root"])
@@ -274,7 +314,7 @@ def test_a_file_is_downloaded_through_slacks_own_redirects(slack, courier, mimet
 
 def test_files_that_cannot_be_read_name_the_cause(slack, courier):
     assert len(courier.download(attached(slack, b"x" * ATTACHMENT_BYTES))) == ATTACHMENT_BYTES
-    with pytest.raises(InputError, match="limit of 2 MiB"):
+    with pytest.raises(InputError, match="too large"):
         courier.download(attached(slack, b"x" * (ATTACHMENT_BYTES + 1)))
     with pytest.raises(InputError, match="file_not_found"):
         courier.download(Attachment(name="gone.md", size=1, handle="F0"))

@@ -1,4 +1,4 @@
-"""Slack's Web API, with its failures sorted into those worth another try and the rest."""
+"""Slack's Web API, with its failures sorted into passing, blocked and final."""
 
 import logging
 import ssl
@@ -18,23 +18,66 @@ from slack_sdk.web import SlackResponse
 
 from core.limits import InputError
 from core.locales import _
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.delivery.base import BlockedError, TryLaterError, UndeliverableError
 from workers.settings import Settings
 
 Json = dict[str, Any]
 
 TIMEOUT_SECONDS = 15
 _DOMAINS = (".slack.com", ".slack-edge.com", ".slack-files.com", ".slack-gov.com")
-_OUTAGES = {"fatal_error", "internal_error", "request_timeout", "service_unavailable"}
+_OUTAGES = {
+    "fatal_error",
+    "file_update_failed",
+    "internal_error",
+    "invalid_cursor",
+    "list_record_comment_fetch_failed",
+    "request_timeout",
+    "service_unavailable",
+    "unable_to_share_files",
+    "update_failed",
+}
 _RATE_LIMITS = {"ratelimited", "rate_limited", "message_limit_exceeded"}
+_UPHEAVALS = {
+    "external_channel_migrating",
+    "org_login_required",
+    "streaming_state_conflict",
+    "team_added_to_org",
+}
+_BAD_TOKEN = {
+    "account_inactive",
+    "accesslimited",
+    "invalid_auth",
+    "not_allowed_token_type",
+    "not_authed",
+    "team_access_not_granted",
+    "token_expired",
+    "token_revoked",
+    "two_factor_setup_required",
+}
+_NO_PERMISSION = {"messages_tab_disabled", "missing_scope", "no_permission"}
+_NOT_A_MEMBER = {"channel_not_found", "method_not_supported_for_channel_type", "not_in_channel"}
+_ARCHIVED = {"is_archived", "is_inactive"}
+_FORBIDDEN = {
+    "access_denied",
+    "app_access_restricted",
+    "channel_is_limited_access",
+    "ekm_access_denied",
+    "enterprise_is_restricted",
+    "restricted_action",
+    "restricted_action_read_only_channel",
+    "restricted_action_thread_locked",
+    "too_many_members",
+}
+_BLOCKS = _BAD_TOKEN | _NO_PERMISSION | _NOT_A_MEMBER | _ARCHIVED | _FORBIDDEN
+"""Any other code is about the one message, and must not hold up those after it."""
 
 sdk_log = logging.getLogger("slack_sdk")
 # Below this level the SDK logs whole payloads, and with them what people wrote.
 sdk_log.setLevel(logging.ERROR)
 
 
-class RateLimitedError(TryLaterError):
-    """Unlike an outage, it certainly had no effect."""
+class BusyError(TryLaterError):
+    """A rate limit or a migration. Unlike an outage, it certainly had no effect."""
 
 
 class RefusedError(UndeliverableError):
@@ -43,12 +86,17 @@ class RefusedError(UndeliverableError):
         self.code = code
 
 
+class BarredError(RefusedError, BlockedError):
+    """A refusal that an admin, the operator or an invitation can lift."""
+
+
 @dataclass(frozen=True)
 class Identity:
     team: str
     user: str
     bot: str
     url: str
+    enterprise: str = ""
 
 
 class SlackApi(WebClient):
@@ -78,6 +126,7 @@ class SlackApi(WebClient):
             reply["user_id"],
             reply.get("bot_id", ""),
             reply.get("url", "https://slack.com/"),
+            reply.get("enterprise_id") or "",
         )
 
     def api_call(self, api_method: str, **request: Any) -> SlackResponse:
@@ -86,6 +135,9 @@ class SlackApi(WebClient):
                 return super().api_call(api_method, **request)
         except RefusedError as refusal:
             channel = (request.get("json") or request.get("params") or {}).get("channel")
+            if refusal.code == "channel_not_found" and is_direct(channel or ""):
+                # Nobody can invite a bot to a direct message between people.
+                raise RefusedError(refusal.code) from None
             if refusal.code != "not_in_channel" or not channel or api_method.endswith(".join"):
                 raise
         self.conversations_join(channel=channel)
@@ -119,6 +171,10 @@ class SlackApi(WebClient):
             raise RefusedError("not_on_slack")
 
 
+def is_direct(channel: str) -> bool:
+    return channel.startswith("D")
+
+
 def pages(method: Callable[..., SlackResponse], key: str, **arguments: Any) -> Iterator[Json]:
     """Every item of a list. The SDK's own paging goes around `api_call`."""
     cursor = None
@@ -146,35 +202,35 @@ def sorted_failures() -> Iterator[None]:
 def _failure(status: int, code: str, headers: Mapping[str, Any]) -> Exception:
     if status == 429 or code in _RATE_LIMITS:
         wait = {name.lower(): str(value) for name, value in headers.items()}.get("retry-after", "")
-        return RateLimitedError(
-            "Slack's rate limit was reached.", int(wait) if wait.isdigit() else 1
-        )
+        return BusyError("Slack's rate limit was reached.", int(wait) if wait.isdigit() else 1)
+    if code in _UPHEAVALS:
+        return BusyError(f"Slack is not ready ({code}).")
     # What is not an error code came from a proxy, or is a reply that was cut short.
     if status >= 500 or code in _OUTAGES or not code.isidentifier():
         return TryLaterError(f"Slack is having trouble (HTTP {status}).")
-    return RefusedError(code)
+    return BarredError(code) if code in _BLOCKS else RefusedError(code)
 
 
 def _explain(code: str) -> str:
     match code:
-        case "channel_not_found" | "not_in_channel" | "method_not_supported_for_channel_type":
+        case _ if code in _NOT_A_MEMBER:
             return _(
-                "I can't reach this conversation. In a private channel, invite me with /invite "
-                "and try again. I can't enter a direct message between people: use a channel, "
+                "I can't reach this conversation. In a private channel, invite me with /invite. "
+                "I can't enter a direct message between people: use a channel, "
                 "or message me."
             )
         case "thread_not_found" | "cannot_reply_to_message":
             return _("The thread was deleted or takes no replies. Start again in the channel.")
-        case "is_archived":
-            return _("The channel is archived. Unarchive it, or start again in another.")
-        case "invalid_auth" | "not_authed" | "token_revoked" | "token_expired" | "account_inactive":
+        case _ if code in _ARCHIVED:
+            return _("The channel is archived. Somebody must unarchive it.")
+        case _ if code in _BAD_TOKEN:
             return _("Slack refused my token ({code}). Run clarify doctor.", code=code)
-        case "missing_scope" | "messages_tab_disabled":
+        case _ if code in _NO_PERMISSION:
             return _("The Slack app lacks a permission ({code}). Run clarify doctor.", code=code)
         case "not_on_slack":
             return _("It is kept outside Slack. Upload the file itself.")
-        case _ if code.startswith("restricted_action"):
-            return _("I may not post here ({code}). Ask an admin, or try elsewhere.", code=code)
+        case _ if code in _FORBIDDEN or code.startswith("restricted_action"):
+            return _("I may not post here ({code}). An admin can allow it.", code=code)
     return _("Slack refused the request ({code}).", code=code)
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from itertools import islice
 
-from core.cards import Card, Receipt, note, spans
-from core.limits import ATTACHMENT_BYTES, InputError
+from core.cards import ROOT, Card, Receipt, note, spans
+from core.limits import ATTACHMENT_BYTES, InputError, too_large
 from core.locales import _
 from core.people import Attachment, Place, Remark
 from workers.delivery.base import Address
 from workers.delivery.slack import limits, markup, render
-from workers.delivery.slack.api import Json, RateLimitedError, RefusedError, SlackApi
+from workers.delivery.slack.api import BarredError, BusyError, Json, RefusedError, SlackApi
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.posting import Posting, Sent, replies
 from workers.delivery.slack.private import Recipient, private_messages, whisper
@@ -22,7 +23,7 @@ class SlackCourier:
         self._api = SlackApi(settings)
         self._directory = Directory(settings, patience=10)
         self._held_back: dict[tuple[str, str], int] = {}
-        """For each rate-limited private card, the first message that is still to be sent."""
+        """For each private card that Slack turned away, the first message still to be sent."""
 
     def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
         if card.only_for and not address.direct:
@@ -74,11 +75,8 @@ class SlackCourier:
     def download(self, attachment: Attachment) -> bytes:
         """The handle is a file id, which outlasts any address."""
         name, most = attachment.name, ATTACHMENT_BYTES
-        too_large = InputError(
-            _("{name} is larger than the limit of {limit} MiB.", name=name, limit=most // 2**20)
-        )
         if attachment.size > most:
-            raise too_large
+            raise too_large(name)
         try:
             file = self._api.files_info(file=attachment.handle)["file"]
             url = file.get("url_private_download") or file.get("url_private", "")
@@ -89,7 +87,7 @@ class SlackCourier:
         except RefusedError as why:
             raise InputError(_("I can't read {name}. {why}", name=name, why=why)) from None
         if len(content) > most:
-            raise too_large
+            raise too_large(name)
         return content
 
     def read_conversation(self, place: Place, handle: str) -> list[Remark]:
@@ -118,6 +116,25 @@ class SlackCourier:
             if text.strip()
         ]
 
+    def posted_result(self, address: Address, key: str) -> bytes | None:
+        root = Posting(self._api, address, Card(key=ROOT), address.thread)
+        try:
+            if not root.thread:
+                root.find_earlier()
+            files = Posting(self._api, address, Card(key=key), root.thread).posted_files()
+        except RefusedError as refusal:
+            if refusal.code == "thread_not_found":
+                return None
+            raise
+        if files is None:
+            return None
+        for file in files:
+            if fnmatchcase(name := file.get("name", ""), "clarify-*.json"):
+                with suppress(InputError):
+                    return self.download(Attachment(name=name, size=0, handle=file["id"]))
+                break
+        return b""
+
     def close(self) -> None:
         self._directory.close()
 
@@ -140,7 +157,7 @@ class SlackCourier:
         for index, message in islice(messages, self._held_back.pop(key, 0), None):
             try:
                 whisper(self._api, to, message)
-            except RateLimitedError:
+            except (BusyError, BarredError):
                 self._held_back[key] = index
                 raise
             except RefusedError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from string import digits
 from typing import NamedTuple, Self
 
 from core.cards import Card
@@ -74,6 +75,21 @@ class Posting:
                     self._earlier[part] = message["ts"]
                 elif "files" in message:
                     self._uploads.append(message)
+
+    def posted_files(self) -> list[Json] | None:
+        """The uploads between this card and the next of its kind. None if it was never posted."""
+        files: list[Json] | None = None
+        thread = replies(self._api, self._channel, self.thread) if self.thread else []
+        kind = self.card.key.rstrip(digits)
+        for message in self._ours(thread):
+            key = message.get("metadata", {}).get("event_payload", {}).get("card", "")
+            if self._part(message):
+                files = files or []
+            elif files is not None:
+                if key and key.rstrip(digits) == kind:
+                    break
+                files += message.get("files", ())
+        return files
 
     def show(self, part: str, message: Json, pinged: Sequence[str] = ()) -> Sent:
         """Post a part, or bring it up to date if it is there already."""

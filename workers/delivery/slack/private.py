@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from core.cards import Card
 from workers.delivery.slack import render
-from workers.delivery.slack.api import Json, RefusedError, SlackApi
+from workers.delivery.slack.api import Json, RefusedError, SlackApi, is_direct
 
 LITERAL: Json = {"mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
 """Arguments that keep Slack from making anything more of a post's text."""
@@ -26,10 +26,6 @@ class Recipient(NamedTuple):
     def at(cls, reply_url: str) -> Self:
         response_url, _, user = reply_url.partition("#")
         return cls(user, response_url)
-
-
-def is_direct(channel: str) -> bool:
-    return channel.startswith("D")
 
 
 def private_messages(session: str, card: Card) -> list[Json]:
