@@ -6,27 +6,30 @@ from collections.abc import Callable
 from core.analyses.briefing import BUDGETS
 from core.cards import Card, Line, bold, section, spans
 from core.channel import Binding, Channel, Defaults, Term
-from core.flags import parse_deadline, parse_round_size, parse_threshold
+from core.deadlines import parse_deadline
+from core.flags import parse_round_size, parse_threshold
 from core.limits import InputError
 from core.locales import _, line
 from core.options import Options
 from core.rounds.cards import duration
-from core.words import clip, fold
+from core.words import clip, fold, visible
 
 MOST_TERMS = 200
 TERM_CHARS = 300
 
 _DEFINITION = re.compile(r"(.+?)\s*(?:=|＝|:|：| means )\s*(.+?)(?:\s*\|\s*(.+))?")
-_SETTING = re.compile(r"([a-z]+(?:[ _-]size)?)\s*[=: ]\s*([^\s,;]+(?:,\d+)?)[\s,;]*")
+_SETTING = re.compile(
+    r"(?<![a-z])(round[ _-]size|vote|voting|deadline|language|threshold)\b ?[=:]?"
+)
 _LANGUAGES = {"chinese": "zh", "中文": "zh", "zh-cn": "zh", "english": "en"}
 
 
 def edit_glossary(channel: Channel, text: str) -> None:
     for entry in filter(None, map(str.strip, text.splitlines())):
         verb, _space, phrase = entry.partition(" ")
+        if len(entry.removeprefix("remove ")) > TERM_CHARS:
+            raise InputError(_("An entry has at most {limit} characters.", limit=TERM_CHARS))
         if definition := _DEFINITION.fullmatch(entry):
-            if len(entry) > TERM_CHARS:
-                raise InputError(_("An entry has at most {limit} characters.", limit=TERM_CHARS))
             phrase, means, context = definition.groups("")
             channel.define(Term(phrase=phrase.strip("\"“”'"), means=means, context=context))
         elif verb.lower() not in ("remove", "delete", "forget"):
@@ -50,21 +53,24 @@ def edit_settings(channel: Channel, text: str) -> None:
     parsers: dict[str, Callable[[str], object]] = {
         "round_size": parse_round_size,
         "vote": _parse_switch,
-        "deadline": parse_deadline,
+        "deadline": _parse_length,
         "language": _parse_language,
         "threshold": parse_threshold,
     }
-    rest = fold(text)
-    if rest in ("clear", "reset"):
-        channel.defaults, rest = Defaults(), ""
-    while rest:
-        match = _SETTING.match(rest)
-        name = re.sub("[ -]", "_", match[1]).replace("voting", "vote") if match else ""
-        if not match or name not in parsers:
-            known = ", ".join(parsers).replace("_", "-")
-            raise InputError(_("Write name=value. The names are: {known}.", known=known))
-        value = None if match[2] in ("default", "auto") else parsers[name](match[2])
-        channel.defaults, rest = channel.defaults.but(**{name: value}), rest[match.end() :]
+    words = fold(visible(text))
+    if words in ("clear", "reset"):
+        channel.defaults = Defaults()
+        return
+    unknown, *pairs = _SETTING.split(words)
+    if unknown.strip("-–— ") or any("=" in given for given in pairs):
+        known = ", ".join(parsers).replace("_", "-")
+        raise InputError(_("Write name=value. The names are: {known}.", known=known))
+    values = {}
+    for typed, rest in zip(pairs[::2], pairs[1::2], strict=True):
+        name = re.sub("[ -]", "_", typed).replace("voting", "vote")
+        given = rest.rstrip("-–—").strip(" ,;\"“”'")
+        values[name] = None if given in ("default", "auto") else parsers[name](given)
+    channel.defaults = channel.defaults.but(**values)
 
 
 def settings_card(options: Options) -> Card:
@@ -129,6 +135,15 @@ def _parse_switch(text: str) -> bool:
     if text not in ("on", "off", "yes", "no", "true", "false"):
         raise InputError(_("Write vote=on or vote=off."))
     return text in ("on", "yes", "true")
+
+
+def _parse_length(text: str) -> float:
+    try:
+        return parse_deadline(text)
+    except InputError:
+        raise InputError(
+            _("A channel's deadline is written like 90m, 4h or 2 days, and is at most 28 days.")
+        ) from None
 
 
 def _parse_language(text: str) -> str:

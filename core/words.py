@@ -23,6 +23,21 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def is_invisible(char: str) -> bool:
+    """Direction marks, joiners, soft hyphens, variation selectors and fillers."""
+    return unicodedata.category(char) == "Cf" or char in "\u034f\u3164\ufe0e\ufe0f"
+
+
+def visible(text: str) -> str:
+    return text.translate({ord(char): None for char in set(text) if is_invisible(char)})
+
+
+def narrow(text: str) -> str:
+    """Lower case and half width, with every character in its place."""
+    folded = {char: unicodedata.normalize("NFKC", char).lower() for char in set(text)}
+    return text.translate({ord(char): to for char, to in folded.items() if len(to) == 1})
+
+
 def content_words(text: str) -> list[str]:
     """The stems that carry meaning. Unspaced scripts give every pair of neighbours."""
     found: list[str] = []
