@@ -1,14 +1,19 @@
 """Cards go out in order and once, whatever the platform does."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 from redis import ConnectionError as RedisDown
 
 from core.cards import ROOT
-from workers.delivery.base import TryLaterError, UndeliverableError
-from workers.jobs import post
+from core.options import DAY
+from workers.delivery.base import BlockedError, TryLaterError, UndeliverableError
+from workers.jobs import backoff, post
 from workers.store import keys
 
 GONE = UndeliverableError("The thread was deleted.")
+LOCKED = BlockedError("The thread is locked.")
 
 
 @pytest.fixture
@@ -25,6 +30,7 @@ def posted(shop):
 def try_again(shop, times=1):
     for _ in range(times):
         shop.end_pauses()
+        shop.redis.delete(keys.session(shop.ref, "blocked"))
         shop.fold()
         shop.work()
 
@@ -178,3 +184,82 @@ def test_a_last_card_that_must_wait_does_not_spin(asked):
     assert asked.session.status == "closed"
     try_again(asked)
     assert asked.session is None
+
+
+def days_later(monkeypatch, days):
+    monkeypatch.setattr(backoff, "time", SimpleNamespace(time=lambda: time.time() + days * DAY))
+
+
+def test_a_blocked_start_is_kept_and_its_starter_told_once(shop):
+    shop.courier.faults["post"] += [LOCKED] * 4
+    shop.courier.faults["apologise"].append(TryLaterError("busy"))
+    shop.start()
+    try_again(shop, 5)
+    (notice,) = shop.courier.apologies
+    assert str(LOCKED) in notice
+    assert shop.courier.posts == list(shop.session.cards.values())
+
+
+def test_a_blocked_result_is_posted_itself_and_unprompted(asked):
+    asked.say("accept")
+    asked.work("think")
+    asked.courier.faults["post"] += [LOCKED] * 3
+    asked.work()
+    assert asked.due_in() < 10
+    try_again(asked, 3)
+    assert posted(asked) == list(asked.session.cards)
+    assert asked.courier.posts[-1].files
+    assert not any("could not post" in card.text for card in asked.courier.posts)
+
+
+def test_a_blocked_edit_stays_due_and_holds_up_no_post(asked):
+    asked.courier.faults["edit"] += [LOCKED] * 2
+    for text in ("1a", "status"):
+        asked.say(text)
+        asked.work()
+    assert posted(asked) == list(asked.session.cards)
+    assert asked.session.undelivered()
+    try_again(asked, 2)
+    assert not asked.session.undelivered()
+    assert len(asked.courier.apologies) == 1
+
+
+@pytest.mark.parametrize("trouble", [LOCKED, TryLaterError("An outage.")])
+def test_days_of_trouble_cost_little_and_an_action_ends_the_wait(asked, monkeypatch, trouble):
+    asked.courier.faults["post"] += [trouble] * 2
+    asked.say("1b")
+    asked.work()
+    days_later(monkeypatch, 3)
+    try_again(asked)
+    assert asked.redis.ttl(keys.session(asked.ref, "blocked")) > backoff.LONGEST - 60
+    asked.end_pauses()
+    tries = len(asked.courier.tries)
+    asked.fold()
+    asked.work()
+    assert len(asked.courier.tries) == tries
+
+    asked.say("2b")
+    asked.work()
+    assert posted(asked) == list(asked.session.cards)
+    assert backoff.blockage(asked.store, asked.ref) == ""
+    assert len(asked.courier.apologies) == 1
+
+
+def test_a_forgotten_session_is_not_kept_for_a_thread_that_stays_locked(asked, monkeypatch):
+    asked.courier.faults["post"] += [LOCKED] * 9
+    asked.say("forget")
+    asked.work()
+    days_later(monkeypatch, 2)
+    try_again(asked)
+    assert asked.session is None
+
+
+def test_sessions_take_turns_at_posting(asked, monkeypatch):
+    monkeypatch.setattr(post, "TURN_SECONDS", 0)
+    for text in ("1a", "2a", "3a"):
+        asked.say(text)
+    before, talkative = len(asked.courier.posts), asked.ref
+    asked.start()
+    asked.work()
+    assert posted(asked)[before:].index(ROOT) == 1
+    assert not asked.store.load(talkative).undelivered()

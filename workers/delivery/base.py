@@ -38,7 +38,7 @@ class BlockedError(UndeliverableError):
 
 
 class Courier(Protocol):
-    """Safe to call from many threads. Raises only the two errors above, or `InputError`."""
+    """Safe to call from many threads. Raises only the errors above, or `InputError`."""
 
     def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
         """Post a new card with its files, opening the thread if there is none yet.
@@ -51,7 +51,7 @@ class Courier(Protocol):
         """Make the posted messages show this revision. Files and pings are not sent again."""
 
     def apologise(self, address: Address, text: str) -> None:
-        """Tell the starter that the session cannot be delivered, if they can be reached."""
+        """Tell the starter why the session's cards do not arrive, if they can be reached."""
 
     def download(self, attachment: Attachment) -> bytes: ...
 

@@ -3,16 +3,18 @@
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from core.cards import ROOT, Card, Receipt, note, spans
 from core.events import Unreachable
 from core.limits import InputError
 from core.locales import _, speaking
+from core.options import DAY
 from core.session import Session
 from workers import inbox
-from workers.delivery.base import Address, TryLaterError, UndeliverableError
+from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
+from workers.jobs.backoff import Backoff, Lane
 from workers.metrics import Tallies
 from workers.runtime import Runtime
 from workers.store import keys
@@ -21,7 +23,8 @@ from workers.store.queues import Errand
 
 EDIT_GAP = 1.2
 """Seconds between edits of one card. Slack allows about fifty edits a minute."""
-LONGEST_BACKOFF = 30
+TURN_SECONDS = 1
+"""After this long, a session with more to send goes to the back of the queue."""
 APOLOGY_TRIES = 5
 CRASHES_BORNE = 3
 
@@ -36,8 +39,10 @@ def post(runtime: Runtime, ref: str, platform: str) -> None:
         if session is None or session.unreachable:
             return
         with speaking(session.language):
-            _Delivery(runtime, session).run()
-    if session.status == "closed" and not session.undelivered():
+            has_more = _Delivery(runtime, session).run()
+    if has_more:
+        again()
+    elif session.status == "closed" and not session.undelivered():
         inbox.fold(runtime, ref)
 
 
@@ -45,6 +50,7 @@ class _Delivery:
     def __init__(self, runtime: Runtime, session: Session) -> None:
         self._runtime, self._session, self._store = runtime, session, runtime.store
         self._courier = runtime.courier(session.place.platform)
+        self._backoff = Backoff(runtime.store, session)
 
     @property
     def _address(self) -> Address:
@@ -58,40 +64,68 @@ class _Delivery:
             reply_url=session.reply_url,
         )
 
-    def run(self) -> None:
-        session = self._session
-        new = [card for card in session.undelivered() if card.key not in session.receipts]
-        if new and not self._paused("posts"):
-            for card in new:
-                if not self._post(card):
+    def run(self) -> bool:
+        """Take one turn. Returns whether it ran out with cards that could go at once."""
+        session, began = self._session, time.monotonic()
+        due = session.undelivered()
+        new = [card for card in due if card.key not in session.receipts]
+        changed = [card for card in due if card.key in session.receipts]
+        lanes: dict[Lane, list[Card]] = {"posts": new, "edits": changed}
+        for lane, cards in lanes.items():
+            if not cards or self._backoff.holds(lane):
+                continue
+            for card in cards:
+                if not self._send(lane, card):
                     break
-            if self._store.leases.is_wanted(keys.lease(session.ref, "post")):
+                if time.monotonic() - began >= TURN_SECONDS:
+                    return bool(session.undelivered())
+            if lane == "posts" and self._store.leases.is_wanted(keys.lease(session.ref, "post")):
                 # This job will run again at once, and a new card matters more than an edit.
-                return
-        changed = [card for card in session.undelivered() if card.key in session.receipts]
-        if changed and not self._paused("edits"):
-            for card in changed:
-                if not self._edit(card):
-                    break
+                break
+        return False
 
-    def _post(self, card: Card) -> bool:
-        session = self._session
-        tries = self._store.attempt(session.ref, card.key)
+    def _send(self, lane: Lane, card: Card) -> bool:
+        """Returns whether the next card may follow."""
         try:
-            receipt = self._post_or_explain(card, unsure=tries > 0)
-        except TryLaterError as error:
-            self._pause("posts", max(error.delay, min(0.25 * 2 ** min(tries, 8), LONGEST_BACKOFF)))
+            if lane == "posts":
+                self._post(card)
+            elif wait := self._too_soon(card):
+                self._store.wake(self._session.ref, wait)
+                return True
+            else:
+                self._edit(card)
+        except (TryLaterError, BlockedError) as error:
+            self._wait(lane, error)
             return False
         except (UndeliverableError, InputError) as error:
             self._give_up(card, str(error))
             return False
+        self._backoff.end(lane)
+        return True
+
+    def _wait(self, lane: Lane, error: TryLaterError | BlockedError) -> None:
+        session, backoff = self._session, self._backoff
+        if not backoff.extend(lane, error):
+            return
+        if session.status == "closed" and backoff.lasted(lane) > DAY:
+            # It is kept only for its last words, and must not be kept for ever.
+            inbox.submit(self._runtime, session.ref, Unreachable(cause=str(error)))
+        elif not backoff.told:
+            promise = _("Nothing is lost: I will keep trying, and post as soon as I can.")
+            with suppress(TryLaterError, UndeliverableError):
+                self._courier.apologise(self._address, f"{error} {promise}")
+                backoff.note_told()
+
+    def _post(self, card: Card) -> None:
+        session = self._session
+        tries = self._store.attempt(session.ref, card.key)
+        receipt = self._post_or_explain(card, unsure=tries > 0)
         self._store.add_receipt(session, card.key, receipt)
         asks = session.round and session.round.sheets[-1].key == card.key
         if session.last_actor and (asks or card.files):
             tallies = Tallies()
             tallies.time_turn(time.time() - session.active_at)
             tallies.save(self._store.redis)
-        return True
 
     def _give_up(self, card: Card, cause: str) -> None:
         """The starter hears why first, since nothing more is sent for an unreachable session."""
@@ -101,7 +135,7 @@ class _Delivery:
             self._courier.apologise(self._address, cause)
         except TryLaterError as error:
             if self._store.attempt(session.ref, f"apology:{card.key}") + 1 < APOLOGY_TRIES:
-                self._pause("posts", error.delay)
+                self._backoff.extend("posts", error)
                 return
         except UndeliverableError:
             log.warning("starter not reached", extra={"session": session.id})
@@ -112,6 +146,8 @@ class _Delivery:
         try:
             with self._crashes_sorted(card):
                 return self._courier.post(self._address, card, unsure=unsure)
+        except BlockedError:
+            raise
         except UndeliverableError as error:
             if card.only_for:
                 return Receipt(revision=card.revision)
@@ -121,22 +157,19 @@ class _Delivery:
             stand_in = apology.but(key=card.key, revision=card.revision)
             return self._courier.post(self._address, stand_in, unsure=unsure)
 
-    def _edit(self, card: Card) -> bool:
-        session = self._session
-        posted = session.receipts[card.key]
-        if (wait := posted.edited_at + EDIT_GAP - time.time()) > 0:
-            self._store.wake(session.ref, wait)
-            return True
+    def _too_soon(self, card: Card) -> float:
+        return max(0, self._session.receipts[card.key].edited_at + EDIT_GAP - time.time())
+
+    def _edit(self, card: Card) -> None:
+        posted = self._session.receipts[card.key]
         try:
             with self._crashes_sorted(card):
                 receipt = self._courier.edit(self._address, card, posted)
-        except TryLaterError as error:
-            self._pause("edits", error.delay)
-            return False
+        except BlockedError:
+            raise
         except (UndeliverableError, InputError):
             receipt = posted.but(revision=card.revision)
-        self._store.add_receipt(session, card.key, receipt.but(edited_at=time.time()))
-        return True
+        self._store.add_receipt(self._session, card.key, receipt.but(edited_at=time.time()))
 
     @contextmanager
     def _crashes_sorted(self, card: Card) -> Iterator[None]:
@@ -151,16 +184,3 @@ class _Delivery:
             if self._store.attempt(session.ref, f"crash:{card.key}") + 1 < CRASHES_BORNE:
                 raise TryLaterError("The courier crashed.", 0.25) from None
             raise UndeliverableError(_("A fault of mine kept me from handling that.")) from None
-
-    def _pause(self, what: str, seconds: float) -> None:
-        ref = self._session.ref
-        log.info("platform busy", extra={"session": self._session.id, "seconds": seconds})
-        self._store.redis.set(keys.session(ref, f"pause:{what}"), 1, px=int(seconds * 1000) + 1)
-        self._store.wake(ref, seconds)
-
-    def _paused(self, what: str) -> bool:
-        ref = self._session.ref
-        left = self._store.redis.pttl(keys.session(ref, f"pause:{what}"))
-        if left > 0:
-            self._store.wake(ref, left / 1000)
-        return left > 0
