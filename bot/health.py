@@ -1,5 +1,7 @@
 """`/healthz` and `/metrics`."""
 
+from collections.abc import Callable
+
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from redis import RedisError
 from starlette.requests import Request
@@ -11,11 +13,13 @@ from workers.runtime import Runtime
 from workers.vitals import live_workers
 
 
-def routes(runtime: Runtime) -> list[Route]:
+def routes(runtime: Runtime, is_cut_off: Callable[[], bool] = lambda: False) -> list[Route]:
     collector = StoreCollector(runtime.store)
 
     def healthz(_request: Request) -> Response:
         """A listener with no worker is healthy: it saves actions, and a restart would not help."""
+        if is_cut_off():
+            return JSONResponse({"status": "cut off from Slack or Discord"}, 503)
         try:
             return JSONResponse({"status": "ok", "workers": live_workers(runtime.store.redis)})
         except RedisError:
