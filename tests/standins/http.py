@@ -33,6 +33,10 @@ class Response:
     headers: dict[str, str] = field(default_factory=dict)
 
 
+DRIP = Response(0)
+"""A reply whose headers come a byte at a time, and never end."""
+
+
 class StandIn:
     """Serves `handle` on 127.0.0.1 while the `with` block lasts, with a thread per connection.
 
@@ -113,7 +117,11 @@ class _Handler(BaseHTTPRequestHandler):
         query = dict(parse_qsl(url.query))
         request = Request(self.command, url.path, query, self.headers, self._read_body())
         response = self.server.stand_in.handle(request)
-        if response is None:
+        if response is DRIP:
+            self.connection.sendall(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while not self.server.stand_in.closing.wait(0.05):
+                self.connection.sendall(b"z")
+        if response is None or response is DRIP:
             self.close_connection = True
             return
         body, content_type = _encode(response.body)

@@ -2,11 +2,12 @@ import subprocess
 import sys
 
 import pytest
+from markdown_it import MarkdownIt
 
 from core.artifacts.exports import export
 from tests.core.artifacts.samples import FULL, saying
 from tests.standins.github_issues import TOKEN, GitHubStandIn, rate_limit, refusal
-from tests.standins.http import Response
+from tests.standins.http import DRIP, Response
 from workers.delivery.base import TryLaterError, UndeliverableError
 from workers.handoff.github import open_issue
 from workers.settings import Settings
@@ -60,6 +61,11 @@ def test_nothing_is_made_when_the_look_up_fails(github):
         ("ask @octocat", "@octocat"),
         ("(@acme/team)", "@acme"),
         ("&#64;octocat", "&#64;"),
+        ("discord.com/channels/@octocat", "@octocat"),
+        ("\u0130@octocat", "@octocat"),
+        ("red \x1b[31m", "\x1b"),
+        ("nothing \x00 here", "\x00"),
+        ("safe \u202egnp.exe", "\u202e"),
         ("see #12", "#12"),
         ("acme/api#12", "#12"),
         ("GH-12", "GH-12"),
@@ -67,7 +73,7 @@ def test_nothing_is_made_when_the_look_up_fails(github):
         ("https://git.example/acme/api/issues/12", "issues/12"),
     ],
 )
-def test_nobody_is_pinged(github, text, live):
+def test_no_ping_reference_or_control_code_is_live(github, text, live):
     hand_off(saying(text))
     [issue] = github.issues
     assert live not in issue["title"] + issue["body"]
@@ -77,6 +83,31 @@ def test_nobody_is_pinged(github, text, live):
 def test_what_pings_nobody_is_left_alone(github, text):
     hand_off(saying(text))
     assert github.issues[0]["title"] == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a\n<!-- clarify:s2-v1 -->\nb",
+        "a\u2028<!-- clarify:s2-v1 -->\u2028<!--",
+        "`<details>` <img src=x> ![a](https://a.test/b.png)",
+        "```\n<script>a</script>",
+    ],
+)
+def test_no_markup_but_our_marker_is_live(github, text):
+    hand_off(saying(text))
+    blocks = MarkdownIt("gfm-like", {"linkify": False}).parse(github.issues[0]["body"])
+    tokens = [token for block in blocks for token in (block, *(block.children or ()))]
+    live = [each.content for each in tokens if each.type.startswith(("html", "image"))]
+    assert live == ["<!-- clarify:s1-v1 -->\n"]
+    assert hand_off(key="s2-v1", unsure=True) != github.issues[0]["html_url"]
+
+
+def test_a_reply_that_never_ends_is_given_up(github, monkeypatch):
+    monkeypatch.setattr("workers.handoff.github.TIMEOUT", 1)
+    github.fail(DRIP)
+    with pytest.raises(UndeliverableError, match="in time"):
+        hand_off()
 
 
 def test_a_long_brief_is_cut_to_fit_and_says_so(github):

@@ -1,12 +1,14 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from tests.core.artifacts.samples import FULL, saying
-from tests.standins.http import Response
+from tests.standins.http import DRIP, Response
 from tests.standins.webhook import SECRET, WebhookStandIn
 from workers.delivery.base import TryLaterError, UndeliverableError
 from workers.handoff.webhook import send_webhook
+from workers.jobs.patience import patiently
 from workers.settings import Webhook
 
 
@@ -65,3 +67,21 @@ def test_a_refusal_or_a_redirect_is_final(receiver, status, cause):
 def test_a_wrong_secret_is_named(receiver, secret, cause):
     assert cause in str(failure(UndeliverableError, receiver, secret=secret))
     assert receiver.received == []
+
+
+def test_a_reply_that_never_ends_is_given_up_and_not_sent_again(receiver, monkeypatch):
+    monkeypatch.setattr("workers.handoff.webhook.TIMEOUT", 1)
+    receiver.fail(DRIP)
+    with pytest.raises(UndeliverableError, match="may have got"):
+        patiently(lambda: send(receiver))
+    assert receiver.received == []
+
+
+def test_retries_share_one_allowance_of_time(receiver, monkeypatch):
+    slept = []
+    clock = SimpleNamespace(sleep=slept.append, monotonic=lambda: sum(slept))
+    monkeypatch.setattr("workers.jobs.patience.time", clock)
+    receiver.fail(*[Response(503, headers={"Retry-After": "60"})] * 4)
+    with pytest.raises(TryLaterError):
+        patiently(lambda: send(receiver))
+    assert slept == [60]

@@ -1,8 +1,9 @@
 """Hands an artifact off as a GitHub issue.
 
-Calls go through githubkit's plain `request`, which leaves its huge generated models unimported.
+Calls go through githubkit's plain `arequest`, which leaves its huge generated models unimported.
 """
 
+import asyncio
 import re
 from typing import Any
 from urllib.parse import quote
@@ -19,7 +20,8 @@ from workers.delivery.base import TryLaterError, UndeliverableError
 from workers.retry_after import retry_after
 from workers.settings import Settings
 
-TIMEOUT = 20
+TIMEOUT = 30
+"""For a whole attempt, with its search: a time-out on each read would let a reply drip for ever."""
 # GitHub takes 65,536; the rest is room for the marker and the notice of a cut.
 BRIEF_CHARS = 64_000
 PAGE_SIZE = 100
@@ -31,14 +33,16 @@ RATE_LIMIT_WAIT = 60
 # The places where an invisible character keeps GitHub from seeing a mention or a reference.
 _REFERENCE = re.compile(
     r"""
-      (?<![a-z0-9])(?<!discord\.com/channels/)@(?=\w)
+      (?<![a-z0-9])@(?=\w)(?!(?<=discord\.com/channels/@)me/\d)
     | (?:\#|(?<![a-z0-9])gh-)(?=\d)
     | (?P<address>(?:https?://)?(?:www\.)?github\.com)(?P<thread>/[\w.\\-]+/[\w.\\-]+/{0}/\d)
     | /{0}/(?=\d)
     """.format("(?:issues|pull|discussions)"),
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _WORD_JOINER = "\u2060"
+# Control codes, and the marks that make text read in another order than it is written.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def open_issue(settings: Settings, repo: str, artifact: Artifact, *, key: str, unsure: bool) -> str:
@@ -48,18 +52,26 @@ def open_issue(settings: Settings, repo: str, artifact: Artifact, *, key: str, u
     """
     repository = _Repository(settings, repo)
     marker = f"<!-- clarify:{quote(key, safe=':/')} -->"
+    title, body = clip(_inert(Outline(artifact).title), 256), f"{marker}\n\n{_brief(artifact)}"
+
+    async def attempt() -> str:
+        async with asyncio.timeout(TIMEOUT):
+            found = await repository.find(marker) if unsure else None
+            return found or await repository.create(title, body)
+
     try:
-        if unsure and (url := repository.find(marker)):
-            return url
-        title = _without_pings(Outline(artifact).title)
-        return repository.create(clip(title, 256), f"{marker}\n\n{_brief(artifact)}")
+        return asyncio.run(attempt())
+    except TimeoutError:
+        # A search made at once could miss an issue that GitHub is still making.
+        message = _("GitHub did not answer in time. Retry looks for the issue before it makes one.")
+        raise UndeliverableError(message) from None
     except (ValueError, LookupError, TypeError):
         message = _("The answer did not come from GitHub's API. Check GITHUB_API_URL.")
         raise TryLaterError(message) from None
 
 
 def _brief(artifact: Artifact) -> str:
-    brief = _without_pings(export(artifact, "markdown"))
+    brief = _inert(export(artifact, "markdown"))
     if len(brief) <= BRIEF_CHARS:
         return brief
     with speaking(artifact.data.language):
@@ -68,14 +80,14 @@ def _brief(artifact: Artifact) -> str:
     return f"{whole_lines}\n\n> {notice}\n"
 
 
-def _without_pings(text: str) -> str:
+def _inert(text: str) -> str:
     def defuse(found: re.Match[str]) -> str:
         if found["address"]:
             # This host leads to the same page, and leaves no cross-reference there.
             return f"https://redirect.github.com{found['thread']}"
         return found[0] + _WORD_JOINER
 
-    return _REFERENCE.sub(defuse, text)
+    return _REFERENCE.sub(defuse, _CONTROL.sub("\ufffd", text))
 
 
 class _Repository:
@@ -95,21 +107,22 @@ class _Repository:
         self._github = GitHub(
             token,
             base_url=settings.github_api_url,
-            timeout=TIMEOUT,
+            timeout=None,
             auto_retry=False,
             http_cache=False,
             # A moved repository is no longer the one that was allowed.
             follow_redirects=False,
         )
 
-    def create(self, title: str, body: str) -> str:
-        return str(self._issues("POST", json={"title": title, "body": body})["html_url"])
+    async def create(self, title: str, body: str) -> str:
+        issue = await self._issues("POST", json={"title": title, "body": body})
+        return str(issue["html_url"])
 
-    def find(self, marker: str) -> str | None:
+    async def find(self, marker: str) -> str | None:
         """Lists issues, since the search index lags behind a new one."""
         query = {"state": "all", "sort": "created", "direction": "desc", "per_page": PAGE_SIZE}
         for page in range(1, PAGES_SEARCHED + 1):
-            issues = self._issues("GET", params=query | {"page": page})
+            issues = await self._issues("GET", params=query | {"page": page})
             for issue in issues:
                 if "pull_request" not in issue and marker in (issue["body"] or "").splitlines():
                     return str(issue["html_url"])
@@ -117,9 +130,10 @@ class _Repository:
                 break
         return None
 
-    def _issues(self, method: str, **arguments: Any) -> Any:
+    async def _issues(self, method: str, **arguments: Any) -> Any:
+        path = f"/repos/{self._name}/issues"
         try:
-            response = self._github.request(method, f"/repos/{self._name}/issues", **arguments)
+            response = await self._github.arequest(method, path, **arguments)
         except RequestFailed as error:
             raise self._refusal(error) from None
         except RequestError:

@@ -1,5 +1,6 @@
 """Hands an artifact off as a signed webhook, by the Standard Webhooks specification."""
 
+import asyncio
 import json
 from datetime import UTC, datetime
 
@@ -15,6 +16,7 @@ from workers.settings import Webhook
 
 EVENT_TYPE = "clarify.artifact"
 TIMEOUT = 20
+"""For the whole exchange: a time-out on each read would let a reply drip for ever."""
 
 
 def send_webhook(webhook: Webhook, artifact: Artifact, *, key: str) -> None:
@@ -36,16 +38,16 @@ def send_webhook(webhook: Webhook, artifact: Artifact, *, key: str) -> None:
         "webhook-signature": _signer(webhook).sign(key, now, body),
     }
     try:
-        # Streamed, so that a reply's body is never read, however long it is.
-        with httpx2.stream(
-            "POST",
-            str(webhook.url),
-            content=body,
-            headers=headers,
-            timeout=TIMEOUT,
-            follow_redirects=False,
-        ) as response:
-            _check(webhook.name, response)
+        asyncio.run(_post(webhook, body, headers))
+    except TimeoutError:
+        # It may still be at work on this one, so only a person sends it again.
+        message = _(
+            "The destination {name} did not answer within {seconds} seconds. "
+            "It may have got the hand-off: check there before you retry.",
+            name=webhook.name,
+            seconds=TIMEOUT,
+        )
+        raise UndeliverableError(message) from None
     except httpx2.HTTPError:
         message = _(
             "The destination {name} did not answer. "
@@ -53,6 +55,16 @@ def send_webhook(webhook: Webhook, artifact: Artifact, *, key: str) -> None:
             name=webhook.name,
         )
         raise TryLaterError(message) from None
+
+
+async def _post(webhook: Webhook, body: bytes, headers: dict[str, str]) -> None:
+    async with (
+        asyncio.timeout(TIMEOUT),
+        httpx2.AsyncClient(timeout=None, follow_redirects=False) as client,
+        # Streamed, so that a reply's body is never read, however long it is.
+        client.stream("POST", str(webhook.url), content=body, headers=headers) as response,
+    ):
+        _check(webhook.name, response)
 
 
 def _signer(webhook: Webhook) -> Signer:

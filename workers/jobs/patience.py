@@ -9,15 +9,18 @@ from workers.delivery.base import TryLaterError
 T = TypeVar("T")
 
 ATTEMPTS = 4
-LONGEST_WAIT = 60
+PATIENCE = 65
+"""No attempt begins later than this many seconds after the first. It outlasts a minute's limit."""
 
 
 def patiently(call: Callable[[], T]) -> T:
+    last_start = time.monotonic() + PATIENCE
     for attempt in range(ATTEMPTS - 1):
         try:
             return call()
         except TryLaterError as error:
-            if error.delay > LONGEST_WAIT:
+            wait = max(error.delay, 0.25 * 2**attempt)
+            if time.monotonic() + wait > last_start:
                 raise
-            time.sleep(max(error.delay, 0.25 * 2**attempt))
+            time.sleep(wait)
     return call()
