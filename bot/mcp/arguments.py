@@ -2,9 +2,17 @@
 
 from collections.abc import Sequence
 from string import ascii_lowercase
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from core.analyses.proposals import LONGEST_QUESTION
 from core.limits import VOTERS, InputError
@@ -12,6 +20,8 @@ from core.questions import Option, Question
 from core.words import fold
 
 MOST_OPTIONS = 10
+MOST_KEYS = 20
+TOO_MANY_KEYS = f"An object has at most {MOST_KEYS} keys. The tool's schema names them."
 LONGEST_WAIT = 50
 """Seconds. Clients commonly give a tool a minute."""
 
@@ -19,8 +29,22 @@ _FILLED = StringConstraints(strip_whitespace=True, min_length=1)
 _ONE_LINE = AfterValidator(lambda text: " ".join(text.split()))
 
 
+def _few_voters(voters: Any) -> Any:
+    """Not in the schema: Gemini refuses tools whose `maxItems` are this large."""
+    if isinstance(voters, list) and len(voters) > VOTERS:
+        raise ValueError(f"Name at most {VOTERS} voters.")
+    return voters
+
+
 class _Argument(BaseModel):
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_keys(cls, given: Any) -> Any:
+        if isinstance(given, dict) and len(given) > MOST_KEYS:
+            raise ValueError(TOO_MANY_KEYS)
+        return given
 
 
 class Someone(_Argument):
@@ -39,15 +63,21 @@ class Choice(_Argument):
 
 
 ChannelKey = Annotated[str, Field(description="One of the keys that list_channels gives.")]
+SessionId = Annotated[str, Field(max_length=100)]
 Decider = Annotated[
     Someone, Field(description="The person who breaks ties and closes votes; often your user.")
 ]
 Voters = Annotated[
     tuple[Someone, ...],
-    Field(max_length=VOTERS, description="They are pinged; a vote ends once all have voted."),
+    Field(description="They are pinged; a vote ends once all have voted."),
+    BeforeValidator(_few_voters),
 ]
 Deadline = Annotated[
-    str, Field(description="How long a vote is open: 90m, 4h, 2d. By default, the channel's.")
+    str,
+    Field(
+        max_length=40,
+        description="How long a vote is open: 90m, 4h, 2d. By default, the channel's.",
+    ),
 ]
 Blind = Annotated[bool, Field(description="Hide the tally until the vote closes.")]
 AgentName = Annotated[

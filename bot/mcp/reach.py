@@ -8,9 +8,7 @@ from core.people import Person, Place
 from core.session import Session
 from workers.store.documents import Store
 
-_CHANNEL = re.compile(
-    r"slack:[TE][A-Z0-9]{1,20}:[CGD][A-Z0-9]{1,20}|discord:[0-9]{1,20}:[0-9]{1,20}"
-)
+_CHANNEL = re.compile(r"slack:T[A-Z0-9]{1,20}:[CGD][A-Z0-9]{1,20}|discord:[0-9]{1,20}:[0-9]{1,20}")
 _SESSION = re.compile(r"[0-9a-f]{1,64}")
 # An id goes into mentions and keys as it stands, so only the platform's own form will do.
 _PERSON = {
@@ -32,11 +30,14 @@ class Reach:
             raise InputError(f"That channel is not open to agents. Use {', '.join(self.places)}.")
         return found
 
+    def refs(self, session_id: str) -> list[str]:
+        """Where a session of that id could be."""
+        scopes = sorted({place.scope for place in self.places.values()})
+        return [f"{scope}:{session_id}" for scope in scopes if _SESSION.fullmatch(session_id)]
+
     def session(self, store: Store, session_id: str) -> Session:
         """A session of any other channel is, to an agent, one that does not exist."""
-        scopes = {place.scope for place in self.places.values()}
-        for scope in scopes if _SESSION.fullmatch(session_id) else ():
-            session = store.load(f"{scope}:{session_id}")
+        for session in map(store.load, self.refs(session_id)):
             if session and session.place.key in self.places and session.status != "closed":
                 return session
         raise InputError(
@@ -53,6 +54,13 @@ def person_in(place: Place, person_id: str, name: str) -> Person:
 
 
 def _place(entry: str) -> Place:
+    if entry.startswith("slack:E"):
+        # The listener files everything under the workspace, and would find no such session.
+        raise InputError(
+            f"CLARIFY_MCP_CHANNELS holds “{entry}”, with an Enterprise Grid organisation's id. "
+            "Use the workspace's, which starts with T: the team_id that Slack's auth.test gives "
+            "for the bot's token."
+        )
     if not _CHANNEL.fullmatch(entry):
         raise InputError(
             f"CLARIFY_MCP_CHANNELS holds “{entry}”. Write each channel with ids, "

@@ -1,6 +1,6 @@
 """What agents get back."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
@@ -8,6 +8,35 @@ from core.artifacts.contract import Decision, Precedent, Rule, Vote
 from core.cards import ROOT
 from core.rounds.standing import answerable, waited_for
 from core.session import Session, Status
+from core.words import clip
+
+RESULT_CHARS = 1_000_000
+
+
+class _Result(BaseModel):
+    shortened: bool = Field(
+        default=False,
+        description="It was too long: lists and texts are cut, and the artifact is left out. "
+        "The thread has it all.",
+    )
+
+    def fitted(self) -> Self:
+        result, items = self, 128
+        while len(result.model_dump_json()) > RESULT_CHARS:
+            data = result.model_dump(mode="json") | {"shortened": True, "artifact": None}
+            result, items = self.model_validate(_cut(data, items)), items // 2
+        return result
+
+
+def _cut(value: Any, items: int) -> Any:
+    match value:
+        case str():
+            return clip(value, 100 + 10 * items)
+        case list():
+            return [_cut(item, items) for item in value[:items]]
+        case dict():
+            return {key: _cut(item, items) for key, item in value.items()}
+    return value
 
 
 class OpenChannel(BaseModel):
@@ -15,11 +44,11 @@ class OpenChannel(BaseModel):
     project: str = Field(description="What the channel is about, if its people have said.")
 
 
-class Channels(BaseModel):
+class Channels(_Result):
     channels: list[OpenChannel]
 
 
-class Matches(BaseModel):
+class Matches(_Result):
     decisions: list[Precedent]
 
 
@@ -46,7 +75,7 @@ class Decided(BaseModel):
         return cls.model_validate(decision, from_attributes=True)
 
 
-class Report(BaseModel):
+class Report(_Result):
     session: str
     channel: str
     status: Status = Field(description="Decisions may still change until this is `finished`.")
@@ -59,10 +88,10 @@ class Report(BaseModel):
     artifact: dict[str, Any] | None = Field(description="The whole record, once finished.")
 
     @classmethod
-    def of(cls, session: Session, *, worked: bool) -> "Report":
+    def of(cls, session: Session, *, worked: bool, blocked: str) -> "Report":
         artifact = session.artifact if session.status == "finished" else None
         decisions = artifact.data.decisions if artifact else session.progress.decisions
-        problems = [session.unreachable, *(failure.cause for failure in session.failures.values())]
+        problems = [session.unreachable, blocked, *(f.cause for f in session.failures.values())]
         if session.unfinished and not worked:
             problems.append("No worker is running. The session is saved, and goes on once one is.")
         return cls(

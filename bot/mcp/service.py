@@ -14,9 +14,13 @@ from core.limits import InputError
 from workers.runtime import Runtime
 
 PATH = "/mcp"
+REQUEST_BYTES = 2**20
+"""Room for the longest request and the most voters. A body is parsed on the event loop."""
 
 
 class McpService:
+    cut_off = False
+
     def __init__(self, runtime: Runtime, *, shares_store: bool = True) -> None:
         secret = runtime.settings.clarify_mcp_token
         self._token = secret.get_secret_value().strip().encode() if secret else b""
@@ -28,7 +32,9 @@ class McpService:
         # Stateless, so that a restart drops no client. A proxy may pass on any host name, and the
         # token guards against DNS rebinding; a web page, which sends an Origin, is still refused.
         server.streamable_http_app(
-            stateless_http=True, transport_security=TransportSecuritySettings(validate_host=False)
+            stateless_http=True,
+            transport_security=TransportSecuritySettings(validate_host=False),
+            max_request_body_size=REQUEST_BYTES,
         )
         self._transport = server.session_manager
         self.ready = asyncio.Event()

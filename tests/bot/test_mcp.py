@@ -1,6 +1,8 @@
 """The SDK's own client against the server: in this process, over stdio and over HTTP."""
 
+import json
 import sys
+import threading
 from contextlib import asynccontextmanager, closing, contextmanager
 from functools import partial
 
@@ -204,6 +206,7 @@ def test_without_redis_only_the_gate_works(tmp_path):
         ({"CLARIFY_MCP_TOKEN": "  "}, "CLARIFY_MCP_TOKEN"),
         ({"CLARIFY_MCP_TOKEN": TOKEN, "CLARIFY_MCP_CHANNELS": "#general"}, "slack:TEAM_ID"),
         ({"CLARIFY_MCP_TOKEN": TOKEN, "CLARIFY_MCP_CHANNELS": "terminal:a:folder"}, "slack:"),
+        ({"CLARIFY_MCP_TOKEN": TOKEN, "CLARIFY_MCP_CHANNELS": "slack:E12:C34"}, "starts with T"),
     ],
 )
 def test_http_does_not_start_on_bad_settings(env, cause, monkeypatch):
@@ -236,6 +239,7 @@ def test_the_tools_are_those_in_the_manual_and_none_votes(agent):
     for tool in tools:
         for name in (tool.name, *tool.input_schema["properties"]):
             assert f"`{name}`" in manual
+        assert '"maxItems": 1000' not in json.dumps(tool.input_schema)
 
 
 def test_the_gate_asks_its_question_of_the_agent_alone(team, agent):
@@ -363,3 +367,73 @@ def test_an_agent_hears_that_no_worker_runs_and_that_redis_is_down(redis_server)
         assert "No worker" in agent.call("start_session", **asked)["problems"][0]
         redis_server.kill()
         assert "cannot reach its store" in agent.refusal("start_session", **asked)
+
+
+def test_a_flood_of_arguments_gets_a_short_refusal(team, agent):
+    flood = dict.fromkeys(map(str, range(250_000)), 0)
+    for changes, cause in [
+        (flood, "at most 20 keys"),
+        ({"decider": flood}, "at most 20 keys"),
+        ({"decider": json.dumps(flood)}, "at most 20 keys"),
+        ({"decider": {"x" * 100_000: 0}}, "Field required"),
+        ({"voters": [{"a": 0, "b": 0}] * 1_000}, "Field required"),
+        ({"deadline": "9" * 100_000}, "at most 40"),
+    ]:
+        refusal = agent.refusal("ask_team", **poll(team) | changes)
+        assert cause in refusal
+        assert len(refusal) <= 2_000
+    assert team.rig.sessions() == []
+
+
+def test_waits_share_their_reading(team, agent, monkeypatch):
+    session = agent.call("ask_team", **poll(team))["session"]
+    arrive(team)
+    monkeypatch.setattr("bot.mcp.waiting.TRUSTED_SECONDS", 600)
+    readers, load = [], team.rig.store.load
+    monkeypatch.setattr(
+        team.rig.store,
+        "load",
+        lambda ref: readers.append(threading.current_thread().name) or load(ref),
+    )
+    calls = [agent.begin("get_session", session=session, wait_seconds=50) for _ in range(50)]
+    agent.call("get_session", session=session, wait_seconds=1)
+    assert sum(name.startswith("mcp") for name in readers) == 1
+    team.say("1b")
+    team.say("close")
+    assert {call.result(90).structured_content["status"] for call in calls} == {"finished"}
+
+
+def test_a_report_that_is_too_long_is_cut_and_says_so(team, agent, monkeypatch):
+    session = agent.call("ask_team", **poll(team))["session"]
+    arrive(team)
+    team.say("1b because " + "it is fast " * 200, by="bob")
+    team.say("close")
+    assert not agent.call("get_session", session=session)["shortened"]
+    monkeypatch.setattr("bot.mcp.reports.RESULT_CHARS", 1_500)
+    report = agent.call("get_session", session=session)
+    assert (report["shortened"], report["artifact"]) == (True, None)
+    assert report["decisions"][0]["choice"] == "Redis"
+    assert len(json.dumps(report, separators=(",", ":"), ensure_ascii=False)) <= 1_500
+
+
+def test_a_blind_vote_shows_an_agent_no_ballot(team, agent):
+    voters = [team.person(name).model_dump() for name in ("bob", "cy")]
+    session = agent.call("ask_team", **poll(team, voters=voters, blind=True))["session"]
+    arrive(team)
+    before = agent.call("get_session", session=session)
+    team.say("1b because it is running", by="bob")
+    assert agent.call("get_session", session=session) == before | {"waiting_for": ["cy"]}
+    assert (
+        agent.call("search_decisions", channel=team.place.key, words="retries")["decisions"] == []
+    )
+
+
+def test_a_slow_verdict_is_kept_for_the_next_call(team, agent, monkeypatch):
+    released = threading.Event()
+    team.model.script("gate", lambda _call: released.wait(90) and {})
+    with monkeypatch.context() as patched:
+        patched.setattr("bot.mcp.waiting.LONGEST_WAIT", 0.05)
+        assert "Call gate again" in agent.refusal("gate", goal=REQUEST)
+    released.set()
+    assert agent.call("gate", goal=REQUEST)["decision"] == "proceed"
+    assert len(team.model.calls_to("gate")) == 1
