@@ -32,6 +32,10 @@ class Service(Protocol):
     @property
     def routes(self) -> Sequence[BaseRoute]: ...
 
+    @property
+    def cut_off(self) -> bool:
+        """Whether what people do cannot reach it just now."""
+
     async def run(self) -> None:
         """Connect, and go on until cancelled."""
 
@@ -63,7 +67,8 @@ def host(runtime: Runtime, services: Sequence[Service], role: Role | Literal["mc
             stack.enter_context(Pool(runtime))
         port = listener.getsockname()[1] if listener else None
         fields = {"role": role, "platforms": runtime.platforms, "port": port}
-        asyncio.run(_run(services, [*health.routes(runtime), *routes], listener, fields))
+        checks = health.routes(runtime, lambda: any(service.cut_off for service in services))
+        asyncio.run(_run(services, [*checks, *routes], listener, fields))
 
 
 def _services(runtime: Runtime, role: Role) -> list[Service]:
@@ -76,7 +81,7 @@ def _services(runtime: Runtime, role: Role) -> list[Service]:
     if "discord" in wanted:
         from bot.discord.service import DiscordService
 
-        services.append(DiscordService(desk, runtime.settings))
+        services.append(DiscordService(desk, runtime.settings, runtime))
     if role == "all" and runtime.settings.clarify_mcp_token:
         from bot.mcp.service import McpService
 

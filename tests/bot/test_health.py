@@ -94,3 +94,11 @@ def test_both_fail_without_redis(redis_server):
         assert get(runtime, "/healthz").status_code == 200
         redis_server.kill()
         assert get(runtime, "/healthz").status_code == get(runtime, "/metrics").status_code == 503
+
+
+def test_health_fails_while_a_listener_is_cut_off(idle):
+    listener = SimpleNamespace(cut_off=True)
+    client = TestClient(Starlette(routes=health.routes(idle, lambda: listener.cut_off)))
+    assert client.get("/healthz").status_code == 503
+    listener.cut_off = False
+    assert client.get("/healthz").status_code == 200

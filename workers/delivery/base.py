@@ -53,6 +53,9 @@ class Courier(Protocol):
     def apologise(self, address: Address, text: str) -> None:
         """Tell the starter why the session's cards do not arrive, if they can be reached."""
 
+    def posted_result(self, address: Address, key: str) -> bytes | None:
+        """None if that card is not in the thread; else its artifact, or b"" if that is gone."""
+
     def download(self, attachment: Attachment) -> bytes: ...
 
     def read_conversation(self, place: Place, handle: str) -> list[Remark]:
