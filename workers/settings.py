@@ -1,10 +1,12 @@
 """Settings, from the environment or a named file."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
+from dotenv.parser import Binding, parse_stream
 from pydantic import (
     BaseModel,
     Field,
@@ -13,6 +15,7 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
@@ -31,9 +34,7 @@ class Webhook(BaseModel):
 class Settings(BaseSettings):
     """Each field is read from the variable of the same name in capitals."""
 
-    model_config = SettingsConfigDict(
-        extra="ignore", env_ignore_empty=True, env_file_encoding="utf-8-sig", frozen=True
-    )
+    model_config = SettingsConfigDict(extra="ignore", env_ignore_empty=True, frozen=True)
 
     clarify_model: str = "gemini:gemini-4-hydrogen"
     clarify_model_timeout: float = Field(90, gt=0)
@@ -83,6 +84,13 @@ class Settings(BaseSettings):
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
+    @model_validator(mode="before")
+    @classmethod
+    def _trimmed(cls, given: dict[str, object]) -> dict[str, object]:
+        """Windows' `set`, and a CRLF file that a shell or Docker has read, leave space behind."""
+        trimmed = {name: v.strip() if isinstance(v, str) else v for name, v in given.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
+
     @field_validator("clarify_model")
     @classmethod
     def _names_a_back_end(cls, value: str) -> str:
@@ -126,9 +134,9 @@ def load_settings(env_file: Path | None = None, model: str | None = None) -> Set
     if env_file and not env_file.is_file():
         raise InputError(f"There is no settings file at {env_file}.")
     try:
-        if model:
-            return Settings(_env_file=env_file, clarify_model=model)
-        return Settings(_env_file=env_file)
+        encoding = _checked_encoding(env_file) if env_file else None
+        chosen: dict[str, Any] = {"clarify_model": model} if model else {}
+        return Settings(_env_file=env_file, _env_file_encoding=encoding, **chosen)
     except ValidationError as error:
         # The values are left out: they may be secrets.
         faults = (
@@ -138,5 +146,36 @@ def load_settings(env_file: Path | None = None, model: str | None = None) -> Set
         raise InputError("Bad settings. " + "; ".join(faults)) from None
     except SettingsError as error:
         raise InputError(f"Bad settings: {error}. It must be JSON.") from None
-    except UnicodeDecodeError:
+    except UnicodeError:
         raise InputError(f"Save {env_file} as UTF-8.") from None
+
+
+def _checked_encoding(file: Path) -> str | None:
+    """The file's encoding, once no setting in it would be skipped or misread."""
+    import chardet
+
+    encoding = chardet.detect(file.read_bytes())["encoding"]
+    with file.open(encoding=encoding) as stream:
+        for entry in parse_stream(stream):
+            if fault := _fault(entry):
+                text = entry.original.string
+                line = entry.original.line + text.removesuffix(text.lstrip()).count("\n")
+                raise InputError(f"{file}, line {line}: {fault}.")
+    return encoding
+
+
+def _fault(entry: Binding) -> str:
+    """Lines that name none of our settings may be another application's, and are left alone."""
+    written = entry.original.string
+    if "\0" in written:
+        return "this is not text; save the file as UTF-8"
+    name, value = (entry.key or "").lower(), entry.value
+    if name not in Settings.model_fields or value is None:
+        head = written.partition("=")[0].partition("#")[0].lower()
+        meant = next((w for w in re.findall(r"\w+", head) if w in Settings.model_fields), "")
+        return meant and f"write it as {meant.upper()}=value, and close any quote"
+    if value.startswith(tuple("“”‘’„«")):
+        return f"{name.upper()} needs straight quotes"
+    if name == "clarify_data_dir" and re.search(r"[\x00-\x1f]", value):
+        return "a path with backslashes needs single quotes"
+    return ""

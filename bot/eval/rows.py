@@ -1,6 +1,8 @@
 """Labelled requests: reading them from JSON Lines, and drawing a sample."""
 
 import hashlib
+import io
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
@@ -17,9 +19,10 @@ from pydantic import (
     model_validator,
 )
 
-from core.context.documents import read_text
-from core.limits import ATTACHMENT_BYTES, TEXT_CHARS, InputError
+from core.limits import TEXT_CHARS, InputError
 from core.values import Value
+
+FILE_MIB = 20
 
 Text = Annotated[str, StringConstraints(min_length=1, max_length=TEXT_CHARS)]
 Label = Annotated[bool, BeforeValidator(lambda raw: raw.strip() if isinstance(raw, str) else raw)]
@@ -74,21 +77,33 @@ RowT = TypeVar("RowT", bound=Row)
 
 
 def read_rows(file: Path, kind: type[RowT]) -> list[RowT]:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(ATTACHMENT_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     rows = []
-    for number, text in enumerate(read_text(file.name, data).split("\n"), 1):
-        if not text.strip():
+    for number, line in enumerate(io.StringIO(_text_of(file), newline=None), 1):
+        # Files that were joined together have a byte-order mark at each seam.
+        if not (text := line.lstrip("\ufeff").strip()):
             continue
         try:
             row = kind.model_validate_json(text)
         except ValidationError as error:
             raise InputError(f"{file.name}, line {number}: {_fault(error)}.") from None
         rows.append(row.but(id=row.id or f"line {number}"))
+    if not rows:
+        raise InputError(f"{file.name} is empty.")
     return rows
+
+
+def _text_of(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(FILE_MIB * 2**20 + 1)
+        if len(data) > FILE_MIB * 2**20:
+            raise InputError(f"{file.name} is too large: the limit is {FILE_MIB} MiB.")
+        # As `json.loads` decodes bytes. UTF-16 cannot be cut into lines before that.
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 @dataclass(frozen=True)

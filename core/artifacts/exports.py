@@ -1,9 +1,9 @@
 """An artifact in the formats that people and other tools read, and back from its file."""
 
+import json
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import from_json
 
 from core.artifacts.contract import FORMAT_VERSION, Artifact
 from core.artifacts.markdown import render
@@ -63,15 +63,11 @@ def read_artifact(name: str, data: bytes) -> Artifact:
 
 
 def _read_json(name: str, data: bytes) -> object:
-    from charset_normalizer import from_bytes
-
-    encodings = ["utf_8", "utf_16", "cp1252", "gb18030"]
-    text = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
-    if text is None:
-        raise InputError(_("{name} is not a text file.", name=name))
     try:
-        return from_json(str(text))
-    except ValueError as error:
+        return json.loads(data)
+    except UnicodeDecodeError:
+        raise InputError(_("{name} is not UTF-8 text. Save it as UTF-8.", name=name)) from None
+    except (ValueError, RecursionError) as error:
         message = _(
             "{name} is not valid JSON ({fault}). An artifact is the clarify-….json file that a "
             "session ends with.",

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.eval.gate import balanced_sample
-from bot.eval.rows import Detail, GateRow, InterviewRow, Sampling, read_rows
+from bot.eval.rows import FILE_MIB, Detail, GateRow, InterviewRow, Sampling, read_rows
 from core.limits import InputError
 
 GOOD = '{"request": "Add a café menu", "needs_question": true}'
@@ -22,6 +22,15 @@ def test_a_file_as_windows_saves_it(read, encoding):
     rows = read(f"{GOOD}\r\n \r\n{GOOD}\r\n\r\n", encoding=encoding)
     assert [row.id for row in rows] == ["line 1", "line 3"]
     assert rows[0].request == "Add a café menu"
+
+
+def test_joined_files_and_old_line_ends(read):
+    assert len(read(f"{GOOD}\r\ufeff{GOOD}\r")) == 2
+
+
+def test_a_legacy_code_page_is_refused_and_not_garbled(read):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read(GOOD, encoding="cp1252")
 
 
 def test_labels_as_people_write_them(read):
@@ -53,8 +62,8 @@ def test_a_bad_row_is_named_by_its_line(read, bad, cause):
 def test_empty_and_oversized_files_are_refused(read):
     with pytest.raises(InputError, match="empty"):
         read("\n\n")
-    with pytest.raises(InputError, match="2 MiB"):
-        read(f"{GOOD}\n" * 50_000)
+    with pytest.raises(InputError, match="too large"):
+        read(" " * (FILE_MIB * 2**20 + 1))
 
 
 def test_details_in_either_form(read):

@@ -156,7 +156,7 @@ def test_an_unknown_format_lists_the_known_ones():
         export(FULL, "pdf")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_bare_artifact_is_read_as_people_save_it(encoding):
     text = json.dumps(BARE, indent=2, ensure_ascii=False).replace("\n", "\r\n")
     artifact = read_artifact("a.json", text.encode(encoding))
@@ -164,7 +164,7 @@ def test_a_bare_artifact_is_read_as_people_save_it(encoding):
     assert all("CSV" in export(artifact, name) for name in FORMATS)
 
 
-@pytest.mark.parametrize("text", ["导出每周的报表", "🎉 «é» ñ", "<|>~`^" * 50])
+@pytest.mark.parametrize("text", ["导出每周的报表", "🎉 «é» ñ", "€5", "<|>~`^" * 50])
 def test_what_is_written_reads_back_the_same(text):
     assert read_artifact("a.json", saying(text).to_json().encode()) == saying(text)
 
@@ -176,7 +176,7 @@ def test_what_is_written_reads_back_the_same(text):
         (b"# The brief", "not valid JSON"),
         (b'{"slug": "a",\n', "line 2"),
         (b"[" * 5000, "not valid JSON"),
-        (bytes(range(256)) * 4, "not a text file"),
+        ('{"slug": "café"}'.encode("cp1252"), "Save it as UTF-8"),
         (b"[]", "At top level"),
         (json.dumps(BARE | {"skill": "research"}).encode(), "At skill"),
         (b'{"data": {"format_version": 2}}', "Upgrade"),
