@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
-from bot.cli.common import EnvFile, ModelName, plain_errors
+from bot.cli.common import AS_PATH, EnvFile, ModelName, argument_text, plain_errors
 
 
-def _flag(name: str, about: str) -> Any:
-    return typer.Option(name, help=about)
+def _flag(name: str, about: str, **more: Any) -> Any:
+    return typer.Option(name, help=about, **more)
 
 
 def _resume_command(options: dict[str, Path | str | None]) -> str:
@@ -42,8 +42,8 @@ def chat(
     defaults: Annotated[bool, _flag("--settings", "Show or edit its defaults.")] = False,
     search: Annotated[bool, _flag("--search", "Search its past decisions.")] = False,
     resume: Annotated[bool, _flag("--resume", "Go on with a saved session.")] = False,
-    out: Annotated[Path, _flag("--out", "Where the artifact goes.")] = Path(),
-    project: Annotated[Path | None, _flag("--project", "The project's folder.")] = None,
+    out: Annotated[Path, _flag("--out", "Where the artifact goes.", **AS_PATH)] = Path(),
+    project: Annotated[Path | None, _flag("--project", "The project's folder.", **AS_PATH)] = None,
     no_project: Annotated[bool, _flag("--no-project", "Leave the working folder unread.")] = False,
     model: ModelName = None,
     env_file: EnvFile = None,
@@ -62,7 +62,7 @@ def chat(
             takewhile(lambda w: w.startswith("@") and " " not in w, words if names else ())
         )
         asked = Invocation(
-            text=" ".join(words[len(more_names) :]).strip(),
+            text=argument_text(words[len(more_names) :]),
             research=research,
             participants=tuple(person(name.strip(",")) for name in (*names, *more_names)),
         )

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.common import EnvFile, plain_errors
+from bot.cli.common import AS_PATH, EnvFile, echo, plain_errors
+from core.artifacts.plain import plain_json
 from core.limits import InputError
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Measure a model's questions beside a plain prompt.", no_args_is_help=True)
 
-File = Annotated[Path, typer.Argument(help="Labelled requests, as JSON Lines.")]
+File = Annotated[Path, typer.Argument(help="Labelled requests, as JSON Lines.", **AS_PATH)]
 Model = Annotated[
     str | None, typer.Option(help="gemini:ID, openai:ID, local:HUB_ID_OR_FOLDER or files:DIR.")
 ]
@@ -24,7 +25,9 @@ Limit = Annotated[int | None, typer.Option(min=1, help="Take a sample of this ma
 Seed = Annotated[int, typer.Option(help="Fixes the shuffled order of the rows.")]
 Offset = Annotated[int, typer.Option(min=0, help="Skip this many rows of the shuffled order.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Report = Annotated[Path | None, typer.Option(help="Write the Markdown report to this file.")]
+Report = Annotated[
+    Path | None, typer.Option(help="Write the Markdown report to this file.", **AS_PATH)
+]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Ignore the replies of earlier runs.")]
 Concurrency = Annotated[
     int | None, typer.Option(min=1, max=512, help="Calls at once: 8, or 1 with a local model.")
@@ -84,7 +87,7 @@ def interview(
     as_json: AsJson = False,
     report: Report = None,
     transcripts: Annotated[
-        Path | None, typer.Option(help="Write each session into this folder.")
+        Path | None, typer.Option(help="Write each session into this folder.", **AS_PATH)
     ] = None,
     fresh: Fresh = False,
     concurrency: Concurrency = None,
@@ -136,7 +139,7 @@ def _exits() -> Iterator[None]:
         try:
             yield
         except UnfinishedError as error:
-            typer.echo(str(error), err=True)
+            echo(str(error), err=True)
             raise typer.Exit(3) from None
 
 
@@ -155,12 +158,12 @@ def _publish(
     as_json: bool,
 ) -> None:
     if as_json:
-        typer.echo(run.model_dump_json(indent=2, ensure_ascii=True))
+        echo(plain_json(run.model_dump_json(indent=2, ensure_ascii=True)))
     if report:
         report.write_text(markdown, encoding="utf-8")
-        typer.echo(f"Wrote {report}", err=True)
+        echo(f"Wrote {report}", err=True)
     if as_json or report:
         for warning in run.warnings:
-            typer.echo(f"Warning: {warning}", err=True)
+            echo(f"Warning: {warning}", err=True)
     else:
-        typer.echo(markdown, nl=False)
+        echo(markdown.rstrip())

@@ -6,12 +6,14 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import plain_errors
+from bot.cli.common import AS_PATH, plain_errors
 from core.limits import InputError
 
 
 def export(
-    artifact: Annotated[Path | None, typer.Argument(help="A session's JSON artifact.")] = None,
+    artifact: Annotated[
+        Path | None, typer.Argument(help="A session's JSON artifact.", **AS_PATH)
+    ] = None,
     kind: Annotated[
         str, typer.Option("--format", help="markdown, madr, spec-kit or csv.")
     ] = "markdown",

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import EnvFile, ModelName, plain_errors
+from bot.cli.common import EnvFile, ModelName, argument_text, plain_errors
+from core.artifacts.plain import plain_json
 
 
 def gate(
@@ -20,8 +21,8 @@ def gate(
     from workers.verdict import check_request, judge
 
     with plain_errors():
-        request, settings = " ".join(text), load_settings(env_file, model)
+        request, settings = argument_text(text), load_settings(env_file, model)
         check_request(request, capabilities)
         small = settings.small_model
         verdict = judge(open_model(settings), request, capabilities, Tallies(), small=small)
-    typer.echo(verdict.model_dump_json(indent=2))
+    typer.echo(plain_json(verdict.model_dump_json(indent=2)))

@@ -3,8 +3,10 @@
 import typer
 
 from bot.cli import chat, evaluate, export, gate, mcp, operate, serve
+from bot.cli.common import Commands
 
 app = typer.Typer(
+    cls=Commands,
     help="Turn a vague request into decisions that a team has really made.",
     no_args_is_help=True,
     add_completion=False,

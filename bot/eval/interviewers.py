@@ -9,8 +9,9 @@ from rich.console import Console
 
 from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion
 from bot.eval.models import Meter, PendingError, Respondent
-from bot.terminal.render import literal, print_card
+from bot.terminal.render import print_card
 from core.analyses.base import analysis_of
+from core.artifacts.plain import plain
 from core.cards import Card
 from core.effects import Effect, Think
 from core.engine import fold
@@ -70,7 +71,7 @@ class PlainInterviewer(Interviewer):
     @property
     def transcript(self) -> str:
         parts = (f"> {self._request}", *self._exchanges, *(f"Q: {q}" for q in self._open))
-        return literal("\n\n".join(parts)) + "\n"
+        return plain("\n\n".join(parts)) + "\n"
 
 
 class SessionInterviewer(Interviewer):
@@ -162,7 +163,7 @@ class SessionInterviewer(Interviewer):
         return Thought(effect=effect.id, reply=reply.model_dump(mode="json"))
 
     def _echo(self, text: str) -> None:
-        self._page.write("".join(f"\n> {literal(line)}" for line in text.splitlines()) + "\n")
+        self._page.write("".join(f"\n> {plain(line)}" for line in text.splitlines()) + "\n")
 
     def _print(self, session: Session) -> None:
         with speaking(session.language):

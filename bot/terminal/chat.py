@@ -2,41 +2,39 @@
 
 import re
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 
 from rich.console import Console
-from rich.text import Text
 
 from bot import channel_desk
 from bot.origin import Message, Origin
-from bot.starting import check_limits, prepare, start
+from bot.starting import check_files, check_limits, prepare, start
 from bot.terminal import inbound
-from bot.terminal.files import taken_slugs, write_files
-from bot.terminal.render import print_card
+from bot.terminal.files import delete_files, taken_slugs, write_files
+from bot.terminal.paths import path_of
+from bot.terminal.render import print_card, say
+from bot.terminal.typed import Reader
 from bot.terminal.workflows import mark, with_guidance_on_disk
 from core.artifacts.contract import Artifact
+from core.artifacts.plain import DONE_MARKER
 from core.cards import Card, Receipt, note
 from core.engine.overview import thread_help
 from core.events import Said
 from core.flags import Invocation
 from core.limits import InputError
 from core.locales import _, speaking
-from core.people import Attachment
 from core.session import Session
 from workers import inbox
 from workers.runtime import Runtime
-
-ReadLine = Callable[[str], str | None]
-"""Given a prompt, the next line; None at the end of the input."""
 
 CREW: list[tuple[str, ...]] = [("fold", "fetch", "think")] * 2 + [
     ("fold", "fetch", "think", "guess")
 ]
 SMALL_CREW: list[tuple[str, ...]] = [("fold", "fetch"), ("think",)]
 PROGRESS_SECONDS = 10
+_SWITCH = re.compile(r"^/as[^\S\n]++(\S.*)", re.IGNORECASE | re.MULTILINE)
 
 
 class Exit(IntEnum):
@@ -63,6 +61,7 @@ class Terminal:
         self._printed: dict[str, Card] = {}
         self._session: Session | None = None
         self._known: Artifact | None = None
+        self._recorded: Session | None = None
         self.ref = ""
 
     @property
@@ -76,13 +75,12 @@ class Terminal:
 
     def start(self, asked: Invocation, *, read_project: bool = True) -> None:
         check_limits(Message(asked.text))
-        files = []
-        if document := inbound.file_named(asked.text):
-            asked = replace(asked, text="")
-            files.append(document)
+        text, files = inbound.with_files(asked.text, opening=True)
+        asked = replace(asked, text=text)
         if asked.research:
-            files.append(Attachment(name=asked.research, size=0, handle=asked.research))
-        message = Message(asked.text, attachments=tuple(files))
+            research = inbound.attachment(path_of(asked.research)).but(name=asked.research)
+            files += (research,)
+        message = Message(asked.text, attachments=files)
         folder = str(self._folder.resolve()) if read_project else ""
         started = prepare(self._runtime, self._origin, message, asked, folder=folder)
         started = with_guidance_on_disk(self._out, started)
@@ -90,36 +88,57 @@ class Terminal:
 
     def reopen(self, session: Session) -> None:
         self.ref, self._known = session.ref, session.artifact
+        self._recorded = session if session.artifact else None
         self._speaker = session.person(session.decider)
-        self._console.print(Text(session.title, style="bold"))
+        say(self._console, session.title, "bold")
         if session.unfinished:
             self.hear("resume")
         else:
             print_card(self._console, note(*thread_help()[-1:]))
 
     def hear(self, text: str) -> None:
-        if switch := re.fullmatch(r"/as\s+(\S.*)", text.strip(), re.IGNORECASE):
-            self._speaker = inbound.person(switch[1])
-        elif text.strip():
-            check_limits(Message(text))
-            origin, mentions = self._origin, inbound.mentions_in(text)
-            said = Said(person=origin.person, text=text.strip(), at=origin.at, mentions=mentions)
-            inbox.submit(self._runtime, self.ref, said)
+        check_limits(Message(text))
+        # A paste that begins with /as is a script, in which each /as line begins a message.
+        before, *turns = _SWITCH.split(text.strip())
+        if before or not turns:
+            self._submit(text)
+            return
+        for name, said in zip(turns[::2], turns[1::2], strict=True):
+            self._speaker = inbound.person(name)
+            self._submit(said)
 
-    def converse(self, read_line: ReadLine) -> Exit:
+    def _submit(self, typed: str) -> None:
+        text, files = inbound.with_files(typed, opening=False)
+        check_files(files)
+        if text or files:
+            origin, mentions = self._origin, inbound.mentions_in(text)
+            said = Said(person=origin.person, text=text, at=origin.at, mentions=mentions)
+            inbox.submit(self._runtime, self.ref, said.but(attachments=files))
+
+    def has_news(self) -> bool:
+        session = self._runtime.store.load(self.ref)
+        return session is None or bool(session.undelivered())
+
+    def show_news(self) -> bool:
+        if session := self._runtime.store.load(self.ref):
+            self._show(session)
+        return session is not None and self._takes_messages(session)
+
+    def _takes_messages(self, session: Session) -> bool:
+        if session.status == "finished":
+            return session.artifact == self._known
+        return session.status not in ("stopped", "closed")
+
+    def converse(self, read: Reader) -> Exit:
         """Take turns until the session ends, or the input does."""
-        while session := self.wait():
-            if session.status in ("stopped", "closed"):
-                break
-            if session.status == "finished" and session.artifact != self._known:
-                break
-            if (text := read_line(f"{self._speaker.name}> ")) is None:
+        while (session := self.wait()) and self._takes_messages(session):
+            if (text := read(f"{self._speaker.name}> ", self)) is None:
                 break
             try:
                 with speaking(session.language):
                     self.hear(text)
             except InputError as error:
-                self._console.print(Text(str(error)))
+                say(self._console, str(error))
         return self.outcome()
 
     def wait(self) -> Session | None:
@@ -153,16 +172,14 @@ class Terminal:
             never_began = session.progress.stage == "opening"
             return Exit.BAD_USAGE if never_began else Exit.FINISHED
         with speaking(session.language):
+            command = self._resume_command
             if session.unfinished:
-                hint = Text("\n" + _("Saved. Go on with: {command}", command=self._resume_command))
+                hint = "\n" + _("Saved. Go on with: {command}", command=command)
             else:
-                how = _(
-                    "To reopen it: {command} correct: what is wrong", command=self._resume_command
-                )
-                hint = Text(how, style="dim")
-        self._console.print(hint, soft_wrap=True)
+                hint = _("To reopen it: {command} correct: what is wrong", command=command)
+        say(self._console, hint, "" if session.unfinished else "dim", wrap=False)
         if session.status == "finished" and session.options.mode == "deep":
-            self._console.print(Text("<deep-interview-done/>"))
+            self._console.print(DONE_MARKER, soft_wrap=True)
         if session.failures:
             return Exit.FAILED
         return Exit.UNFINISHED if session.unfinished else Exit.FINISHED
@@ -170,6 +187,7 @@ class Terminal:
     def _show(self, session: Session) -> None:
         self._session = session
         mark(self._out, session)
+        self._follow_record(session)
         new = [card for card in session.undelivered() if card.key not in session.receipts]
         edited = [card for card in session.undelivered() if card.key in session.receipts]
         # Progress reads best after the echo of an answer, and before the next question.
@@ -187,4 +205,17 @@ class Terminal:
 
     def _save_files(self, session: Session, card: Card) -> None:
         for path in write_files(self._out, session, card.files) if card.files else ():
-            self._console.print(Text(_("Wrote {path}", path=path), style="green"))
+            say(self._console, _("Wrote {path}", path=path), "green")
+
+    def _follow_record(self, session: Session) -> None:
+        """Only `forget` takes a record away, and then its files go too."""
+        if session.artifact:
+            self._recorded = session
+        elif session.status == "closed" and self._recorded:
+            deleted, changed = delete_files(self._out, self._recorded)
+            self._recorded = None
+            with speaking(session.language):
+                for path in deleted:
+                    say(self._console, _("Deleted {path}", path=path))
+                for path in changed:
+                    say(self._console, _("Kept {path}, as it has been edited since.", path=path))

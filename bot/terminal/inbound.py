@@ -1,11 +1,16 @@
 """Typed lines and paths, translated for the desk."""
 
+import mimetypes
 import re
 import time
 import uuid
+from itertools import takewhile
 from pathlib import Path
 
 from bot.origin import Origin
+from bot.terminal.paths import file_at, is_spelled_out, path_of, words_of
+from core.context.documents import DOCUMENT_SUFFIXES
+from core.limits import InputError
 from core.people import Attachment, Person, Place
 from workers.store.keys import digest
 
@@ -29,12 +34,42 @@ def origin_of(place: Place, speaker: Person) -> Origin:
     return Origin(place, speaker, event_id=uuid.uuid4().hex, at=time.time(), direct=True)
 
 
-def file_named(text: str) -> Attachment | None:
-    """A path that does not exist is just text."""
-    try:
-        path = Path(text.strip()).expanduser()
-        if path.is_file():
-            return Attachment(name=path.name, size=path.stat().st_size, handle=str(path.resolve()))
-    except (OSError, ValueError, RuntimeError):
-        pass
-    return None
+def with_files(text: str, *, opening: bool) -> tuple[str, tuple[Attachment, ...]]:
+    """What a message says, and the files that it names: alone, or before or after its words.
+
+    Only the opening request can be a bare file name. A path inside a sentence is just text.
+    """
+    text = text.strip()
+    if (opening or is_spelled_out(text)) and (path := file_at(text)):
+        return "", (attachment(path),)
+    words = words_of(text)
+    if opening and words and all(map(file_at, words)) and all(map(_is_document, words)):
+        return "", _attachments(words)
+    only_a_path = is_spelled_out(text) or re.fullmatch(r"[\w./\\-]+", text, re.ASCII)
+    if opening and len(words) == 1 and only_a_path and _is_document(text):
+        raise InputError(f"There is no file at {path_of(text)}.")
+    first = list(takewhile(_is_shown, words))
+    last = list(takewhile(_is_shown, reversed(words[len(first) :])))
+    return "" if words and first == words else text, _attachments([*first, *reversed(last)])
+
+
+def attachment(path: Path) -> Attachment:
+    size = path.stat().st_size if path.is_file() else 0
+    name = path.name.encode(errors="replace").decode()
+    return Attachment(name=name, size=size, handle=str(path.absolute()))
+
+
+def _attachments(words: list[str]) -> tuple[Attachment, ...]:
+    return tuple(dict.fromkeys(attachment(path_of(word)) for word in words))
+
+
+def _is_document(word: str) -> bool:
+    return path_of(word).suffix.lower().rstrip("\"'") in DOCUMENT_SUFFIXES
+
+
+def _is_shown(word: str) -> bool:
+    """Words about `README.md` do not hand it over. Dragging it in does, and so does a picture."""
+    if not (path := file_at(word)):
+        return False
+    picture = (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
+    return _is_document(word) and (is_spelled_out(word) or picture)

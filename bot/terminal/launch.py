@@ -4,18 +4,18 @@ import io
 import logging
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from rich.console import Console
-from rich.text import Text
 
-from bot.terminal.chat import CREW, SMALL_CREW, Exit, ReadLine, Terminal
+from bot.terminal.chat import CREW, SMALL_CREW, Exit, Terminal
 from bot.terminal.files import check_writable
 from bot.terminal.inbound import place_of
-from bot.terminal.render import literal
+from bot.terminal.render import say
+from bot.terminal.typed import Reader, open_reader
 from core.commands import parse_command
 from core.flags import Invocation
 from core.flows.interview.flow import asks_for_more
@@ -45,17 +45,16 @@ def launch(
     # The session's own cards say what failed; only a fault of ours is worth a log line here.
     logging.getLogger("workers").setLevel(logging.ERROR)
     console = _console()
-    read_line = partial(_read_line, console)
     store = open_store(settings, folder=f"folder-{place_of(folder).workspace}", private=True)
-    with closing(Runtime(settings, store)) as runtime:
+    with closing(Runtime(settings, store)) as runtime, open_reader(console) as read:
         terminal = Terminal(runtime, console, folder=folder, out=out, resume_command=resume_command)
         _expire_idle_sessions(runtime, terminal, console)
-        asked = _with_a_topic(asked, read_line)
+        asked = _with_a_topic(asked, read)
         if asked.command not in ("", "resume"):
             terminal.answer(asked)
             return Exit.FINISHED
         check_writable(out)
-        saved = _choose(runtime, terminal, console, asked, read_line) if asked.command else None
+        saved = _choose(runtime, terminal, console, asked, read) if asked.command else None
         with console.status("Starting the model…"):
             runtime.open_model()
         with Pool(runtime, SMALL_CREW if settings.small_model else CREW) as pool:
@@ -67,14 +66,14 @@ def launch(
                     terminal.hear(asked.text)
                 else:
                     terminal.start(asked, read_project=read_project)
-                return terminal.converse(read_line)
+                return terminal.converse(read)
             except KeyboardInterrupt:
                 return terminal.outcome()
 
 
-def _with_a_topic(asked: Invocation, read_line: ReadLine) -> Invocation:
+def _with_a_topic(asked: Invocation, read: Reader) -> Invocation:
     while not (asked.text or asked.command):
-        if (text := read_line("What should I clarify? ")) is None:
+        if (text := read("What should I clarify? ")) is None:
             raise InputError('Say what to clarify: clarify chat "add dark mode"')
         asked = replace(asked, text=text.strip())
     if not asked.command and fold(asked.text) in ("help", "list", "resume"):
@@ -85,7 +84,7 @@ def _with_a_topic(asked: Invocation, read_line: ReadLine) -> Invocation:
 
 
 def _choose(
-    runtime: Runtime, terminal: Terminal, console: Console, asked: Invocation, read_line: ReadLine
+    runtime: Runtime, terminal: Terminal, console: Console, asked: Invocation, read: Reader
 ) -> Session:
     sessions = _candidates(runtime, terminal, asked.text)
     if not sessions:
@@ -96,8 +95,8 @@ def _choose(
     for number, session in numbered.items():
         record = None if session.unfinished else session.artifact
         state = f" (finished, as {record.slug})" if record else ""
-        console.print(Text(f"{number}. {literal(session.title)}{state}"))
-    while (reply := read_line("Which one? ")) is not None:
+        say(console, f"{number}. {session.title}{state}")
+    while (reply := read("Which one? ")) is not None:
         if chosen := numbered.get(fold(reply).strip(".)")):
             return chosen
         console.print(f"Type a number from 1 to {len(sessions)}.")
@@ -125,7 +124,7 @@ def _expire_idle_sessions(runtime: Runtime, terminal: Terminal, console: Console
     for session in runtime.store.listed(terminal.place, "open", 0):
         if session.idle_until <= time.time():
             inbox.fold(runtime, session.ref)
-            console.print(Text(session.title, style="bold"))
+            say(console, session.title, "bold")
             terminal.ref = session.ref
             terminal.wait()
 
@@ -133,20 +132,4 @@ def _expire_idle_sessions(runtime: Runtime, terminal: Terminal, console: Console
 def _console() -> Console:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
-    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
     return Console(highlight=False, markup=False, emoji=False, soft_wrap=not sys.stdout.isatty())
-
-
-def _read_line(console: Console, prompt: str) -> str | None:
-    console.print()
-    if not sys.stdin.isatty():
-        if text := sys.stdin.readline():
-            console.print(Text(prompt + literal(text.rstrip())))
-        return text or None
-    with suppress(ImportError):
-        import readline  # noqa: F401  (importing it gives `input` line editing)
-    try:
-        return input(prompt)
-    except EOFError:
-        return None

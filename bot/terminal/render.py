@@ -1,15 +1,18 @@
 """Cards as terminal text."""
 
-import re
-
 from rich.console import Console
 from rich.text import Text
 
+from core.artifacts.plain import plain
 from core.cards import Card, Line, Section, TextBox
 from core.locales import _
 
 _STYLES = {"plain": "", "bold": "bold", "italic": "italic", "code": "cyan"}
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(console: Console, text: str, style: str = "", *, wrap: bool = True) -> None:
+    """Everything but a card is printed with this."""
+    console.print(Text(plain(text), style=style), soft_wrap=None if wrap else True)
 
 
 def print_card(console: Console, card: Card, before: Card | None = None) -> None:
@@ -20,9 +23,9 @@ def print_card(console: Console, card: Card, before: Card | None = None) -> None
         return
     console.print()
     if card.title and not before:
-        console.print(Text(literal(card.title), style="bold underline"))
+        say(console, card.title, "bold underline")
     if card.notify and not before:
-        console.print(Text(literal(" ".join(f"@{p.name}" for p in card.notify)), style="bold"))
+        say(console, " ".join(f"@{p.name}" for p in card.notify), "bold")
     for index, part in enumerate(sections):
         if index:
             console.print()
@@ -35,18 +38,15 @@ def _print_section(console: Console, part: Section) -> None:
     if any(
         isinstance(control, TextBox) and control.says == "correct:" for control in part.controls
     ):
-        console.print(Text(_("If that is wrong, type correct: and what you mean."), style="dim"))
+        say(console, _("If that is wrong, type correct: and what you mean."), "dim")
 
 
 def _text(line: Line) -> Text:
     text = Text()
     for span in line:
-        text.append(literal(span.text), style=_STYLES[span.style])
+        text.append(plain(span.text), style=_STYLES[span.style])
         if span.url and span.url != span.text:
-            text.append(f" <{literal(span.url)}>", style="dim")
+            text.append(f" <{plain(span.url)}>", style="dim")
+    # Two spans may each hold half of a marker.
+    text.plain = plain(text.plain)
     return text
-
-
-def literal(text: str) -> str:
-    """Nothing that people or a model wrote can steer the terminal."""
-    return _CONTROL_CHARACTERS.sub("", text)

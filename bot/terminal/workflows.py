@@ -48,7 +48,7 @@ def mark(out: Path, session: Session) -> None:
 
 
 def _list(marker: Path, session_id: str, *, active: bool) -> None:
-    listed = set(marker.read_text(encoding="utf-8").split()) if marker.exists() else set()
+    listed = set(marker.read_text("utf-8-sig", "replace").split()) if marker.exists() else set()
     running = listed | {session_id} if active else listed - {session_id}
     if running and running != listed:
         marker.parent.mkdir(parents=True, exist_ok=True)

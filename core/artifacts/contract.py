@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from core.artifacts.plain import plain_json
 from core.values import Value
 
 FORMAT_VERSION = 1
@@ -167,7 +168,7 @@ class Artifact(Value):
     data: Data
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=2, exclude_none=True) + "\n"
+        return plain_json(self.model_dump_json(indent=2, exclude_none=True)) + "\n"
 
 
 def scope_of(files: int, stories: int) -> Scope:

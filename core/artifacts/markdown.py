@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from core.artifacts import labels
+from core.artifacts.plain import plain
 from core.locales import _
 from core.words import clip
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 # Only what could be read as markup, so that snake_case, 2 * 3 and C:\Users stay as they are.
 _MARKUP = re.compile(
     r"""
@@ -61,7 +61,7 @@ def escape(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return _SPACE.sub(" ", text).strip()
+    return " ".join(plain(text).split())
 
 
 def _code(text: str) -> _Markup:
@@ -77,7 +77,7 @@ def _link(text: str, url: str) -> str:
     if not url.startswith(("https://", "http://")):
         return text
     label = re.sub(r"\\.|([\[\]])", lambda found: "\\" * bool(found[1]) + found[0], escape(text))
-    return _Markup(f"[{label}]({quote(url, safe=':/?#@&=+,;%')})")
+    return _Markup(f"[{label}]({quote(plain(url), safe=':/?#@&=+,;%')})")
 
 
 def _yaml(value: str | list[str]) -> _Markup:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from core.artifacts.plain import plain
 from core.values import Value
 from core.words import clip, fold
 
@@ -105,5 +106,5 @@ def _diagram(kind: str, *lines: str) -> str:
 
 
 def _text(label: str) -> str:
-    plain = clip(" ".join(label.split()), LABEL_CHARS)
-    return _SYNTAX.sub(lambda found: f"#{ord(found[0])};", plain)
+    line = clip(" ".join(plain(label).split()), LABEL_CHARS)
+    return _SYNTAX.sub(lambda found: f"#{ord(found[0])};", line)

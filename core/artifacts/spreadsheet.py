@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Iterable
 
 from core.artifacts.contract import Artifact, Decision, Vote
+from core.artifacts.plain import plain
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 # Spreadsheets skip leading space, and those that split cells at a semicolon or a tab start a new
-# cell there whatever the quoting.
-_FORMULA = re.compile(r"^(?=[\s\u200b\ufeff]*[-=+@－＝＋＠]|[\t\r])|(?<=[;\t])(?=[-=+@])")
+# cell there, and at a line's end, whatever the quoting.
+_SKIPPED = r"""(?:[^\S\t\n]|["\u200b-\u200f\u2060\ufeff])*"""
+_FORMULA = re.compile(rf"^(?=[\t\n])|(?:^|(?<=[;\t\n]))(?={_SKIPPED}[-=+@－＝＋＠])")
 
 
 def _votes(votes: Iterable[Vote]) -> str:
@@ -54,4 +55,4 @@ def to_csv(artifact: Artifact) -> str:
 
 
 def _inert(cell: str) -> str:
-    return _FORMULA.sub("'", _CONTROLS.sub(" ", cell))
+    return _FORMULA.sub("'", plain(cell))
