@@ -18,7 +18,7 @@ from core.progress import Progress
 from core.questions import Asked, Offer, Question, Round
 from core.values import Record, Value
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 REPLIES, DECIDER_REPLIES, REPLY_SECONDS = 20, 100, 600
 """How many commands and replies one person gets in so many seconds. Ballots are not limited."""

@@ -37,10 +37,11 @@ def is_quiet(store):
     for ref in store.sessions():
         if store.redis.exists(keys.session(ref, "inbox")):
             return False
-        session = store.load(ref)
+        session = store.readable(ref)
         if session is None:
             continue
-        posts = session.undelivered() and not session.unreachable
+        blocked = session.unreachable or store.redis.exists(keys.session(ref, "blocked"))
+        posts = session.undelivered() and not blocked
         if (
             session.pending
             or session.status == "closed"
@@ -75,7 +76,7 @@ class Rig:
         wait_until(lambda: is_quiet(self.store) and is_quiet(self.store), "the workers")
 
     def sessions(self):
-        found = filter(None, map(self.store.load, self.store.sessions()))
+        found = filter(None, map(self.store.readable, self.store.sessions()))
         return sorted(found, key=lambda session: session.started_at)
 
     @property

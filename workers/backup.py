@@ -5,15 +5,13 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
-
-from pydantic import TypeAdapter
+from typing import NamedTuple, cast
 
 from core.channel import Channel
-from core.events import Event, Started
+from core.events import Event, Restored, Started
 from core.limits import InputError
 from core.people import Place
 from core.session import Session
@@ -24,9 +22,15 @@ from workers.settings import Settings
 from workers.store import indexes, keys
 from workers.store.connect import open_store
 from workers.store.documents import Store, opened, read_into
-from workers.store.formats import read_channel, read_session
+from workers.store.formats import (
+    DamagedError,
+    NewerError,
+    UnreadableError,
+    read_channel,
+    read_event,
+    read_session,
+)
 
-_EVENTS = TypeAdapter(list[Event])
 _INBOXES = keys.session("*:*:*", "inbox")
 # Ids become parts of keys and of folder names.
 _ID = re.compile(r"[\w.-]+")
@@ -45,12 +49,25 @@ class SavedChannel(NamedTuple):
     channel: Channel
 
 
+class SavedDeletions(NamedTuple):
+    place: Place
+    """Of the workspace; its channel means nothing."""
+    ids: list[str]
+
+
+Saved = SavedSession | SavedChannel | SavedDeletions
+
+
 @dataclass
 class Outcome:
     copied: Counter[str] = field(default_factory=Counter)
     same: int = 0
+    deleted: int = 0
+    """Sessions that were forgotten or expired after the backup, and stay so."""
     kept: list[str] = field(default_factory=list)
     """What the store has in a newer or another form, and was left alone."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """What a backup could not copy, and why."""
 
 
 def back_up(settings: Settings, path: Path) -> Outcome:
@@ -59,9 +76,14 @@ def back_up(settings: Settings, path: Path) -> Outcome:
     def records() -> Iterator[Json]:
         for folder in _folders(settings):
             with closing(open_store(settings, folder=folder)) as store:
-                for record in _records(store):
+                for record in _records(store, outcome.unreadable):
                     outcome.copied[record["kind"]] += 1
                     yield record
+        if outcome.unreadable:
+            # The file that this one replaces may hold the only good copies.
+            with suppress(InputError):
+                earlier = (record for _number, record in backup_file.read(path))
+                yield from [each for each in earlier if _name(_parse(each)) in outcome.unreadable]
 
     backup_file.write(path, records())
     return outcome
@@ -72,7 +94,9 @@ def restore(settings: Settings, path: Path, *, overwrite: bool = False) -> Outco
     for number, record in backup_file.read(path):
         try:
             saved = _parse(record)
-        except (ValueError, LookupError, TypeError):
+        except NewerError:
+            raise
+        except (DamagedError, ValueError, LookupError, TypeError):
             raise InputError(f"Line {number} of {path} is not a session or a channel.") from None
         # Kept as text, which takes a fraction of the memory.
         checked.append((_started_at(saved), _folder_of(settings, saved.place), json.dumps(record)))
@@ -86,7 +110,9 @@ def restore(settings: Settings, path: Path, *, overwrite: bool = False) -> Outco
         }
         for _at, folder, text in sorted(checked):
             saved = _parse(json.loads(text))
-            if isinstance(saved, SavedChannel):
+            if isinstance(saved, SavedDeletions):
+                runtimes[folder].store.redis.sadd(keys.deleted(saved.place.scope), *saved.ids)
+            elif isinstance(saved, SavedChannel):
                 _restore_channel(runtimes[folder].store, saved, outcome, overwrite=overwrite)
             else:
                 _restore_session(runtimes[folder], saved, outcome, overwrite=overwrite)
@@ -106,22 +132,32 @@ def _folder_of(settings: Settings, place: Place) -> str:
     return f"folder-{place.workspace}" if place.platform == "terminal" else "chat"
 
 
-def _records(store: Store) -> Iterator[Json]:
+def _records(store: Store, unreadable: dict[str, str]) -> Iterator[Json]:
     for place in sorted(set(store.channels()), key=lambda place: place.key):
-        document = store.channel(place).model_dump(mode="json")
-        yield {"kind": "channel", "place": place.model_dump(), "document": document}
+        try:
+            document = store.stored_channel(place).model_dump(mode="json")
+        except UnreadableError as error:
+            unreadable[f"channel {place.key}"] = str(error)
+        else:
+            yield {"kind": "channel", "place": place.model_dump(), "document": document}
+    for key in sorted(set(store.find(keys.DELETED))):
+        _clarify, platform, workspace, _deleted = key.split(":")
+        ids = sorted(each.decode() for each in cast(set[bytes], store.redis.smembers(key)))
+        yield {"kind": "deleted", "platform": platform, "workspace": workspace, "ids": ids}
     # Inboxes first: a session that gets its document between the two scans is then in one of them.
-    unfolded = {keys.ref_of(key.decode()) for key in store.redis.scan_iter(_INBOXES, count=1_000)}
+    unfolded = set(map(keys.ref_of, store.find(_INBOXES)))
     for ref in sorted(unfolded.union(store.sessions())):
         try:
             session, events = _load(store, ref)
-        except ValueError:
-            raise InputError(f"The stored session {ref} is damaged. Nothing was written.") from None
-        if session or any(isinstance(event, Started) for event in events):
+        except UnreadableError as error:
+            unreadable[f"session {ref}"] = str(error)
+            continue
+        starting = any(isinstance(event, Started) for event in events)
+        if session.status != "closed" if session else starting:
             yield {
                 "kind": "session",
                 "document": session and session.model_dump(mode="json"),
-                "inbox": _EVENTS.dump_python(events, mode="json"),
+                "inbox": [event.model_dump(mode="json") for event in events],
             }
 
 
@@ -129,32 +165,59 @@ def _load(store: Store, ref: str) -> tuple[Session | None, list[Event]]:
     """In one transaction, so that no event is missed or copied twice."""
     with store.redis.pipeline() as pipeline:
         read_into(pipeline, ref).lrange(keys.session(ref, "inbox"), 0, -1)
-        document, receipts, events = pipeline.execute()
-    return opened(document, receipts), _EVENTS.validate_json(b"[%b]" % b",".join(events))
+        document, receipts, waiting = pipeline.execute()
+    if session := opened(document, receipts):
+        session.reply_url = _without_token(session)
+    return session, [_harmless(inbox.event_in(ref, stored)) for stored in waiting]
 
 
-def _parse(record: Json) -> SavedSession | SavedChannel:
-    document = json.dumps(record["document"]).encode()
-    saved: SavedSession | SavedChannel
-    if record["kind"] == "channel":
-        saved = SavedChannel(Place.model_validate(record["place"]), read_channel(document))
-    elif record["kind"] != "session":
-        raise ValueError(record["kind"])
-    elif record["document"] is None:
-        events = _EVENTS.validate_python(record["inbox"])
-        start, *_others = (event for event in events if isinstance(event, Started))
-        saved = SavedSession(start.place, start.session, None, events)
+def _harmless(event: Event) -> Event:
+    return event.but(reply_url=_without_token(event)) if isinstance(event, Started) else event
+
+
+def _without_token(start: Session | Started) -> str:
+    """A `reply_url` lets its holder post as the bot. Whom it names is enough to reach them."""
+    if start.reply_url and start.place.platform == "discord":
+        return f"{start.reply_url.partition('/')[0]}//"
+    return "".join(start.reply_url.partition("#")[1:])
+
+
+def _parse(record: Json) -> Saved:
+    saved: Saved
+    ids = []
+    if record["kind"] == "deleted":
+        place = Place(platform=record["platform"], workspace=record["workspace"], channel="-")
+        saved = SavedDeletions(place, ids := record["ids"])
+    elif record["kind"] == "channel":
+        channel = read_channel(json.dumps(record["document"]).encode())
+        saved = SavedChannel(Place.model_validate(record["place"]), channel)
+    elif record["kind"] == "session":
+        saved = _parse_session(record)
+        ids = [saved.id]
     else:
-        session, events = read_session(document), _EVENTS.validate_python(record["inbox"])
-        saved = SavedSession(session.place, session.id, session, events)
-    own_id = [saved.id] if isinstance(saved, SavedSession) else []
-    if not all(map(_ID.fullmatch, (saved.place.workspace, saved.place.channel, *own_id))):
+        raise ValueError(record["kind"])
+    if not all(map(_ID.fullmatch, (saved.place.workspace, saved.place.channel, *ids))):
         raise ValueError("bad id")
     return saved
 
 
-def _started_at(saved: SavedSession | SavedChannel) -> float:
-    if isinstance(saved, SavedChannel):
+def _parse_session(record: Json) -> SavedSession:
+    events = [_harmless(read_event(json.dumps(event).encode())) for event in record["inbox"]]
+    if record["document"] is None:
+        start, *_others = (event for event in events if isinstance(event, Started))
+        return SavedSession(start.place, start.session, None, events)
+    session = read_session(json.dumps(record["document"]).encode())
+    return SavedSession(session.place, session.id, session, events)
+
+
+def _name(saved: Saved) -> str:
+    if isinstance(saved, SavedSession):
+        return f"session {saved.place.scope}:{saved.id}"
+    return f"channel {saved.place.key}"
+
+
+def _started_at(saved: Saved) -> float:
+    if not isinstance(saved, SavedSession):
         return 0
     return saved.session.started_at if saved.session else float("inf")
 
@@ -162,18 +225,19 @@ def _started_at(saved: SavedSession | SavedChannel) -> float:
 def _restore_channel(
     store: Store, saved: SavedChannel, outcome: Outcome, *, overwrite: bool
 ) -> None:
-    def replace(channel: Channel) -> None:
-        for name, value in saved.channel:
-            setattr(channel, name, value)
-
-    present = store.channel(saved.place)
+    try:
+        present = store.stored_channel(saved.place)
+    except DamagedError:
+        present, overwrite = None, True
+    except NewerError:
+        present, overwrite = None, False
     if present == saved.channel:
         outcome.same += 1
     elif present == Channel() or overwrite:
-        store.change_channel(saved.place, replace)
+        store.redis.set(keys.channel(saved.place, "document"), saved.channel.model_dump_json())
         outcome.copied["channel"] += 1
     else:
-        outcome.kept.append(f"channel {saved.place.key}")
+        outcome.kept.append(_name(saved))
 
 
 def _restore_session(
@@ -181,34 +245,55 @@ def _restore_session(
 ) -> None:
     store, ref = runtime.store, f"{saved.place.scope}:{saved.id}"
     with _undisturbed(store, ref):
-        present, waiting = _load(store, ref)
+        if store.was_deleted(ref):
+            outcome.deleted += 1
+            return
+        try:
+            present, waiting = _load(store, ref)
+        except DamagedError:
+            present, waiting = None, []
+        except NewerError:
+            outcome.kept.append(_name(saved))
+            return
         ours, theirs = (session.now if session else 0 for session in (present, saved.session))
         missing = [event for event in saved.events if event not in waiting]
         if ours == theirs and not missing:
             outcome.same += 1
             return
         if ours > theirs and not (overwrite and saved.session):
-            outcome.kept.append(f"session {ref}")
+            outcome.kept.append(_name(saved))
             return
-        if saved.session and ours != theirs:
-            _put(store, saved.session)
-        # Ahead of any that are waiting, which came later.
-        for event in reversed(missing):
-            store.redis.lpush(keys.session(ref, "inbox"), event.model_dump_json())
+        _put(store, saved, _announced(saved, missing))
     outcome.copied["session"] += 1
-    store.saved(ref)
-    if missing and runtime.settings.redis_url is None:
-        # The embedded store keeps documents only.
+    if missing and saved.place.platform == "terminal" and runtime.settings.redis_url is None:
+        # No sweeper works the terminal's sessions, and one with no document cannot be resumed.
         inbox.fold(runtime, ref)
-    elif missing and saved.place.platform != "terminal":
-        store.wake(ref, 0)
 
 
-def _put(store: Store, session: Session) -> None:
-    """A thread stays with the newest of the sessions that it has held."""
-    ref = store.in_thread(session.place, indexes.thread_of(session))
-    holder = store.load(ref) if ref else None
-    store.put(session)
+def _announced(saved: SavedSession, events: list[Event]) -> list[Event]:
+    """The thread may have gone on since. The session must hear that before anything can decide."""
+    if saved.place.platform == "terminal":
+        return events
+    if saved.session is None:
+        start = [event for event in events if isinstance(event, Started)]
+        return [*start, Restored(), *(event for event in events if event not in start)]
+    return [Restored(), *events] if saved.session.unfinished else events
+
+
+def _put(store: Store, saved: SavedSession, events: list[Event]) -> None:
+    ref, session = f"{saved.place.scope}:{saved.id}", saved.session
+    if session is None:
+        with store.redis.pipeline() as pipeline:
+            for event in reversed(events):
+                pipeline.lpush(keys.session(ref, "inbox"), event.model_dump_json())
+            if saved.place.platform != "terminal":
+                pipeline.zadd(store.due, {ref: 0})
+            pipeline.execute()
+        return
+    # A thread stays with the newest of the sessions that it has held.
+    held_by = store.in_thread(session.place, indexes.thread_of(session))
+    holder = store.readable(held_by) if held_by else None
+    store.put(session, events)
     if holder and holder.started_at > session.started_at:
         with store.redis.pipeline() as pipeline:
             indexes.claim_thread(pipeline, holder)

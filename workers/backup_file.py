@@ -12,7 +12,8 @@ from typing import Any
 from core.artifacts.build import iso_time
 from core.limits import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""2 adds the ids of deleted sessions."""
 _MARK = "clarify_backup"
 
 Json = dict[str, Any]

@@ -46,7 +46,7 @@ class StoreCollector(Collector):
         age = GaugeMetricFamily(
             "clarify_queue_age_seconds", "How long the oldest job has waited.", labels=["queue"]
         )
-        for name in QUEUES:
+        for name in sorted({*QUEUES, *self._store.queues.for_webhooks()}):
             waiting = backlog(self._store, name)
             depth.add_metric([name], waiting.depth)
             age.add_metric([name], waiting.age)

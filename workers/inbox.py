@@ -2,15 +2,15 @@
 
 import logging
 import time
+from collections import Counter
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 
-from pydantic import TypeAdapter, ValidationError
 from redis import WatchError
 from redis.client import Pipeline
 
 from core import engine
-from core.effects import Effect, Think
+from core.effects import Bind, Effect, Gather, HandOff, Think
 from core.events import Event, Mishap, Started, Tick
 from core.foresight import likely_outcomes
 from core.rounds.clock import next_alarm
@@ -18,11 +18,14 @@ from core.session import Session
 from workers.runtime import Runtime
 from workers.store import indexes, keys
 from workers.store.documents import Store, opened, read_into
+from workers.store.formats import DamagedError, read_event
 from workers.store.indexes import Entries
-from workers.store.queues import Errand
+from workers.store.queues import Errand, handoff_queues
 
 CHECK_SECONDS = 5
 """How often the sweeper looks at a session that has work under way."""
+AT_ONCE = 2
+"""How many of a queue's threads one session may hold. Of the many thinkers, it may hold half."""
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +76,7 @@ def fold(runtime: Runtime, ref: str) -> None:
             return
         with suppress(WatchError), store.redis.pipeline() as transaction:
             _fold(runtime, ref, transaction)
-    store.saved(ref)
+    store.changed.set()
 
 
 def awaiting(runtime: Runtime, ref: str, effect_id: str) -> Session | None:
@@ -82,12 +85,29 @@ def awaiting(runtime: Runtime, ref: str, effect_id: str) -> Session | None:
     session = opened(document, receipts)
     if session is None or effect_id not in session.pending:
         return None
-    answered = (getattr(_event(ref, stored), "effect", "") for stored in inbox)
+    answered = (getattr(event_in(ref, stored), "effect", "") for stored in inbox)
     return None if effect_id in answered else session
 
 
-def errand_for(ref: str, effect: Effect) -> Errand:
-    return Errand("think" if isinstance(effect, Think) else "fetch", "effect", (ref, effect.id))
+def errand_for(runtime: Runtime, session: Session, effect: Effect) -> Errand:
+    return Errand(_queue_for(runtime, session, effect), "effect", (session.ref, effect.id))
+
+
+def _queue_for(runtime: Runtime, session: Session, effect: Effect) -> str:
+    """Each outside service has its own, so that a slow one holds up only those who need it."""
+    match effect:
+        case Think():
+            return "think"
+        case _ if session.place.platform == "terminal":
+            return "fetch"
+        case HandOff(destination=name):
+            own = f"handoff-{name}"
+            return own if own in handoff_queues(runtime.settings) else "handoff"
+        case Bind(binding=binding) if binding.repository:
+            return "repository"
+        case Gather(bound_project=True) if runtime.store.channel(session.place).binding.repository:
+            return "repository"
+    return "fetch"
 
 
 def has_unfolded(runtime: Runtime, ref: str) -> bool:
@@ -101,10 +121,11 @@ def _read(store: Store, ref: str) -> tuple[bytes | None, list[bytes], list[bytes
     return document, receipts, inbox
 
 
-def _event(ref: str, stored: bytes) -> Event:
+def event_in(ref: str, stored: bytes) -> Event:
+    """Raises for a newer release's event, which stays in the inbox for a process that knows it."""
     try:
-        return _events().validate_json(stored)
-    except ValidationError:
+        return read_event(stored)
+    except DamagedError:
         log.exception("event unreadable", extra={"session": keys.id_of(ref)})
         return Mishap()
 
@@ -117,7 +138,7 @@ def _fold(runtime: Runtime, ref: str, transaction: Pipeline) -> None:
     document, receipts, inbox = _read(store, ref)
     session = opened(document, receipts)
     before = Entries.of(session) if session else Entries()
-    events = [_event(ref, stored) for stored in inbox]
+    events = [event_in(ref, stored) for stored in inbox]
     if session and (alarm := next_alarm(session)) and alarm <= now:
         events.append(Tick())
     try:
@@ -125,6 +146,10 @@ def _fold(runtime: Runtime, ref: str, transaction: Pipeline) -> None:
     except Exception:
         session, effects = _fold_one_by_one(ref, opened(document, receipts), events, now)
     errands = _errands(runtime, session, effects, stirred=bool(events)) if session else []
+    held = 0.0
+    if session and not events and _has_post(session):
+        held = store.redis.pttl(keys.session(ref, "blocked")) / 1000
+    next_look = _next_look(session, now, held)
 
     transaction.multi()
     for key, taken in ((inbox_key, inbox), (keys.session(ref, "receipts"), receipts)):
@@ -134,7 +159,7 @@ def _fold(runtime: Runtime, ref: str, transaction: Pipeline) -> None:
         _write(transaction, session, before, is_new=any(isinstance(e, Started) for e in events))
     for errand in errands:
         store.queues.add(errand, transaction)
-    transaction.eval(_SCHEDULE, 2, inbox_key, store.due, ref, _next_look(session, now) or "")
+    transaction.eval(_SCHEDULE, 2, inbox_key, store.due, ref, next_look or "")
     transaction.execute()
     if session and events:
         fields = {"session": session.id, "events": len(events), "status": session.status}
@@ -179,10 +204,17 @@ def _errands(
     errands = []
     if _has_post(session) and platform != "terminal":
         errands.append(Errand(f"post-{platform}", "post", (ref, platform)))
+    taken = Counter[str]()
+    thinkers = max(AT_ONCE, runtime.settings.clarify_threads // 2)
     for effect in session.pending.values() if session.status != "closed" else ():
+        errand = errand_for(runtime, session, effect)
+        taken[errand.queue] += 1
+        if taken[errand.queue] > (thinkers if errand.queue == "think" else AT_ONCE):
+            # The fold that takes an earlier effect's result queues this one.
+            continue
         # A new effect's lease may be held by a guess, which must learn that it has come true.
         running = "" if effect in started else keys.lease(ref, effect.id)
-        errands.append(errand_for(ref, effect)._replace(unless=running))
+        errands.append(errand._replace(unless=running))
     if stirred and runtime.thinks_ahead and likely_outcomes(session):
         errands.append(Errand("guess", "guess", (ref,)))
     return errands
@@ -192,17 +224,16 @@ def _has_post(session: Session) -> bool:
     return not session.unreachable and bool(session.undelivered())
 
 
-def _next_look(session: Session | None, now: float) -> float | None:
+def _next_look(session: Session | None, now: float, held: float) -> float | None:
+    """`held` is how long the session's posts are put off."""
     if session is None:
         return None
-    busy = _has_post(session) or (session.pending and session.status != "closed")
+    working = session.pending and session.status != "closed"
+    check = now + (CHECK_SECONDS if working else max(CHECK_SECONDS, held))
     alarm = next_alarm(session)
     if alarm and alarm <= now:
         # Another timer may be due too, but one that cannot be cleared must not spin.
         alarm = now + 1
-    return min(filter(None, (alarm, now + CHECK_SECONDS if busy else None)), default=None)
-
-
-@cache
-def _events() -> TypeAdapter[Event]:
-    return TypeAdapter(Event)
+    return min(
+        filter(None, (alarm, check if working or _has_post(session) else None)), default=None
+    )

@@ -24,8 +24,9 @@ from workers.jobs.think import think_ahead
 from workers.runtime import Runtime
 from workers.store import keys
 from workers.store.connect import connect
+from workers.store.formats import NewerError
 from workers.store.leases import LEASE_SECONDS
-from workers.store.queues import Errand
+from workers.store.queues import Errand, handoff_queues
 
 SWEEP_SECONDS = 0.2
 BEAT_SECONDS = 2
@@ -34,8 +35,11 @@ IDLE_SECONDS = 20
 GRACE_SECONDS = 20
 DAMAGED_SECONDS = 60
 """How long a session that cannot be folded is left alone."""
+NEWER_SECONDS = 2
 POSTERS = 4
 FETCHERS = 4
+SHARED_SENDERS = 3
+"""Threads for hand-offs, besides the one that each destination has to itself."""
 
 TASKS: dict[str, Callable[..., None]] = {
     "fold": inbox.fold,
@@ -121,6 +125,9 @@ class Pool:
                 inbox.fold(self._runtime, ref.decode())
             except RedisError:
                 raise
+            except NewerError:
+                # During an upgrade, a newer process must still find it due.
+                store.redis.zadd(store.due, {ref: now + NEWER_SECONDS}, xx=True)
             except Exception:
                 log.exception("fold failed", extra={"session": keys.id_of(ref.decode())})
                 store.redis.zadd(store.due, {ref: now + DAMAGED_SECONDS})
@@ -160,10 +167,14 @@ def full_crew(runtime: Runtime) -> list[tuple[str, ...]]:
     thinkers = 1 if runtime.settings.small_model else runtime.settings.clarify_threads
     # Only some threads guess, and only when idle, so guesses never crowd out real work.
     guessers = min(thinkers - 1, max(1, thinkers // 4))
+    handoffs = handoff_queues(runtime.settings)
     return [
         *[("think",)] * (thinkers - guessers),
         *[("think", "guess")] * guessers,
-        *[("fetch",)] * FETCHERS,
+        ("fetch",),
+        *[("fetch", "repository")] * (FETCHERS - 1),
+        *[(queue,) for queue in handoffs],
+        *[handoffs] * SHARED_SENDERS,
         ("fold",),
         *[(f"post-{platform}",) for platform in runtime.platforms] * POSTERS,
     ]

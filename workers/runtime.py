@@ -51,7 +51,7 @@ class Runtime:
             elif platform not in self._couriers:
                 from workers.delivery.discord.courier import DiscordCourier
 
-                self._couriers[platform] = DiscordCourier(self.settings)
+                self._couriers[platform] = DiscordCourier(self.settings, redis=self.store.redis)
             return self._couriers[platform]
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ from workers.store import keys
 from workers.store.documents import Store
 from workers.store.leases import LEASE_SECONDS
 
-QUEUES = ("think", "guess", "fetch", "fold", "post-slack", "post-discord")
+QUEUES = ("think", "guess", "fetch", "repository", "handoff", "fold", "post-slack", "post-discord")
 _LOOKED_AT = 20
 
 

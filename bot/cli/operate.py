@@ -72,6 +72,11 @@ def backup(file: Path, env_file: EnvFile = None) -> None:
         settings = load_settings(env_file)
         outcome = back_up(settings, file)
     typer.echo(f"Saved {_copied(outcome)} from {_store_name(settings)} to {file}.")
+    if outcome.unreadable:
+        typer.echo("These could not be read. Any copy that the file had of them is kept:", err=True)
+        for name, why in outcome.unreadable.items():
+            typer.echo(f"  {name}: {why}", err=True)
+        raise typer.Exit(1)
 
 
 def restore(
@@ -91,6 +96,8 @@ def restore(
     typer.echo(f"Restored {_copied(outcome)} to {_store_name(settings)}.")
     if outcome.same:
         typer.echo(f"Already there: {outcome.same:,}.")
+    if outcome.deleted:
+        typer.echo(f"Forgotten or expired since the backup, and left out: {outcome.deleted:,}.")
     if outcome.kept:
         typer.echo("These have changed since the backup, and were kept; --overwrite replaces them:")
         typer.echo("\n".join(f"  {name}" for name in outcome.kept))

@@ -32,6 +32,8 @@ def contents(env, folder="chat"):
     with runtime_on(env, folder) as runtime:
         store = runtime.store
         sessions = {ref: store.load(ref) for ref in store.sessions()}
+        for session in sessions.values():
+            session.reply_url = session.reply_url.partition("#")[2]
         return sessions | {place.key: store.channel(place) for place in store.channels()}
 
 
@@ -184,7 +186,7 @@ def sample(tmp_path_factory):
         (lambda data: data[: data.rindex(b'{"sha256')], "cut short"),
         (lambda data: data.replace(b"payments", b"refunds"), "changed"),
         (lambda data: data + data, "changed"),
-        (lambda data: data.replace(b'backup":1', b'backup":2'), "newer Clarify"),
+        (lambda data: data.replace(b'backup":2', b'backup":3'), "newer Clarify"),
     ],
 )
 def test_a_damaged_file_changes_nothing(sample, spoil, cause, there, file):

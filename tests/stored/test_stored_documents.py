@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from core.limits import InputError
+from core.session import FORMAT_VERSION
 from tests.core.table import Table
 from workers.store.formats import read_channel, read_session
 
@@ -31,7 +32,8 @@ def test_every_flow_has_a_stored_session():
 def test_a_stored_session_opens_whole_and_finishes(path):
     table = Table()
     table.session = read_session(path.read_bytes())
-    assert holds(table.session.model_dump(mode="json"), json.loads(path.read_bytes()))
+    stored = json.loads(path.read_bytes()) | {"format_version": FORMAT_VERSION}
+    assert holds(table.session.model_dump(mode="json"), stored)
     table.now, decided = table.session.now, list(table.session.progress.decisions)
 
     table.say("retry")

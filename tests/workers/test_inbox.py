@@ -95,7 +95,7 @@ def test_a_poison_event_costs_only_itself(asked, monkeypatch):
 
 
 def test_an_unreadable_event_does_not_block_the_inbox(asked):
-    asked.redis.rpush(keys.session(asked.ref, "inbox"), '{"kind": "unheard-of"}')
+    asked.redis.rpush(keys.session(asked.ref, "inbox"), '{"kind": "sa')
     asked.say("1b")
     assert ballots(asked) == {1: "b"}
     assert any("A fault of mine" in card.text for card in asked.session.cards.values())
@@ -148,7 +148,7 @@ def test_a_call_is_not_repeated_while_its_reply_is_in_the_inbox(shop):
     with shop.store.leases.hold(keys.lease(shop.ref, "fold")):
         shop.work("think")
         for effect in effects:
-            shop.store.queues.add(inbox.errand_for(shop.ref, effect))
+            shop.store.queues.add(inbox.errand_for(shop.runtime, shop.session, effect))
         shop.work("think")
     shop.fold()
     assert len(shop.model.calls) == 2

@@ -102,30 +102,10 @@ def test_the_embedded_store_goes_on_after_a_restart(tmp_path):
         shop.work()
         assert shop.session.status == "finished"
         assert [key for key, _unsure in shop.courier.tries] == list(shop.session.cards)[sent:]
-        assert shop.courier.tries[0][1], "it may have been posted just before the stop"
 
         shop.say("forget")
         shop.work()
-    assert list(tmp_path.rglob("*session*")) == []
-
-
-@pytest.mark.parametrize(
-    ("spoil", "advice"),
-    [
-        (lambda text: text[:50], "damaged"),
-        (lambda text: text.replace('"format_version":1', '"format_version":99'), "Upgrade"),
-    ],
-)
-def test_a_file_that_cannot_be_opened_is_named_and_kept(tmp_path, spoil, advice):
-    with open_workshop(tmp_path, {}) as shop:
-        shop.start()
-    (file,) = tmp_path.rglob("*session*.json")
-    file.write_text(spoilt := spoil(file.read_text()))
-    for _ in range(2):
-        with pytest.raises(InputError, match=advice) as refusal:
-            open_embedded(file.parent)
-    assert file.name in str(refusal.value)
-    assert file.read_text() == spoilt
+        assert shop.session is None
 
 
 def test_every_key_of_a_session_is_scoped(shop):

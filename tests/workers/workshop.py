@@ -23,7 +23,7 @@ from workers.store.connect import open_store
 
 PLACE = Place(platform="slack", workspace="T1", channel="C1")
 REQUEST = "add notifications for failed payments"
-QUEUES = ("fold", "fetch", "think", "post-slack")
+QUEUES = ("fold", "fetch", "repository", "handoff", "think", "post-slack")
 
 
 class Courier:
@@ -98,7 +98,7 @@ class Workshop:
 
     def work(self, *names):
         for _ in range(100):
-            if not (job := self.take(*names or QUEUES)):
+            if not (job := self.take(*names or (*QUEUES, *self.store.queues.for_webhooks()))):
                 return
             job()
         raise AssertionError("The jobs keep queueing each other.")

@@ -14,24 +14,27 @@ LISTENER_TIMEOUT = 2
 
 def open_store(settings: Settings, *, folder: str = "chat", private: bool = False) -> Store:
     """Without `REDIS_URL`, the embedded store in this `folder` of the data folder."""
+    lane = f"-{uuid.uuid4().hex[:8]}" if private else ""
     if settings.redis_url is None:
         from workers.store.embedded import open_embedded
 
-        return open_embedded(settings.clarify_data_dir / folder)
+        return open_embedded(settings.clarify_data_dir / folder, lane)
     redis = connect(settings, LISTENER_TIMEOUT)
     try:
         redis.ping()
     except RedisError as error:
         raise InputError(f"Cannot reach Redis: {error} Check REDIS_URL.") from None
-    return Store(redis, lane=f"-{uuid.uuid4().hex[:8]}" if private else "")
+    return Store(redis, lane=lane)
 
 
 def connect(settings: Settings, timeout: float) -> Redis:
     assert settings.redis_url is not None
+    url = settings.redis_url.get_secret_value()
+    tcp_only = {} if url.startswith("unix:") else {"socket_keepalive": True}
     return Redis.from_url(
-        settings.redis_url.get_secret_value(),
+        url,
         socket_timeout=timeout,
         socket_connect_timeout=LISTENER_TIMEOUT,
-        socket_keepalive=True,
         max_connections=1_000,
+        **tcp_only,
     )

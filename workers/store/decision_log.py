@@ -2,8 +2,10 @@
 
 import math
 import uuid
+from contextlib import suppress
 from typing import cast
 
+from pydantic import ValidationError
 from redis import Redis
 from redis.client import Pipeline
 
@@ -50,7 +52,10 @@ def search(redis: Redis, place: Place, text: str, limit: int) -> list[Precedent]
         pipeline.delete(scratch)
         names = pipeline.execute()[1]
     stored = cast(list[bytes | None], redis.hmget(log, names)) if names else []
-    found = [Precedent.model_validate_json(entry) for entry in stored if entry]
+    found = []
+    for text_of_entry in filter(None, stored):
+        with suppress(ValidationError):
+            found.append(Precedent.model_validate_json(text_of_entry))
     # A decision whose successor has been forgotten stands again.
     return [
         entry.but(superseded_by="")

@@ -1,23 +1,29 @@
 """Sessions and channels in Redis."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal, Protocol, cast
+from typing import Any, Literal, cast
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from redis import Redis
 from redis.client import Pipeline
 
 from core.cards import ROOT, Receipt
 from core.channel import Channel
+from core.events import Event
 from core.people import Place
 from core.session import Session
 from workers.store import indexes, keys
-from workers.store.formats import read_channel, read_session
+from workers.store.formats import DamagedError, UnreadableError, read_channel, read_session
 from workers.store.indexes import Entries, Head
 from workers.store.leases import Leases
 from workers.store.queues import Queues
+
+ATTEMPT_SECONDS = 90 * 24 * 3600
+
+log = logging.getLogger(__name__)
 
 _RECEIPT = TypeAdapter(tuple[str, Receipt])
 _SPEND = """
@@ -28,17 +34,10 @@ return 1
 """
 
 
-class Mirror(Protocol):
-    """Keeps a copy of each document outside Redis."""
-
-    def write(self, key: str, read: Callable[[], str | None]) -> None:
-        """Replace the copy with what `read` gives, or delete it if that is None."""
-
-    def close(self) -> None: ...
-
-
 class Store:
-    def __init__(self, redis: Redis, *, lane: str = "", mirror: Mirror | None = None) -> None:
+    def __init__(
+        self, redis: Redis, *, lane: str = "", release: Callable[[], object] = lambda: None
+    ) -> None:
         """A `lane` has queues and timers of its own, which no other process works."""
         self.redis = redis
         self.queues = Queues(redis, lane)
@@ -46,15 +45,16 @@ class Store:
         self.due = keys.due(lane)
         self.changed = threading.Event()
         """Set whenever this process saves a session."""
-        self._lane, self._mirror = lane, mirror
+        self._lane, self._release = lane, release
 
     def close(self) -> None:
-        if self._mirror:
-            self._mirror.close()
-        elif self._lane:
-            self.queues.discard()
-            self.redis.delete(self.due)
-        self.redis.close()
+        try:
+            if self._lane:
+                self.queues.discard()
+                self.redis.delete(self.due)
+            self.redis.close()
+        finally:
+            self._release()
 
     # Sessions
 
@@ -62,16 +62,38 @@ class Store:
         with self.redis.pipeline() as pipeline:
             return opened(*read_into(pipeline, ref).execute())
 
+    def readable(self, ref: str) -> Session | None:
+        """For whoever looks through many sessions, and must not be stopped by one."""
+        try:
+            return self.load(ref)
+        except UnreadableError as error:
+            fields = {"session": keys.id_of(ref), "error": type(error).__name__}
+            log.warning("session unreadable", extra=fields)
+            return None
+
     def head(self, ref: str) -> Head | None:
         stored = self.redis.get(keys.session(ref, "head"))
-        return Head.model_validate_json(stored) if stored else None
+        if not stored:
+            return None
+        try:
+            head = Head.model_validate_json(stored)
+        except ValidationError:
+            # What people do is then still saved, for a process that can read the session.
+            head = Head(status="active", language="en")
+        if not head.channel and (session := self.readable(ref)):
+            return Head.of(session)
+        return head
+
+    def was_deleted(self, ref: str) -> bool:
+        scope, _, session_id = ref.rpartition(":")
+        return bool(self.redis.sismember(keys.deleted(scope), session_id))
 
     def in_thread(self, place: Place, thread: str) -> str | None:
         found = cast(bytes | None, self.redis.get(keys.thread(place, thread)))
         return f"{place.scope}:{found.decode()}" if found else None
 
     def listed(self, place: Place, which: Literal["open", "finished"], limit: int) -> list[Session]:
-        """The channel's sessions, the most recently active first."""
+        """The channel's sessions, the most recently active first. A `limit` of 0 is none."""
         ids = self.redis.zrevrange(keys.channel(place, which), 0, limit - 1)
         return self._load_all(place.scope, ids)
 
@@ -88,7 +110,7 @@ class Store:
             if card == ROOT and not receipt.edited_at:
                 indexes.claim_thread(pipeline, session)
             pipeline.execute()
-        self.saved(session.ref)
+        self.changed.set()
 
     def first_sight(self, ref: str, event_id: str) -> bool:
         return bool(self.redis.set(keys.seen(ref, event_id), 1, nx=True, ex=keys.SEEN_SECONDS))
@@ -98,23 +120,26 @@ class Store:
 
         The count outlives a success: a worker whose lease has lapsed may not know of that.
         """
-        return int(self.redis.hincrby(keys.session(ref, "attempts"), what)) - 1
+        key = keys.session(ref, "attempts")
+        with self.redis.pipeline() as pipeline:
+            pipeline.hincrby(key, what)
+            pipeline.expire(key, ATTEMPT_SECONDS)
+            return int(pipeline.execute()[0]) - 1
 
     def wake(self, ref: str, delay: float) -> None:
         self.redis.zadd(self.due, {ref: time.time() + delay}, lt=True)
 
-    def saved(self, ref: str) -> None:
-        def current() -> str | None:
-            session = self.load(ref)
-            return session.model_dump_json() if session else None
-
-        if self._mirror:
-            self._mirror.write(keys.session(ref, "document"), current)
-        self.changed.set()
-
     # Channels
 
     def channel(self, place: Place) -> Channel:
+        """One that cannot be read counts as new, so that sessions can still start there."""
+        try:
+            return self.stored_channel(place)
+        except UnreadableError as error:
+            log.error("channel unreadable", extra={"error": type(error).__name__})
+            return Channel()
+
+    def stored_channel(self, place: Place) -> Channel:
         stored = cast(bytes | None, self.redis.get(keys.channel(place, "document")))
         return read_channel(stored) if stored else Channel()
 
@@ -122,14 +147,12 @@ class Store:
         key = keys.channel(place, "document")
 
         def apply(pipeline: Pipeline) -> None:
-            channel = self.channel(place)
+            channel = self.stored_channel(place)
             change(channel)
             pipeline.multi()
             pipeline.set(key, channel.model_dump_json())
 
         self.redis.transaction(apply, key)
-        if self._mirror:
-            self._mirror.write(key, lambda: self.channel(place).model_dump_json())
         return self.channel(place)
 
     # Quotas
@@ -141,17 +164,23 @@ class Store:
 
     # Everything
 
+    def find(self, pattern: str) -> Iterator[str]:
+        """A `*` stands for one part of a key, or an indexed word could pass for a document."""
+        found = (key.decode() for key in self.redis.scan_iter(pattern, count=1_000))
+        return (key for key in found if key.count(":") == pattern.count(":"))
+
     def sessions(self) -> Iterator[str]:
-        for key in self.redis.scan_iter(keys.SESSIONS, count=1_000):
-            yield keys.ref_of(key.decode())
+        return map(keys.ref_of, self.find(keys.SESSIONS))
 
     def channels(self) -> Iterator[Place]:
-        for key in self.redis.scan_iter(keys.CHANNELS, count=1_000):
-            yield keys.place_of(key.decode())
+        return map(keys.place_of, self.find(keys.CHANNELS))
 
-    def put(self, session: Session) -> None:
-        """Add a session from elsewhere, and rebuild what follows from it. Oldest first."""
-        old = self.load(session.ref)
+    def put(self, session: Session, first: Sequence[Event] = ()) -> None:
+        """Add a session from elsewhere, and rebuild what follows from it. Oldest first.
+
+        The events in `first` go ahead of its timers, and of any that wait in its inbox.
+        """
+        old = self.readable(session.ref)
         with self.redis.pipeline() as pipeline:
             pipeline.set(keys.session(session.ref, "document"), session.model_dump_json())
             pipeline.delete(keys.session(session.ref, "receipts"))
@@ -161,12 +190,15 @@ class Store:
             under_way = [*(card.key for card in session.undelivered()), *session.pending]
             for what in under_way:
                 pipeline.hset(keys.session(session.ref, "attempts"), what, "1")
-            if (under_way or session.status != "finished") and session.place.platform != "terminal":
+            for event in reversed(first):
+                pipeline.lpush(keys.session(session.ref, "inbox"), event.model_dump_json())
+            busy = first or under_way or session.status != "finished"
+            if busy and session.place.platform != "terminal":
                 pipeline.zadd(self.due, {session.ref: 0})
             pipeline.execute()
 
     def _load_all(self, scope: str, ids: Any) -> list[Session]:
-        found = (self.load(f"{scope}:{session_id.decode()}") for session_id in ids)
+        found = (self.readable(f"{scope}:{session_id.decode()}") for session_id in ids)
         return [session for session in found if session]
 
 
@@ -180,5 +212,8 @@ def opened(document: bytes | None, receipts: Sequence[bytes]) -> Session | None:
     if document is None:
         return None
     session = read_session(document)
-    session.receipts.update(map(_RECEIPT.validate_json, receipts))
+    try:
+        session.receipts.update(map(_RECEIPT.validate_json, receipts))
+    except ValidationError:
+        raise DamagedError from None
     return session

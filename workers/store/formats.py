@@ -1,24 +1,105 @@
-"""Opening stored documents. A change to a format gets a new version, and a migration here."""
+"""Opening what is stored. A change to a format gets a new version, and a migration here."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from core import channel, session
 from core.channel import Channel
+from core.events import Event
 from core.limits import InputError
+from core.options import GITHUB
 from core.session import Session
+
+Document = TypeVar("Document", Session, Channel)
+Migrations = Mapping[int, Callable[[dict[str, Any]], None]]
+"""By version, what changes a document in place into the next. A new field's default needs none."""
+
+
+def _session_1_to_2(document: dict[str, Any]) -> None:
+    repositories = {}
+    for destination in document["options"]["destinations"]:
+        named = re.search(r"[\w.-]+/[\w.-]*[\w-]", destination["description"], re.ASCII)
+        if destination["name"] == GITHUB and named:
+            repositories[GITHUB] = destination["repository"] = named[0]
+    failed = (failure["effect"] for failure in document["failures"].values())
+    for effect in (*document["pending"].values(), *failed, *document["shelved"]):
+        if effect["kind"] == "handoff":
+            effect["version"] = int(effect["id"].rpartition("-v")[2])
+            effect["repository"] = repositories.get(effect["destination"], "")
+    taken_over = any(handover["taken_over"] for handover in document["handovers"])
+    document["keeper"] = document["starter" if taken_over else "decider"]
+    document["heard_since"] = document["active_at"]
+
+
+SESSION_MIGRATIONS: Migrations = {1: _session_1_to_2}
+CHANNEL_MIGRATIONS: Migrations = {}
+
+
+class UnreadableError(InputError):
+    pass
+
+
+class DamagedError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__("The stored copy is damaged. The operator can restore it from a backup.")
+
+
+class NewerError(UnreadableError):
+    """Saving it again would drop whatever the newer release added."""
+
+    def __init__(self) -> None:
+        super().__init__("This was stored by a newer Clarify. Upgrade.")
 
 
 def read_session(stored: bytes) -> Session:
-    opened = Session.model_validate_json(stored)
-    _check(opened.format_version, session.FORMAT_VERSION)
-    return opened
+    return _read(stored, Session, session.FORMAT_VERSION, SESSION_MIGRATIONS)
 
 
 def read_channel(stored: bytes) -> Channel:
-    opened = Channel.model_validate_json(stored)
-    _check(opened.format_version, channel.FORMAT_VERSION)
-    return opened
+    return _read(stored, Channel, channel.FORMAT_VERSION, CHANNEL_MIGRATIONS)
 
 
-def _check(found: int, known: int) -> None:
-    # Saving it again would drop whatever the newer format added.
-    if found > known:
-        raise InputError(f"This was stored in format {found} by a newer Clarify. Upgrade.")
+def read_event(stored: bytes) -> Event:
+    """Events carry no version: a kind or a field that is not known here marks a newer one."""
+    try:
+        return _events().validate_json(stored, extra="forbid")
+    except ValidationError as error:
+        raise _refusal(error) from None
+
+
+def _read(stored: bytes, kind: type[Document], known: int, migrations: Migrations) -> Document:
+    try:
+        # What this release wrote is parsed only once.
+        if not stored.startswith(b'{"format_version":%d,' % known):
+            document = json.loads(stored)
+            found = document["format_version"]
+            if found > known:
+                raise NewerError
+            if found < known:
+                for version in range(max(found, 1), known):
+                    if version in migrations:
+                        migrations[version](document)
+                return kind.model_validate(document | {"format_version": known})
+        return kind.model_validate_json(stored, extra="forbid")
+    except UnreadableError:
+        raise
+    except ValidationError as error:
+        raise _refusal(error) from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise DamagedError from None
+
+
+def _refusal(error: ValidationError) -> UnreadableError:
+    unknown = {"extra_forbidden", "union_tag_invalid"}
+    newer = all(problem["type"] in unknown for problem in error.errors())
+    return NewerError() if newer else DamagedError()
+
+
+@cache
+def _events() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)

@@ -34,7 +34,7 @@ def find_guidance(store: "Store", place: Place, slug: str) -> tuple[EarlierGuida
     return tuple(
         EarlierGuidance(slug=topic, where=session.link_to(ROOT), artifact=session.artifact)
         for topic, session_id in wanted[:MOST_FOUND]
-        if (session := store.load(f"{place.scope}:{session_id}"))
+        if (session := store.readable(f"{place.scope}:{session_id}"))
     )
 
 

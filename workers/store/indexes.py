@@ -20,6 +20,12 @@ class Head(Value):
 
     status: Status
     language: str
+    channel: str = ""
+    """Empty only if the session cannot be read."""
+
+    @classmethod
+    def of(cls, session: Session) -> "Head":
+        return cls(status=session.status, language=session.language, channel=session.place.channel)
 
 
 @dataclass(frozen=True)
@@ -48,12 +54,13 @@ def claim_thread(pipeline: Pipeline, session: Session) -> None:
 
 def update(pipeline: Pipeline, session: Session, before: Entries) -> None:
     place, after = session.place, Entries.of(session)
-    head = Head(status=session.status, language=session.language)
-    pipeline.set(keys.session(session.ref, "head"), head.model_dump_json())
+    pipeline.set(keys.session(session.ref, "head"), Head.of(session).model_dump_json())
     pipeline.zrem(keys.channel(place, "finished" if session.unfinished else "open"), session.id)
     if session.status != "closed":
         listing = keys.channel(place, "open" if session.unfinished else "finished")
         pipeline.zadd(listing, {session.id: session.active_at})
+    else:
+        pipeline.sadd(keys.deleted(place.scope), session.id)
     for person in before.waiting - after.waiting:
         pipeline.srem(waiting_key(place.scope, person), session.id)
     for person in after.waiting - before.waiting:

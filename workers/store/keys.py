@@ -1,6 +1,7 @@
 """Every Redis key. A session's `ref` is its platform, workspace and id, joined by colons."""
 
 import hashlib
+import re
 
 from core.people import Place
 
@@ -11,6 +12,16 @@ METRICS = "clarify:metrics"
 WORKERS = "clarify:workers"
 SESSIONS = "clarify:*:*:session:*:document"
 CHANNELS = "clarify:*:*:channel:*:document"
+DELETED = "clarify:*:*:deleted"
+_PASSING = re.compile(
+    rb"clarify:(metrics$|workers$|due-"
+    rb"|[^:]*:[^:]*:(session|channel):[^:]*:(lease:|ranking:|reply:|blocked$))"
+)
+
+
+def is_durable(key: bytes) -> bool:
+    """Whether the embedded store keeps it on disk. Queues, leases and tokens are not kept."""
+    return key.startswith(b"clarify:") and not _PASSING.match(key)
 
 
 def session(ref: str, part: str) -> str:
@@ -36,6 +47,11 @@ def workspace(scope: str, part: str) -> str:
 
 def seen(ref: str, event_id: str) -> str:
     return workspace(ref.rpartition(":")[0], f"seen:{digest(ref, event_id)}")
+
+
+def deleted(scope: str) -> str:
+    """The ids of the sessions that were forgotten or expired, which no restore brings back."""
+    return workspace(scope, "deleted")
 
 
 def due(lane: str) -> str:

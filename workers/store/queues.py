@@ -8,6 +8,7 @@ from redis import Redis
 from redis.client import Pipeline
 from rq import Queue
 
+from workers.settings import Settings
 from workers.store.keys import digest
 
 Task = Literal["fold", "effect", "post", "guess", "wake"]
@@ -21,6 +22,11 @@ redis.call('HSET', KEYS[2], unpack(ARGV, 2))
 redis.call('SADD', KEYS[3], KEYS[1])
 if not listed then redis.call('RPUSH', KEYS[1], ARGV[1]) end
 """
+
+
+def handoff_queues(settings: Settings) -> tuple[str, ...]:
+    """GitHub's, and one for each webhook."""
+    return ("handoff", *(f"handoff-{hook.name}" for hook in settings.clarify_webhooks))
 
 
 class Errand(NamedTuple):
@@ -56,6 +62,10 @@ class Queues:
         where = [queue.key, job.key, queue.redis_queues_keys, *filter(None, [errand.unless])]
         target = self._redis if pipeline is None else pipeline
         target.eval(_ADD, len(where), *where, job_id, *chain(*record.items()))
+
+    def for_webhooks(self) -> list[str]:
+        names = (queue.name for queue in Queue.all(self._redis, serializer="json"))
+        return [name for name in names if name.startswith("handoff-")]
 
     def discard(self, *names: str) -> None:
         for name in names or tuple(self._queues):
