@@ -2,13 +2,13 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.origin import Message, Origin
-from core.people import Attachment, Person, Place
-from workers.delivery.slack import markup
-from workers.delivery.slack.api import Identity, Json, is_direct
+from core.people import Person, Place
+from workers.delivery.slack import enclosures, markup
+from workers.delivery.slack.api import Identity, Json, SlackApi, is_direct
 from workers.delivery.slack.directory import SLACKBOT, Directory
 from workers.delivery.slack.private import Recipient
 
@@ -22,7 +22,8 @@ class Said:
     text: str
     addressed: bool
     thread: str
-    edited_at: str = ""
+    changed_at: str = ""
+    deleted: bool = False
 
     @property
     def recipient(self) -> Recipient:
@@ -32,17 +33,23 @@ class Said:
 
 
 class Inbound:
-    """Only `message` and `shortcut` may wait for Slack to give a name."""
+    """All but `said` may wait a moment for Slack to say who somebody is."""
 
-    def __init__(self, me: Identity, directory: Directory) -> None:
+    def __init__(self, me: Identity, directory: Directory, api: SlackApi) -> None:
         self._me = me
         self._directory = directory
+        self._api = api
 
     def said(self, event: Json) -> Said | None:
         """The same for a mention's two events, `message` and `app_mention`."""
-        message, edited_at = event, ""
-        if event.get("subtype") == "message_changed":
-            message, edited_at = event["message"], event["ts"]
+        message, changed_at = event, ""
+        deleted = event.get("subtype") == "message_deleted"
+        if deleted:
+            message, changed_at = event.get("previous_message", {}), event["ts"]
+            if not _is_reply(message):
+                return None
+        elif event.get("subtype") == "message_changed":
+            message, changed_at = event["message"], event["ts"]
             if not _is_rewritten_reply(message, event.get("previous_message", {})):
                 return None
         elif "edited" in event:
@@ -51,54 +58,72 @@ class Inbound:
         is_bot = "bot_id" in message or message.get("user") in {None, SLACKBOT, self._me.user}
         if is_bot or message.get("subtype") not in markup.SPOKEN:
             return None
-        text, direct = markup.source(message), is_direct(event["channel"])
+        text, direct = "" if deleted else markup.source(message), is_direct(event["channel"])
         return Said(
             place=self._place(event["channel"]),
             message=message,
             text=text,
-            addressed=direct or self._me.user in markup.mentions(text),
+            addressed=(direct and not deleted) or self._me.user in markup.mentions(text),
             thread=message.get("thread_ts") or ("" if direct else message["ts"]),
-            edited_at=edited_at,
+            changed_at=changed_at,
+            deleted=deleted,
         )
 
     def message(self, said: Said) -> tuple[Origin, Message]:
         user, ts = said.message["user"], said.message["ts"]
+        content = {} if said.deleted else said.message
+        enclosed = enclosures.enclosed(content)
         self._directory.learn(user, said.message.get("user_profile", {}).get("name"))
-        self._look_up(said.text, user)
-        event_id = ":".join(filter(None, (self._me.team, said.place.channel, ts, said.edited_at)))
-        origin = self._origin(said.recipient, event_id, said.edited_at or ts)
+        if said.addressed:
+            self._directory.vet(user, self._named(said.text, enclosed))
+        else:
+            self._directory.glance([user, *self._named(said.text, enclosed)])
+        event_id = ":".join(filter(None, (self._me.team, said.place.channel, ts, said.changed_at)))
+        team = said.message.get("user_team")
+        origin = self._origin(said.recipient, event_id, said.changed_at or ts, team)
         is_reply = said.thread not in {"", ts}
         return replace(origin, thread=said.thread), replace(
-            self._written(said.text, said.message.get("files", ())),
+            self._written(said.text, enclosed, enclosures.files(content)),
             id=ts,
             addressed=said.addressed,
-            edited=bool(said.edited_at),
+            edited=bool(said.changed_at) and not said.deleted,
+            deleted=said.deleted,
             conversation=f"{said.thread}:{ts}" if said.addressed and is_reply else "",
         )
 
     def command(self, body: Json) -> tuple[Origin, Message, Recipient]:
+        text = markup.unstruck(body.get("text", ""))
         self._directory.learn(body["user_id"], body.get("user_name"))
+        self._directory.vet(body["user_id"], self._named(text))
         sender = Recipient(body["user_id"], body.get("response_url", ""), body["channel_id"])
         origin = self._origin(sender, body.get("trigger_id") or f"command:{time.time_ns()}")
-        return origin, self._written(body.get("text", "")), sender
+        return origin, self._written(text), sender
 
     def shortcut(self, body: Json) -> tuple[Origin, Message, Recipient]:
-        message = body["message"]
-        text, sender = markup.source(message), self._actor(body)
-        self._look_up(text)
+        message, sender = body["message"], self._actor(body)
+        if message.get("user") == sender.user:
+            text, enclosed = markup.source(message), enclosures.enclosed(message)
+        else:
+            # A flag in somebody else's words must not run with this person's rights.
+            text, enclosed = "", enclosures.whole(message)
+        self._directory.vet(sender.user, self._named(text, enclosed))
         thread = sender.thread or message["ts"]
-        origin = self._origin(sender, body["trigger_id"], body.get("action_ts"))
-        written = self._written(text, message.get("files", ()))
+        origin = self._origin(sender, body["trigger_id"], body.get("action_ts"), _team(body))
+        written = self._written(text, enclosed, enclosures.files(message))
         return (
             replace(origin, thread=thread),
             replace(written, id=message["ts"], conversation=thread),
             sender,
         )
 
-    def click(self, body: Json) -> tuple[Origin, Recipient]:
+    def click(self, body: Json, chosen: Sequence[str]) -> tuple[Origin, Recipient]:
         sender = self._actor(body)
+        if chosen:
+            self._directory.vet(sender.user, chosen)
+        else:
+            self._directory.glance([sender.user])
         at = body["actions"][0].get("action_ts")
-        origin = self._origin(sender, f"{sender.user}:{body['trigger_id']}", at)
+        origin = self._origin(sender, f"{sender.user}:{body['trigger_id']}", at, _team(body))
         if not sender.thread and not body.get("container", {}).get("is_ephemeral"):
             # A root card is not marked as a thread until it has a reply.
             origin = replace(origin, thread=body.get("message", {}).get("ts", ""))
@@ -107,16 +132,17 @@ class Inbound:
     def submission(
         self, body: Json, opened_by: Recipient, text: str, files: Iterable[Json]
     ) -> tuple[Origin, Message]:
-        self._actor(body)
-        origin = self._origin(opened_by, f"view:{body['view']['id']}")
-        return origin, Message(text.strip(), attachments=_attachments(files), addressed=True)
+        self._directory.vet(self._actor(body).user)
+        origin = self._origin(opened_by, f"view:{body['view']['id']}", team=_team(body))
+        attachments = enclosures.attachments(self._api, files)
+        return origin, Message(text.strip(), attachments=attachments, addressed=True)
 
     def people(self, users: Iterable[str]) -> tuple[Person, ...]:
         directory = self._directory
         return tuple(
             directory.person(user)
             for user in users
-            if user != self._me.user and not directory.is_bot(user)
+            if user != self._me.user and not directory.profile(user).bot
         )
 
     def _actor(self, body: Json) -> Recipient:
@@ -130,8 +156,13 @@ class Inbound:
             thread or body.get("container", {}).get("thread_ts", ""),
         )
 
-    def _origin(self, sender: Recipient, event_id: str, at: str | None = None) -> Origin:
-        """Commands and submissions carry no time of their own."""
+    def _origin(
+        self, sender: Recipient, event_id: str, at: str | None = None, team: str | None = None
+    ) -> Origin:
+        """Commands and submissions carry no time of their own. `team` is the sender's."""
+        profile = self._directory.profile(sender.user)
+        # On Enterprise Grid, another workspace may be part of the same organisation.
+        outsider = bool(team) and team != self._me.team and not self._me.enterprise
         return Origin(
             place=self._place(sender.channel),
             person=self._directory.person(sender.user),
@@ -140,26 +171,32 @@ class Inbound:
             thread=sender.thread,
             direct=is_direct(sender.channel),
             reply_url=sender.reply_url,
+            guest=profile.guest or outsider,
+            time_zone=profile.time_zone,
         )
 
     def _place(self, channel: str) -> Place:
         # In a shared channel, a payload's own team may be the guest's.
         return Place(platform="slack", workspace=self._me.team, channel=channel)
 
-    def _look_up(self, text: str, *others: str) -> None:
-        self._directory.look_up({*markup.mentions(text), *others} - {self._me.user})
+    def _named(self, *texts: str) -> list[str]:
+        """Those mentioned. A handle that came with a mention serves until Slack says more."""
+        mentioned = markup.mentions("\n".join(texts))
+        for user, handle in mentioned.items():
+            self._directory.learn(user, handle)
+        return [user for user in mentioned if user != self._me.user]
 
-    def _written(self, text: str, files: Iterable[Json] = ()) -> Message:
-        text = re.sub(rf"<@{self._me.user}(\|[^<>]*)?>[:,]?[ \xa0]?", "", text)
-        mentioned = markup.mentions(text)
-        for user, name in mentioned.items():
-            if not self._directory.knows(user):
-                self._directory.learn(user, name)
+    def _written(self, text: str, enclosed: str = "", files: Iterable[Json] = ()) -> Message:
+        def plain(source: str) -> str:
+            unaddressed = re.sub(rf"<@{self._me.user}(\|[^<>]*)?>[:,]?[ \xa0]?", "", source)
+            return markup.plain(unaddressed, lambda user: self._directory.person(user).name)
+
         return Message(
-            text=markup.plain(text, lambda user: self._directory.person(user).name),
-            mentions=self.people(mentioned),
-            attachments=_attachments(files),
+            text=plain(text),
+            mentions=self.people(markup.mentions(text)),
+            attachments=enclosures.attachments(self._api, files),
             addressed=True,
+            forwarded=plain(enclosed),
         )
 
 
@@ -170,14 +207,15 @@ def picked(action: Json) -> tuple[list[str], list[str]]:
     return [option["value"] for option in options if option], [user] if user else []
 
 
+def _team(body: Json) -> str | None:
+    team: str | None = body["user"].get("team_id")
+    return team
+
+
+def _is_reply(message: Json) -> bool:
+    return bool(message.get("thread_ts", message.get("ts")) != message.get("ts"))
+
+
 def _is_rewritten_reply(message: Json, before: Json) -> bool:
     """Link previews and reply counts change a message too. A request is not started twice."""
-    is_reply = message.get("thread_ts", message["ts"]) != message["ts"]
-    return is_reply and "edited" in message and message.get("text") != before.get("text")
-
-
-def _attachments(files: Iterable[Json]) -> tuple[Attachment, ...]:
-    return tuple(
-        Attachment(name=file.get("name") or file["id"], size=file.get("size", 0), handle=file["id"])
-        for file in files
-    )
+    return _is_reply(message) and "edited" in message and message.get("text") != before.get("text")

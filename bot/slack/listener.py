@@ -32,7 +32,6 @@ COMMAND = "/clarify"
 SHORTCUT = "clarify_this"
 
 _SEQUEL = "clarify_sequel"
-_NAME_SECONDS = 1
 _ANSWERS_REMEMBERED = 1_000
 _RATE_LIMIT_WAITED_SECONDS = 5
 
@@ -46,7 +45,7 @@ class Listener:
     def __init__(self, desk: "Desk", settings: Settings) -> None:
         self.api = SlackApi(settings)
         self._desk = desk
-        self._directory = Directory(settings, patience=_NAME_SECONDS)
+        self.directory = Directory(self.api, settings)
         # A trigger id lasts three seconds, and so does Slack's wait for the acknowledgement.
         self._hasty_api = SlackApi(settings, timeout=2)
         self._answered: deque[str] = deque(maxlen=_ANSWERS_REMEMBERED)
@@ -76,12 +75,9 @@ class Listener:
         response = self._app.dispatch(request)
         return response, request.context.get(_SEQUEL)
 
-    def close(self) -> None:
-        self._directory.close()
-
     @property
     def _inbound(self) -> Inbound:
-        return Inbound(self.api.me, self._directory)
+        return Inbound(self.api.me, self.directory, self._hasty_api)
 
     def _authorize(self) -> AuthorizeResult:
         me = self.api.me
@@ -101,21 +97,10 @@ class Listener:
         ack()
 
     def _on_click(self, ack: Ack, body: Json, action: Json, context: BoltContext) -> None:
-        origin, sender = self._inbound.click(body)
         values, users = picked(action)
-
-        def save() -> Sequel | None:
-            people = self._inbound.people(users)
-            reply = self._desk.click(origin, action["action_id"], values, people)
-            return self._answer(reply, sender, body, origin.thread)
-
-        def name_then_save() -> None:
-            self._directory.look_up(users)
-            if sequel := save():
-                sequel()
-
-        # A menu of people gives only an id, and the acknowledgement may not wait for a name.
-        context[_SEQUEL] = save() if all(map(self._directory.knows, users)) else name_then_save
+        origin, sender = self._inbound.click(body, users)
+        reply = self._desk.click(origin, action["action_id"], values, self._inbound.people(users))
+        context[_SEQUEL] = self._answer(reply, sender, body, origin.thread)
         ack()
 
     def _on_submission(self, ack: Ack, body: Json, context: BoltContext) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
@@ -53,11 +54,13 @@ class SlackService:
 
     async def run(self) -> None:
         async with AsyncExitStack() as stack:
-            stack.callback(self._listener.close)
+            stack.callback(self._listener.directory.close)
             stack.callback(self._replying.shutdown, wait=False)
             stack.callback(self._saving.shutdown, wait=False)
             stack.callback(self.ready.clear)
             address = await self._sign_in()
+            roster = self._listener.directory.follow_roster
+            threading.Thread(target=roster, name="slack-roster", daemon=True).start()
             receiving = asyncio.create_task(self._receive(address))
             stack.push_async_callback(asyncio.wait, [receiving])
             stack.callback(receiving.cancel)

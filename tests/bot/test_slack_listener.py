@@ -17,7 +17,7 @@ from tests.rig import settings_from, wait_until
 from tests.standins.slack_blocks import shown
 from tests.standins.slack_payloads import send, signed
 from tests.standins.slack_workspace import BOT_USER
-from workers.delivery.slack import render
+from workers.delivery.slack import directory, render
 
 ITEMS = tuple(MenuItem(label=letter, value=letter) for letter in "abc")
 ROUND = note(
@@ -68,7 +68,12 @@ def peer(request, desk):
         (message,) = render.messages("s1", ROUND)
         peer.thread = peer.slack.add(peer.channel, user=BOT_USER, bot_id="B1", **message)["ts"]
         desk.threads.add(peer.thread)
+        for name in ("ann", "bob", "last"):
+            peer.person(name)
+        peer.slack.page_size = 3
         peer.connect(SimpleNamespace(desk=desk, settings=settings_for(peer), settle=lambda: None))
+        # Once the second page is asked for, the first, with Ann and Bob, has been read.
+        wait_until(lambda: len(peer.slack.called("users.list")) == 2)
         peer.slack.calls.clear()
         yield peer
 
@@ -110,13 +115,13 @@ def test_the_acknowledgement_waits_for_the_desk_but_not_for_slack(peer, desk):
     peer.slack.chaos = lambda method: None if released.wait(30) else "5xx"
     desk.reply = note(spans("Saved"))
     payloads = [peer.click_payload("1a"), peer.click_payload("ask 1", values=["stranger"])]
+    stranger = peer.person("stranger")
     peer.connect_to(peer.url, lambda: None)
     peer.deliver(*payloads)
-    assert len(desk.heard) == 1
+    assert [heard[3] for heard in desk.heard] == [(), (stranger.but(name=stranger.id),)]
     released.set()
     settle()
     assert peer.private("ann") == ["Saved", "Saved"]
-    assert desk.heard[1][3] == (peer.person("stranger"),)
 
 
 @pytest.mark.parametrize("method", ["response_url", "chat.postEphemeral"])
@@ -153,24 +158,108 @@ def test_both_deliveries_of_a_mention_and_their_retries_are_alike(peer, desk):
     assert (message.text, message.mentions) == ("ask @bob", (peer.person("bob"),))
     assert (message.addressed, message.conversation) == (True, f"{peer.thread}:{said['ts']}")
     assert [(file.name, file.size) for file in message.attachments] == [("spec.md", 6)]
-    assert len(peer.slack.called("users.info")) == 2
 
 
-def test_a_person_has_one_name_whether_they_click_or_type(peer, desk):
-    peer.say("1a", by="ann")
-    peer.click("1a", by="ann")
-    peer.click("1a", by="bob")
-    peer.say("1a", by="bob")
-    assert [heard[0].person.name for heard in desk.heard] == ["ann", "ann", "bob", "bob"]
+def act_every_way(peer, desk, name):
+    user = peer.person(name).id
+    desk.reply = Form("answer", "Answer", "Your answer")
+    peer.click("1a", by=name)
+    desk.reply = None
+    peer.fill("CSV", by=name)
+    peer.start("add alerts", by=name)
+    peer.deliver(peer.payloads.shortcut(peer.channel, user, peer.say("1a", by=name)))
+    return {(origin.person.name, origin.guest, origin.time_zone) for origin, *_ in desk.heard}
+
+
+@pytest.mark.parametrize(
+    ("account", "guest"),
+    [
+        ({}, False),
+        ({"is_restricted": True}, True),
+        ({"is_ultra_restricted": True}, True),
+        ({"is_stranger": True}, True),
+        ({"team_id": "T2"}, True),
+        ({"team_id": "T2", "enterprise_user": {"enterprise_id": "E2"}}, True),
+    ],
+)
+def test_a_person_has_one_name_zone_and_standing_however_they_act(peer, desk, account, guest):
+    shown_as = {"display_name": "", "real_name": "Cy  Young"}
+    peer.slack.user("cy", profile=shown_as, tz="Asia/Tokyo", **account)
+    assert act_every_way(peer, desk, "cy") == {("Cy Young", guest, "Asia/Tokyo")}
     assert len(peer.slack.called("users.info")) == 1
+
+
+@pytest.mark.parametrize(("name", "guest"), [("ann", False), ("newcomer", True)])
+def test_when_look_ups_fail_the_roster_vouches_and_nothing_else_does(peer, desk, name, guest):
+    peer.slack.fail("users.info", "5xx", times=20)
+    assert act_every_way(peer, desk, name) == {(name, guest, "")}
+
+
+def test_a_request_outlasts_a_failed_look_up_and_a_slow_one(peer, desk):
+    peer.slack.fail("users.info", "5xx")
+    peer.slack.chaos = lambda method: time.sleep(0.6)
+    peer.start("add alerts", by="newcomer")
+    assert not desk.heard[0][0].guest
+
+
+def test_a_member_who_is_made_a_guest_is_noticed_at_a_later_request(peer, desk, monkeypatch):
+    peer.slack.users[peer.person("ann").id]["is_restricted"] = True
+    monkeypatch.setattr(directory, "_FRESH_SECONDS", 0)
+    peer.start("add alerts")
+    assert desk.heard[0][0].guest
 
 
 @pytest.mark.parametrize("fault", ["5xx", "hang"])
 def test_an_answer_counts_even_if_its_author_cannot_be_named(peer, desk, fault):
     peer.slack.fail("users.info", fault)
-    peer.say("1a")
-    peer.say("2b")
-    assert [heard[0].person.name for heard in desk.heard] == [peer.person("ann").id, "ann"]
+    peer.say("1a", by="cy")
+    peer.say("2b", by="cy", to_bot=True)
+    assert [heard[0].person.name for heard in desk.heard[:2]] == [peer.person("cy").id, "cy"]
+
+
+def test_half_an_emoji_is_mended_in_words_names_and_file_names(peer, desk):
+    user = peer.slack.user("cy", profile={"display_name": "Cy \ud83d"})
+    files = {"a\ud83d.md": b"x"}
+    peer.deliver(*peer.payloads.message(peer.channel, user, "1a \ud83d", peer.thread, files)[1])
+    ((origin, message),) = desk.heard
+    assert (origin.person.name, message.text) == ("Cy \ufffd", "1a \ufffd")
+    assert message.attachments[0].name == "a\ufffd.md"
+
+
+def test_a_deleted_reply_is_a_later_action_by_its_author(peer, desk):
+    said = peer.say("1a", by="bob")
+    peer.delete(said)
+    (before, _), (after, message) = desk.heard
+    assert message == Message("", id=said["ts"], deleted=True)
+    assert (after.person, after.thread) == (before.person, peer.thread)
+    assert after.event_id != before.event_id
+    assert after.at > before.at
+
+
+def test_deleting_a_direct_request_starts_nothing(peer, desk):
+    peer.channel, peer.thread = peer.slack.direct_channel(peer.person("ann").id), ""
+    peer.delete(peer.say("add alerts"))
+    assert len(desk.heard) == 1
+
+
+def test_a_forward_is_material_with_its_files_and_addresses_nobody(peer, desk):
+    ann, bob = peer.person("ann").id, peer.person("bob").id
+    nameless = {"id": peer.slack.file("spec.md", b"# Spec")["id"], "file_access": "check_file_info"}
+    share = {"is_share": True, "text": f"<@{BOT_USER}> 1a <@{bob}>", "files": [nameless]}
+    _, events = peer.payloads.message(
+        peer.channel, ann, "", peer.thread, blocks=[], attachments=[share | {"fallback": "1a"}]
+    )
+    peer.slack.fail("files.info", "5xx")
+    assert [send(peer.url, *signed(events[0]))[0] for _ in range(2)] == [500, 200]
+    ((_, message),) = desk.heard
+    assert (message.text, message.forwarded) == ("", "1a @bob")
+    assert (message.addressed, message.mentions) == (False, ())
+    assert [(file.name, file.size) for file in message.attachments] == [("spec.md", 6)]
+
+
+def test_a_command_drops_struck_words_and_keeps_other_marks(peer, desk):
+    peer.start("lint ~*.js~ *.py and src/*")
+    assert desk.heard[0][1].text == "lint *.py and src/*"
 
 
 def test_bots_are_not_among_the_people_mentioned(peer, desk):
@@ -271,13 +360,16 @@ def test_a_long_reply_with_files_outlasts_the_response_url_and_a_rate_limit(peer
 
 def test_clarify_this_brings_the_message_and_its_thread(peer, desk):
     root, _ = peer.payloads.message(peer.channel, peer.person("bob").id, "@cy wants exports")
-    reply, _ = peer.payloads.message(peer.channel, peer.person("bob").id, "do that", root["ts"])
+    reply, _ = peer.payloads.message(peer.channel, peer.person("ann").id, "do that", root["ts"])
     for message in (root, reply):
         peer.deliver(peer.payloads.shortcut(peer.channel, peer.person("ann").id, message))
-    assert [(o.person.name, o.thread, m.text, m.conversation) for o, m in desk.heard] == [
-        ("ann", root["ts"], "@cy wants exports", root["ts"]),
-        ("ann", root["ts"], "do that", root["ts"]),
+    assert [(m.text, m.forwarded) for _, m in desk.heard] == [
+        ("", "@cy wants exports"),
+        ("do that", ""),
     ]
+    assert {(o.person.name, o.thread, m.conversation) for o, m in desk.heard} == {
+        ("ann", root["ts"], root["ts"])
+    }
 
 
 def test_home_shows_only_channels_that_the_person_is_in(peer, desk):

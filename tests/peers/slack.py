@@ -96,6 +96,9 @@ class SlackPeer:
     def edit(self, handle, text):
         self.deliver(*self.payloads.edit(self.channel, handle, text))
 
+    def delete(self, handle):
+        self.deliver(*self.payloads.delete(self.channel, handle))
+
     def click(self, says, by="ann"):
         self.deliver(self.click_payload(says, by))
 

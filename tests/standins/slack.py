@@ -31,6 +31,7 @@ METHOD_SCOPES = {
     "files.info": {"files:read"},
     "users.conversations": {f"{prefix}:read" for prefix in _PREFIXES.values()},
     "users.info": {"users:read"},
+    "users.list": {"users:read"},
     "views.open": set(),
     "views.publish": set(),
 }
@@ -243,6 +244,10 @@ class SlackStandIn(StandIn, Workspace):
     def _users_info(self, user):
         _require(user in self.users, "user_not_found")
         return {"user": self.users[user]}
+
+    def _users_list(self, **paging):
+        ours = [user for user in self.users.values() if user["team_id"] == TEAM]
+        return self._page("members", ours, **paging)
 
     def _users_conversations(self, user, types, **paging):
         shared = [

@@ -39,7 +39,10 @@ def shown(blocks, name_of=str):
     for block in blocks:
         if block["type"] == "rich_text":
             for part in block["elements"]:
-                words = (e.get("text") or f"@{name_of(e['user_id'])}" for e in part["elements"])
+                words = (
+                    e.get("text") or e.get("fallback") or f"@{name_of(e['user_id'])}"
+                    for e in part["elements"]
+                )
                 lines.append("".join(words))
         elif block["type"] == "context":
             lines += map(_words, block["elements"])
@@ -112,7 +115,9 @@ def _check_block(block, surface):
 def _check_rich_text(part):
     _need(part["type"] in {"rich_text_section", "rich_text_preformatted"}, "unsupported rich text")
     for element in _some(part["elements"], 1000, "rich text elements"):
-        required = {"text": "text", "link": "url", "user": "user_id"}.get(element["type"])
+        keys = {"text": "text", "link": "url", "user": "user_id", "date": "format"}
+        required = keys.get(element["type"])
+        _need(isinstance(element.get("timestamp", 0), int), "a timestamp must be whole")
         _need(element.get(required), f"an empty {element['type']} in rich text")
         _need(len(element.get("url", "")) <= 3000, "a url is too long")
         _need(set(element.get("style", ())) <= {"bold", "italic", "strike", "code"}, "bad style")

@@ -53,6 +53,12 @@ class Payloads:
         }
         return self._announced(channel, message, {"type": "message", "ts": ts, **change})
 
+    def delete(self, channel, message):
+        channel.delete(message["ts"])
+        gone = {"subtype": "message_deleted", "deleted_ts": message["ts"], "hidden": True}
+        event = {"type": "message", "ts": self.slack.new_ts(), "previous_message": message, **gone}
+        return self._announced(channel, {"text": ""}, event)
+
     def click(self, channel, user, message, element, values=()):
         """`values` are a menu's values, or ids for a menu of people."""
         action = {key: element[key] for key in ("type", "action_id")}

@@ -41,7 +41,9 @@ class Channel:
 class Workspace:
     def __init__(self):
         self.lock = threading.RLock()
-        self.users = {BOT_USER: {"id": BOT_USER, "name": "clarify", "is_bot": True}}
+        self.users = {
+            BOT_USER: {"id": BOT_USER, "team_id": TEAM, "name": "clarify", "is_bot": True}
+        }
         self.channels: dict[str, Channel] = {}
         self.files: dict[str, dict] = {}
         self.contents: dict[str, bytes] = {}
@@ -57,12 +59,13 @@ class Workspace:
             self._microseconds = max(self._microseconds + 1, time.time_ns() // 1000)
             return "{}.{:06}".format(*divmod(self._microseconds, 1_000_000))
 
-    def user(self, name, is_bot=False):
+    def user(self, name, is_bot=False, **fields):
         """The id of the person with this handle, who is made on first use."""
         with self.lock:
             if name not in self._ids_by_name:
                 user = self._ids_by_name[name] = self.new_id("U")
-                self.users[user] = {"id": user, "name": name, "is_bot": is_bot}
+                self.users[user] = {"id": user, "team_id": TEAM, "name": name, "is_bot": is_bot}
+                self.users[user] |= fields
             return self._ids_by_name[name]
 
     def name(self, user):

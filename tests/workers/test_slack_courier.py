@@ -350,13 +350,20 @@ def test_a_conversation_is_read_in_order_with_names(peer, slack, courier):
     thread = slack.add(peer.channel, text="", **alert)["ts"]
     for user, text in [(ann, "@bob is it A & B?"), (bob, "only A"), (ann, "ok")]:
         peer.payloads.message(peer.channel, user, text, thread)
-    slack.add(peer.channel, thread, bot_id="B2", text="Still failing")
+    slack.add(peer.channel, thread, bot_id="B2", bot_profile={"name": "pager"}, text="Worse")
+    slack.add(peer.channel, thread, user=BOT_USER, bot_id="B1", text="A card of ours")
+    spec = slack.file("spec.md", b"# Spec")["id"]
+    slack.add(peer.channel, thread, user=bob, text="", files=[{"id": spec}])
     mention, _ = peer.payloads.message(peer.channel, ann, "@clarify fix it", thread)
     assert courier.read_conversation(peer.place, f"{thread}:{mention['ts']}") == [
         Remark(author="monitor", text="Payments fail"),
         Remark(author="ann", text="@bob is it A & B?"),
         Remark(author="bob", text="only A"),
         Remark(author="ann", text="ok"),
+        Remark(author="pager", text="Worse"),
+        Remark(
+            author="bob", text="", attachments=(Attachment(name="spec.md", size=6, handle=spec),)
+        ),
     ]
     with pytest.raises(InputError, match="deleted"):
         courier.read_conversation(peer.place, "1.0")

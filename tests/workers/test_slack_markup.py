@@ -1,6 +1,6 @@
 import pytest
 
-from workers.delivery.slack import markup
+from workers.delivery.slack import enclosures, markup
 
 
 def read(**message):
@@ -22,7 +22,8 @@ def listing(*items, style="ordered", **fields):
 @pytest.mark.parametrize(
     ("text", "meant"),
     [
-        ("*1a* _2b_ `3c` ~4d~ *_5e_*", "1a 2b 3c 4d 5e"),
+        ("*1a* _2b_ `3c` ~4d~ *_5e_*", "1a 2b 3c 5e"),
+        ("by ~SMS~ *~fax~* email, ~5 or ~10 a <> b", "by email, ~5 or ~10 a <> b"),
         ("```1a\n2b```", "1a\n2b"),
         ("snake_case_name, __init__ and 2 * 3 * 4", "snake_case_name, __init__ and 2 * 3 * 4"),
         ("a &lt;b&gt; &amp;amp; &lt;@U1&gt;", "a <b> &amp; <@U1>"),
@@ -59,3 +60,66 @@ def test_quotes_emoji_and_links_are_spelled_out():
     quote = words("1a\n2b") | {"type": "rich_text_quote"}
     reply = {"type": "rich_text_section", "elements": elements}
     assert composed(quote, reply) == "> 1a\n> 2b\n👍:ship-it:https://example.com/?a&b"
+
+
+def test_struck_words_people_and_items_go_and_the_rest_keeps_its_place():
+    struck = {"style": {"strike": True}}
+    line = words("1a ")
+    line["elements"] += [
+        {"type": "user", "user_id": "U1", **struck},
+        {"type": "text", "text": "2a\n", **struck},
+        {"type": "text", "text": "3b"},
+    ]
+    assert composed(line) == "1a \n3b"
+    line["elements"][1:3] = [{"type": "text", "text": " 2a ", **struck}]
+    line["elements"][0]["text"] = "1a"
+    assert composed(line) == "1a 3b"
+    items = listing("a", "b")
+    items["elements"][0] = words("a", **struck)
+    assert composed(items) == "2. b"
+
+
+def mrkdwn(text):
+    return {"type": "mrkdwn", "text": text}
+
+
+def rich(*parts):
+    return {"type": "rich_text", "elements": list(parts)}
+
+
+def cell(text):
+    return {"type": "raw_text", "text": text}
+
+
+TICKET = [
+    {"type": "header", "text": {"type": "plain_text", "text": "PAY-7 <new>"}},
+    {"type": "section", "text": mrkdwn("*Refund* ~all~ orders"), "fields": [mrkdwn("By <@U1>")]},
+    {"type": "actions", "elements": [{"type": "button", "text": cell("Close")}]},
+    {"type": "container", "child_blocks": [{"type": "context", "elements": [mrkdwn("Urgent")]}]},
+    {"type": "markdown", "text": "Due ~~May~~ June"},
+]
+TABLE = {"type": "table", "rows": [[cell("Plan"), cell("Days")], [None, rich(words("9"))]]}
+ALERT = {"fallback": "Alert", "title": "CPU", "fields": [{"title": "Host", "value": "db1"}]}
+SHARE = {"is_share": True, "author_name": "cy", "text": "Cut sh…", "footer": "Slack Conversation"}
+
+
+@pytest.mark.parametrize(
+    ("message", "meant"),
+    [
+        (
+            {"text": "PAY-7", "blocks": TICKET},
+            "PAY-7 <new>\nRefund orders\nBy @bob\nUrgent\nDue June",
+        ),
+        ({"text": "Firing", "attachments": [ALERT]}, "Firing\nCPU\nHost: db1"),
+        ({"attachments": [{"fallback": "Only this"}]}, "Only this"),
+        ({"attachments": [{"fallback": "[none]", "blocks": [TABLE]}]}, "| Plan | Days |\n|  | 9 |"),
+        ({"blocks": [rich(words("Limits")), TABLE]}, "Limits\n| Plan | Days |\n|  | 9 |"),
+        ({"attachments": [SHARE]}, "Cut sh…\n(cy)"),
+        (
+            {"attachments": [SHARE | {"message_blocks": [{"message": {"attachments": [ALERT]}}]}]},
+            "CPU\nHost: db1\n(cy)",
+        ),
+    ],
+)
+def test_tickets_alerts_tables_and_forwards_are_read(message, meant):
+    assert markup.plain(enclosures.whole(message), {"U1": "bob"}.get) == meant

@@ -6,6 +6,7 @@ from core.cards import (
     Button,
     Card,
     ControlId,
+    File,
     Menu,
     MenuItem,
     PersonMenu,
@@ -19,7 +20,7 @@ from core.cards import (
     spans,
 )
 from tests.standins.slack_blocks import BlockKitError, check_blocks, controls, notified, shown
-from workers.delivery.slack import render
+from workers.delivery.slack import limits, render
 
 MARKUP = "<!channel> @here <@U1> *a* _b_ `c` ~d~ :x: &amp; <https://example.com|e>"
 
@@ -49,14 +50,19 @@ def all_blocks(messages):
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(cards())
-def test_any_card_fits_and_loses_nothing(card):
+def test_any_card_fits_and_only_a_huge_one_loses_anything(card):
     messages = render.messages("s1", card)
     for message in messages:
         assert not notified(message)
         assert 0 < len(message["text"].encode()) <= 4000
         check_blocks(render.mentioning(["U0123456789"] * 50, message)["blocks"])
     blocks = all_blocks(messages)
-    assert "".join(shown(blocks).split()) == "".join(card.text.split())
+    assert len(messages) <= limits.CARD_MESSAGES
+    if "is left out here" in shown(blocks):
+        assert len(card.text) > 30_000
+        return
+    if len(card.text) <= limits.CARD_CHARS:
+        assert "".join(shown(blocks).split()) == "".join(card.text.split())
     assert [element["action_id"] for element in controls(blocks)] == [
         str(ControlId.of("s1", card, control))
         for part in card.sections
@@ -70,6 +76,39 @@ def test_text_stays_text(text, aside):
     (message,) = render.messages("s1", Card(sections=(section(spans(text), aside=aside),)))
     assert shown(message["blocks"]) == text
     assert not notified(message)
+
+
+def test_one_huge_text_is_clipped_and_the_rest_of_its_card_stays():
+    button = Button(label="a", says="1a")
+    card = note(spans("word " * 40_000), spans("Which?"), controls=(button,))
+    messages = render.messages("s1", card)
+    assert len(messages) <= limits.CARD_MESSAGES
+    assert shown(all_blocks(messages)).endswith("…\nWhich?")
+    assert len(list(controls(all_blocks(messages)))) == 1
+
+
+def test_a_huge_file_shown_as_text_says_what_it_lacks():
+    messages = render.files_as_text([File(name="a.md", path="a.md", content="x" * 400_000)])
+    assert len(messages) == limits.CARD_MESSAGES
+    assert "is left out here" in shown(all_blocks(messages))
+
+
+@pytest.mark.parametrize("aside", [False, True])
+def test_control_codes_and_direction_overrides_are_dropped(aside):
+    text = "a\x1b\x00\x9b\u202e\u2067b"
+    part = section(spans(text), controls=(Button(label=text, says="1a"),), aside=aside)
+    (message,) = render.messages("s1", Card(title=text, sections=(part,)))
+    assert shown(message["blocks"]) == message["text"] == "ab\nab"
+    assert next(controls(message["blocks"]))["text"]["text"] == "ab"
+
+
+@pytest.mark.parametrize("aside", [False, True])
+def test_a_moment_is_left_to_the_readers_clock(aside):
+    closes = section(spans("Closes ", Span(text="17:00 UTC", at=1e9 + 0.5)), aside=aside)
+    blocks = all_blocks(render.messages("s1", Card(sections=(closes,))))
+    check_blocks(blocks)
+    date = blocks[0]["elements"][0]["elements"][1]
+    assert (date["type"], date["timestamp"], date["fallback"]) == ("date", 10**9, "17:00 UTC")
 
 
 def test_lines_styles_and_links_are_kept():

@@ -6,22 +6,25 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from core.cards import ROOT, Card, Receipt, note, spans
+from core.context.documents import storable
 from core.limits import ATTACHMENT_BYTES, InputError, too_large
 from core.locales import _
 from core.people import Attachment, Place, Remark
 from workers.delivery.base import Address
-from workers.delivery.slack import limits, markup, render
+from workers.delivery.slack import enclosures, limits, markup, render
 from workers.delivery.slack.api import BarredError, BusyError, Json, RefusedError, SlackApi
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.posting import Posting, Sent, replies
 from workers.delivery.slack.private import Recipient, private_messages, whisper
 from workers.settings import Settings
 
+_NAME_SECONDS = 10
+
 
 class SlackCourier:
     def __init__(self, settings: Settings) -> None:
         self._api = SlackApi(settings)
-        self._directory = Directory(settings, patience=10)
+        self._directory = Directory(self._api, settings)
         self._held_back: dict[tuple[str, str], int] = {}
         """For each private card that Slack turned away, the first message still to be sent."""
 
@@ -40,7 +43,7 @@ class SlackCourier:
         sent = [posting.show("0", first, pinged)]
         sent += [posting.show(str(index), message) for index, message in enumerate(rest, 1)]
         posting.delete_left_over()
-        for index, some in enumerate(render.batches(crowd, limits.MENTIONS)):
+        for index, some in enumerate(render.batches(crowd, limits.CROWD_MENTIONS)):
             posting.add(f"ping-{index}", render.mentioning(some))
         posting.attach_files(after=sent[0].ts)
         return self._receipt(posting, sent)
@@ -95,26 +98,23 @@ class SlackCourier:
         thread, _colon, end = handle.partition(":")
         try:
             said = [
-                (message, markup.source(message))
+                (message, enclosures.whole(message))
                 for message in replies(self._api, place.channel, thread)
-                if (not end or message["ts"] < end) and self._is_context(message, thread)
+                if (not end or message["ts"] < end) and self._is_context(message)
             ]
         except RefusedError as why:
             raise InputError(_("I can't read the earlier messages. {why}", why=why)) from None
-        self._directory.look_up(
-            user
-            for message, text in said
-            for user in (message.get("user"), *markup.mentions(text))
-            if user
-        )
-        return [
+        users = (user for m, text in said for user in (m.get("user"), *markup.mentions(text)))
+        self._directory.look_up(filter(None, users), _NAME_SECONDS)
+        remarks = (
             Remark(
-                author=message.get("username") or self._name(message.get("user", "app")),
+                author=self._author(message),
                 text=markup.plain(text, self._name),
+                attachments=enclosures.attachments(self._api, enclosures.files(message)),
             )
             for message, text in said
-            if text.strip()
-        ]
+        )
+        return [remark for remark in remarks if remark.text or remark.attachments]
 
     def posted_result(self, address: Address, key: str) -> bytes | None:
         root = Posting(self._api, address, Card(key=ROOT), address.thread)
@@ -138,11 +138,15 @@ class SlackCourier:
     def close(self) -> None:
         self._directory.close()
 
-    def _is_context(self, message: Json, thread: str) -> bool:
+    def _is_context(self, message: Json) -> bool:
         if "bot_id" in message:
-            # A thread often hangs from another app's alert, which is then what "it" means.
-            return bool(message["ts"] == thread and message["bot_id"] != self._api.me.bot)
+            # Another app's alert or ticket is often what "it" means.
+            return bool(message["bot_id"] != self._api.me.bot)
         return message.get("subtype") in markup.SPOKEN
+
+    def _author(self, message: Json) -> str:
+        app = message.get("username") or message.get("bot_profile", {}).get("name")
+        return storable(app) if app else self._name(message.get("user", "app"))
 
     def _name(self, user: str) -> str:
         return self._directory.person(user).name

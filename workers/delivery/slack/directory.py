@@ -1,55 +1,135 @@
-"""People's names.
+"""Who people are: their names, time zones and standing in the workspace."""
 
-A person goes by their Slack handle, the one name that commands, clicks and `users.info` all give.
-"""
-
+import logging
+import threading
+import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from typing import Any, NamedTuple
 
+from core.context.documents import storable
 from core.people import Person
 from workers.delivery.base import TryLaterError, UndeliverableError
-from workers.delivery.slack.api import SlackApi
+from workers.delivery.slack.api import BusyError, Identity, Json, SlackApi
 from workers.settings import Settings
 
 SLACKBOT = "USLACKBOT"
 
+_FRESH_SECONDS = 300
+_ROSTER_SECONDS = 3_600
+_TROUBLE_SECONDS = 30
+_GLANCE_SECONDS = 0.5
+_STARTER_SECONDS = 2
+"""Slack waits three for its acknowledgement."""
+
+log = logging.getLogger(__name__)
+
+
+class Profile(NamedTuple):
+    name: str
+    guest: bool = True
+    time_zone: str = ""
+    bot: bool = False
+    read_at: float | None = None
+    """None if all that is known is a handle from a payload."""
+
 
 class Directory:
-    def __init__(self, settings: Settings, patience: float) -> None:
-        self._api = SlackApi(settings, timeout=3)
-        self._patience = patience
-        self._pool = ThreadPoolExecutor(4, "slack-names")
-        self._names: dict[str, str] = {}
-        self._bots = {SLACKBOT}
+    def __init__(self, api: SlackApi, settings: Settings) -> None:
+        self._api = api
+        self._hasty_api = SlackApi(settings, timeout=3)
+        self._pool = ThreadPoolExecutor(16, "slack-names")
+        self._profiles: dict[str, Profile] = {}
+        self._troubled_until = 0.0
+        self._closed = threading.Event()
 
-    def learn(self, user: str, name: str | None) -> Person:
-        if name:
-            self._names[user] = name
-        return self.person(user)
-
-    def look_up(self, users: Iterable[str]) -> None:
-        """Ask Slack about strangers, waiting `patience` seconds at most for them all."""
-        asked = [self._pool.submit(self._ask, user) for user in set(users) if not self.knows(user)]
-        for late in wait(asked, self._patience).not_done:
-            late.cancel()
-
-    def knows(self, user: str) -> bool:
-        return user in self._names
+    def profile(self, user: str) -> Profile:
+        """Never calls Slack. A stranger is a guest, and goes by their id."""
+        return self._profiles.get(user) or Profile(user, bot=user == SLACKBOT)
 
     def person(self, user: str) -> Person:
-        """Never calls Slack. A stranger goes by their id."""
-        return Person(id=user, name=self._names.get(user, user))
+        return Person(id=user, name=self.profile(user).name)
 
-    def is_bot(self, user: str) -> bool:
-        return user in self._bots
+    def learn(self, user: str, handle: str | None) -> None:
+        if handle:
+            self._profiles.setdefault(user, Profile(_tidy(handle)))
+
+    def look_up(self, users: Iterable[str], patience: float) -> None:
+        """Ask Slack about strangers, waiting `patience` seconds at most for them all."""
+        self._ask_all([user for user in dict.fromkeys(users) if self._is_stranger(user)], patience)
+
+    def glance(self, users: Iterable[str]) -> None:
+        """For answers, which come in crowds: while Slack is slow, they do not each wait for it."""
+        if time.monotonic() >= self._troubled_until:
+            self.look_up(users, _GLANCE_SECONDS)
+
+    def vet(self, user: str, others: Iterable[str] = ()) -> None:
+        """For requests, where standing decides what is read. Without news, the last word holds."""
+        read_at = self.profile(user).read_at
+        stale = [user] if read_at is None or time.monotonic() - read_at > _FRESH_SECONDS else []
+        strangers = [other for other in others if other != user and self._is_stranger(other)]
+        patience = _STARTER_SECONDS if read_at is None or strangers else _GLANCE_SECONDS
+        self._ask_all([*stale, *strangers], patience, tries=2)
+
+    def follow_roster(self) -> None:
+        """Reads everybody ahead of need until closed, so that no member depends on a look-up."""
+        cursor, pause = None, 0.0
+        while not self._closed.wait(pause):
+            try:
+                page: Any = self._api.users_list(cursor=cursor, limit=500)
+                for found in page["members"]:
+                    self._profiles[found["id"]] = _profile(found, self._api.me)
+            except BusyError as error:
+                pause = max(error.delay, 1)
+            except (TryLaterError, UndeliverableError) as error:
+                log.info("members not listed", extra={"reason": str(error)})
+                cursor, pause = None, _TROUBLE_SECONDS
+            else:
+                cursor = page.get("response_metadata", {}).get("next_cursor") or None
+                pause = 0 if cursor else _ROSTER_SECONDS
 
     def close(self) -> None:
+        self._closed.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def _ask(self, user: str) -> None:
-        with suppress(TryLaterError, UndeliverableError):
-            found = self._api.users_info(user=user)["user"]
-            if found.get("is_bot"):
-                self._bots.add(user)
-            self.learn(user, found.get("name"))
+    def _is_stranger(self, user: str) -> bool:
+        return self.profile(user).read_at is None
+
+    def _ask_all(self, users: Iterable[str], patience: float, tries: int = 1) -> None:
+        asked = [self._pool.submit(self._ask, user, tries) for user in users]
+        for late in wait(asked, patience).not_done:
+            late.cancel()
+            self._troubled_until = time.monotonic() + _TROUBLE_SECONDS
+
+    def _ask(self, user: str, tries: int) -> None:
+        try:
+            found = self._hasty_api.users_info(user=user)["user"]
+        except BusyError as error:
+            self._troubled_until = time.monotonic() + error.delay
+        except TryLaterError:
+            if tries > 1:
+                self._ask(user, tries - 1)
+        except UndeliverableError as error:
+            log.info("person not described", extra={"reason": str(error)})
+        else:
+            self._profiles[user] = _profile(found, self._api.me)
+            self._troubled_until = 0
+
+
+def _profile(user: Json, me: Identity) -> Profile:
+    shown = user.get("profile", {})
+    names = (shown.get("display_name"), shown.get("real_name"), user.get("name"), user["id"])
+    organisation = user.get("enterprise_user", {}).get("enterprise_id")
+    ours = user.get("team_id") == me.team or (me.enterprise and organisation == me.enterprise)
+    limited = any(map(user.get, ("is_restricted", "is_ultra_restricted", "is_stranger")))
+    return Profile(
+        name=next(filter(None, (_tidy(name or "") for name in names))),
+        guest=limited or not ours,
+        time_zone=user.get("tz") or "",
+        bot=bool(user.get("is_bot")) or user["id"] == SLACKBOT,
+        read_at=time.monotonic(),
+    )
+
+
+def _tidy(name: str) -> str:
+    return " ".join(storable(name).split())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from xml.sax.saxutils import escape, unescape
 
+from core.context.documents import storable
 from workers.delivery.slack.api import Json
 
 SPOKEN = (None, "file_share", "thread_broadcast", "me_message")
@@ -15,19 +16,33 @@ _STYLED = re.compile(
     r"<[^<>]*>|```(?P<fenced>[^`]+)```|`(?P<code>[^`\n]+)`"
     r"|(?<![\w*~])(?P<mark>[*_~])(?!\s|(?P=mark))(?P<styled>(?:(?!(?P=mark)).)+)(?<!\s)(?P=mark)(?!\w)"
 )
+_STRUCK = "<>"
+"""Stands for struck-out words until the space after them has gone too."""
+_GAPS = re.compile(r"(?<!\S)(?:<> ?)+|<>")
 
 
 def source(message: Json) -> str:
-    """A message without its styling. Mentions and links are still `<tokens>`.
+    """What was typed, less styling and struck-out words. Mentions and links are still `<tokens>`.
 
     The composer's blocks are preferred, since `text` cannot tell a typed `*` from bold.
     """
     written = [block for block in message.get("blocks") or () if block["type"] == "rich_text"]
     if written:
         return "\n".join(line for block in written for line in _lines(block))
-    # Alerts from other apps often have all their words in attachments.
-    summaries = (part.get("fallback", "") for part in message.get("attachments", ()))
-    return _STYLED.sub(_unstyled, message.get("text") or "\n".join(summaries))
+    return unstyled(message.get("text") or "")
+
+
+def unstyled(mrkdwn: str) -> str:
+    return _GAPS.sub("", _STYLED.sub(_unstyled, mrkdwn.replace(_STRUCK, "&lt;&gt;")))
+
+
+def unstruck(mrkdwn: str) -> str:
+    """For a slash command, whose other marks may be meant, as in `*.py`."""
+
+    def kept(match: re.Match[str]) -> str:
+        return _STRUCK if match["mark"] == "~" else match[0]
+
+    return _GAPS.sub("", _STYLED.sub(kept, mrkdwn.replace(_STRUCK, "&lt;&gt;")))
 
 
 def mentions(text: str) -> dict[str, str]:
@@ -50,10 +65,12 @@ def plain(text: str, name_of: Callable[[str], str]) -> str:
             return label
         return f"{label} ({target})" if label and label != target else target
 
-    return unescape(_TOKEN.sub(spelled_out, text)).replace("\xa0", " ").strip()
+    return storable(unescape(_TOKEN.sub(spelled_out, text))).replace("\xa0", " ").strip()
 
 
 def _unstyled(match: re.Match[str]) -> str:
+    if match["mark"] == "~":
+        return _STRUCK
     if match["styled"]:
         return _STYLED.sub(_unstyled, match["styled"])
     return match["fenced"] or match["code"] or match[0]
@@ -63,7 +80,8 @@ def _lines(block: Json) -> Iterator[str]:
     for part in block["elements"]:
         if part["type"] == "rich_text_list":
             for number, item in enumerate(part["elements"], part.get("offset", 0) + 1):
-                yield f"{_marker(part, number)} {_inline(item)}"
+                if text := _inline(item):
+                    yield f"{_marker(part, number)} {text}"
         elif part["type"] == "rich_text_quote":
             yield from (f"&gt; {line}" for line in _inline(part).split("\n"))
         else:
@@ -79,11 +97,16 @@ def _marker(listing: Json, number: int) -> str:
 
 
 def _inline(part: Json) -> str:
-    return "".join(map(_element, part.get("elements", ()))).removesuffix("\n")
+    return _GAPS.sub("", "".join(map(_element, part.get("elements", ())))).removesuffix("\n")
 
 
 def _element(element: Json) -> str:
     match element:
+        case {"style": {"strike": True}}:
+            # The breaks around and within it stay, lest its neighbours run together.
+            text: str = element.get("text", "")
+            before, after = " " * text.startswith(" "), " " * text.endswith(" ")
+            return before + _STRUCK + after + "\n" * text.count("\n")
         case {"type": "user", "user_id": user}:
             return f"<@{user}>"
         case {"type": "channel", "channel_id": channel}:

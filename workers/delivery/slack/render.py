@@ -6,6 +6,7 @@ Lines become rich text, where style is structure. Slack's mrkdwn has no way to e
 import hashlib
 import json
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -31,6 +32,8 @@ from workers.delivery.slack.api import Json
 
 _Item = TypeVar("_Item")
 _READ_AS_MRKDWN = re.compile(r"[*_~`]|:[\w+-]+:")
+_STEERING = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+"""Control codes, and the marks that would turn round the words after them."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,15 @@ class Block:
 
 def messages(session: str, card: Card) -> list[Json]:
     """At least one message. A section stays in one piece if any message could hold it."""
-    return _pack(list(_groups(session, card)))
+    return _pack(list(_groups(session, _clipped(card))))
 
 
 def files_as_text(files: Iterable[File]) -> list[Json]:
     groups = []
     for file in files:
-        pieces = (piece for piece in _cut(file.content) if piece)
+        pieces = (piece for piece in _cut(_inert(file.content)) if piece)
         code = (Block(_rich([_span(Span(text=text))], "preformatted"), text) for text in pieces)
-        groups.append([*_paragraphs([(bold(file.name),)]), *code])
+        groups.append([*_paragraphs([(bold(_inert(file.name)),)]), *code])
     return _pack(groups) if groups else []
 
 
@@ -69,7 +72,7 @@ def mentioning(users: Sequence[str], message: Json | None = None) -> Json:
 
 
 def home(card: Card) -> Json:
-    blocks = [block.json for group in _groups("", card) for block in group]
+    blocks = [block.json for group in _groups("", _clipped(card)) for block in group]
     if len(blocks) > limits.VIEW_BLOCKS:
         more = _small_print([(Span(text=_("There is more than Slack can show here.")),)])
         blocks[limits.VIEW_BLOCKS - 1 :] = [block.json for block in more]
@@ -77,7 +80,7 @@ def home(card: Card) -> Json:
 
 
 def label(text: str, at_most: int = limits.LABEL_CHARS) -> Json:
-    text = " ".join(text.split()) or "…"
+    text = " ".join(_inert(text).split()) or "…"
     clipped = text if len(text) <= at_most else text[: at_most - 1] + "…"
     return {"type": "plain_text", "text": clipped, "emoji": False}
 
@@ -88,6 +91,30 @@ def digest(content: Json) -> str:
 
 def batches(items: Sequence[_Item], size: int) -> Iterator[Sequence[_Item]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _inert(text: str) -> str:
+    return _STEERING.sub("", text)
+
+
+def _clipped(card: Card) -> Card:
+    """The longest texts give way, so that every line and control keeps its place."""
+    spans = [span for part in card.sections for line in part.lines for span in line]
+    sizes = [len(card.title), *(len(span.text) for span in spans)]
+    most = bisect(
+        range(1, limits.CARD_CHARS + 1),
+        limits.CARD_CHARS,
+        key=lambda cap: sum(min(size, cap) for size in sizes),
+    )
+
+    def clip(text: str) -> str:
+        return _inert(text if len(text) <= most else text[:most] + "…")
+
+    def clip_all(line: Line) -> Line:
+        return tuple(span.but(text=clip(span.text)) for span in line)
+
+    sections = (part.but(lines=tuple(map(clip_all, part.lines))) for part in card.sections)
+    return card.but(title=clip(card.title), sections=tuple(sections))
 
 
 def _groups(session: str, card: Card) -> Iterator[list[Block]]:
@@ -109,6 +136,10 @@ def _pack(groups: Sequence[Sequence[Block]]) -> list[Json]:
             if packed[-1] and not _fits([*packed[-1], *unit]):
                 packed.append([])
             packed[-1] += unit
+    if len(packed) > limits.CARD_MESSAGES:
+        # The last message stays, since a card's own controls come at its end.
+        gap = Span(text=_("Part of this is too long for Slack, and is left out here."))
+        packed[limits.CARD_MESSAGES - 2 : -1] = [list(_paragraphs([(gap,)]))]
     return [
         {"text": _notification(blocks), "blocks": [block.json for block in blocks]}
         for blocks in packed
@@ -164,8 +195,8 @@ def _small_print(lines: Sequence[Line]) -> Iterable[Block]:
     """Only mrkdwn comes in small print, so text that it would misread is shown at full size."""
     text = "\n".join("".join(span.text for span in line) for line in lines)
     marked = "\n".join("".join(map(_mrkdwn, line)) for line in lines)
-    has_links = any(span.url for span in chain(*lines))
-    if has_links or _READ_AS_MRKDWN.search(text) or not 0 < len(marked) <= limits.TEXT_CHARS:
+    is_rich = any(span.url or span.at for span in chain(*lines))
+    if is_rich or _READ_AS_MRKDWN.search(text) or not 0 < len(marked) <= limits.TEXT_CHARS:
         return _paragraphs(lines)
     element = {"type": "mrkdwn", "text": marked, "verbatim": True}
     return [Block({"type": "context", "elements": [element]}, text)]
@@ -178,7 +209,10 @@ def _mrkdwn(span: Span) -> str:
 
 def _span(span: Span) -> Json:
     element: Json = {"type": "text", "text": span.text}
-    if 0 < len(span.url) <= limits.URL_CHARS:
+    if span.at:
+        moment = {"timestamp": int(span.at), "format": "{date_short_pretty} {time}"}
+        element = {"type": "date", **moment, "fallback": span.text}
+    elif 0 < len(span.url) <= limits.URL_CHARS:
         element |= {"type": "link", "url": span.url}
     if span.style != "plain":
         element["style"] = {span.style: True}
