@@ -34,12 +34,14 @@ def wait_until(condition, what="the condition", patience=PATIENCE):
 
 def is_quiet(store):
     """Nothing is under way: every session waits for people, or for a timer."""
+    unreadable = set()
     for ref in store.sessions():
-        if store.redis.exists(keys.session(ref, "inbox")):
-            return False
-        session = store.readable(ref)
-        if session is None:
+        unfolded = store.redis.exists(keys.session(ref, "inbox"))
+        if (session := store.readable(ref)) is None:
+            unreadable.add(keys.session(ref, "inbox").encode())
             continue
+        if unfolded:
+            return False
         blocked = session.unreachable or store.redis.exists(keys.session(ref, "blocked"))
         posts = session.undelivered() and not blocked
         if (
@@ -48,7 +50,7 @@ def is_quiet(store):
             or (posts and session.place.platform != "terminal")
         ):
             return False
-    return not store.redis.keys("clarify:*:inbox")
+    return set(store.redis.keys("clarify:*:session:*:inbox")) <= unreadable
 
 
 class Rig:

@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any, Self, cast
 
@@ -24,12 +25,14 @@ from workers.jobs.think import think_ahead
 from workers.runtime import Runtime
 from workers.store import keys
 from workers.store.connect import connect
+from workers.store.erasure import erase_deleted
 from workers.store.formats import NewerError
 from workers.store.leases import LEASE_SECONDS
 from workers.store.queues import Errand, handoff_queues
 
 SWEEP_SECONDS = 0.2
 BEAT_SECONDS = 2
+ERASE_SECONDS = 30
 IDLE_SECONDS = 20
 """How long a worker blocks on its queues before it asks again."""
 GRACE_SECONDS = 20
@@ -70,6 +73,9 @@ class Pool:
         )
         self._workers = [_spawn(self._work, queues) for queues in self._crew]
         self._sweeper = _spawn(self._repeat, self._sweep, SWEEP_SECONDS, self._stopping)
+        if settings.redis_url:
+            erase = partial(erase_deleted, self._store.redis)
+            _spawn(self._repeat, erase, ERASE_SECONDS, self._stopping)
         self._heart = _spawn(self._repeat, self._beat, BEAT_SECONDS, self._stopped)
         return self
 

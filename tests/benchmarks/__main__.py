@@ -5,13 +5,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import gather, latency, load, search
+from tests.benchmarks import gather, history, latency, load, search
 
 PARTS = {
     "floor": latency.against_the_floor,
     "ahead": latency.thinking_ahead,
     "load": load.worker_processes,
     "stored": latency.a_full_store,
+    "history": history.embedded_start,
     "chat": latency.terminal_start,
     "memory": load.memory,
     "search": search.decision_search,

@@ -2,12 +2,17 @@
 
 import threading
 import time
+from itertools import permutations
 
 import pytest
 from redis import Redis
 
-from tests.rig import wait_until
-from workers import pool
+from core.channel import Binding, Term
+from core.effects import Gather, HandOff, Learn
+from tests.rig import settings_from, wait_until
+from tests.standins.webhook import SECRET
+from tests.workers.workshop import PLACE
+from workers import inbox, pool
 from workers.pool import Pool, full_crew
 from workers.store import keys
 from workers.store.queues import Errand
@@ -99,3 +104,31 @@ def test_some_thinkers_never_guess(shop, threads):
     assert {queues[0] for queues in thinkers} == {"think"}
     assert thinkers.count(("think",)) >= threads / 2
     assert (("think", "guess") in thinkers) == shop.runtime.thinks_ahead
+
+
+def test_no_outside_service_can_hold_every_thread_that_another_needs(shop):
+    hook = {"description": "A team", "url": "http://127.0.0.1:9/", "secret": SECRET}
+    hooks = [hook | {"name": name} for name in "ab"]
+    shop.runtime.settings = settings_from({"CLARIFY_WEBHOOKS": hooks})
+    shop.start()
+    shop.store.change_channel(PLACE, lambda it: setattr(it, "binding", Binding(repository="a/b")))
+    sending = (HandOff(id=name, destination=name) for name in ("a", "b", "github"))
+    effects = (*sending, Gather(), Gather(bound_project=True))
+    queues = [inbox.errand_for(shop.runtime, shop.session, effect).queue for effect in effects]
+    crew = full_crew(shop.runtime)
+    for slow, other in permutations(queues, 2):
+        if slow != "fetch":
+            assert any(other in works and slow not in works for works in crew)
+
+
+def test_one_session_takes_only_its_share_of_a_queue(shop):
+    shop.start()
+    shop.work()
+    session = shop.session
+    for number in range(5):
+        session.start(Learn(id=f"learn-{number}", terms=(Term(phrase=str(number), means="n"),)))
+    shop.store.put(session)
+    shop.fold()
+    assert shop.waiting("fetch") == inbox.AT_ONCE < pool.FETCHERS
+    shop.work()
+    assert len(shop.store.channel(PLACE).glossary) == 5

@@ -1,10 +1,17 @@
 """Leases, queues and quotas on both stores, and the embedded store's files."""
 
+import tempfile
+from contextlib import suppress
+
 import pytest
 
 from core.channel import Term
 from core.limits import InputError
+from tests.conftest import need
+from tests.rig import wait_until
+from tests.standins.redis_server import RedisServer
 from tests.workers.workshop import PLACE, open_workshop
+from workers.pool import Pool
 from workers.store import keys
 from workers.store.documents import Store
 from workers.store.embedded import open_embedded
@@ -115,3 +122,44 @@ def test_every_key_of_a_session_is_scoped(shop):
     shop.work()
     ours = {key.decode() for key in shop.redis.keys("clarify:*")} - {keys.METRICS, shop.store.due}
     assert {key[: len("clarify:slack:T1:")] for key in ours} == {"clarify:slack:T1:"}
+
+
+def test_redis_is_reached_through_a_unix_socket(tmp_path):
+    need("redis-server")
+    # A socket's path must be short.
+    with tempfile.TemporaryDirectory() as short:
+        socket = f"{short}/redis.sock"
+        with (
+            RedisServer(tmp_path / "redis", "--unixsocket", socket),
+            open_workshop(tmp_path, {"REDIS_URL": f"unix://{socket}"}) as shop,
+        ):
+            shop.start()
+            shop.work()
+            assert shop.session.asked
+
+
+def test_a_forgotten_session_leaves_the_append_only_file(tmp_path):
+    def is_on_disk():
+        with suppress(FileNotFoundError):
+            return any(b"quokka" in file.read_bytes() for file in tmp_path.rglob("*.aof"))
+        return True
+
+    need("redis-server")
+    durable = ("--appendonly", "yes", "--appendfsync", "always", "--aof-use-rdb-preamble", "no")
+    with (
+        RedisServer(tmp_path / "redis", *durable) as server,
+        open_workshop(tmp_path, {"REDIS_URL": server.url}) as shop,
+    ):
+        shop.start("add notifications for the quokka merger")
+        shop.work()
+        shop.say("forget")
+        shop.work()
+        assert is_on_disk()
+        with Pool(shop.runtime, [("fold",)]):
+            wait_until(lambda: not is_on_disk(), "the rewrite")
+
+
+def test_a_head_of_the_first_release_gains_its_channel(shop):
+    shop.start()
+    shop.redis.set(keys.session(shop.ref, "head"), '{"status":"active","language":"en"}')
+    assert shop.store.head(shop.ref).channel == PLACE.channel

@@ -24,6 +24,7 @@ from workers.store.connect import open_store
 PLACE = Place(platform="slack", workspace="T1", channel="C1")
 REQUEST = "add notifications for failed payments"
 QUEUES = ("fold", "fetch", "repository", "handoff", "think", "post-slack")
+_SERIAL = itertools.count()
 
 
 class Courier:
@@ -64,7 +65,6 @@ class Workshop:
         self.runtime, self.model, self.store = runtime, model, runtime.store
         self.redis, self.courier = runtime.store.redis, Courier()
         runtime.courier = lambda platform: self.courier
-        self._serial = itertools.count()
 
     @property
     def session(self):
@@ -73,7 +73,7 @@ class Workshop:
     def start(self, text=REQUEST):
         known = set(self.store.sessions())
         ann = Person(id="ann", name="ann")
-        origin = Origin(PLACE, ann, f"start-{next(self._serial)}", time.time())
+        origin = Origin(PLACE, ann, f"start-{next(_SERIAL)}", time.time())
         assert Desk(self.runtime).command(origin, Message(text)) is None
         (self.ref,) = set(self.store.sessions()) - known
 

@@ -75,7 +75,7 @@ def _move_files_in(path: Path, store: Store, durable: DurableKeys) -> None:
         moved = [file for file in files[first : first + MOVED_AT_ONCE] if _copy(file, store, batch)]
         durable.merge(server.dbs[0])
         # fakeredis's cycles would keep the batch in memory until the collector's next full pass.
-        server.dbs[0].clear()
+        batch.redis.flushall()
         for file in moved:
             file.unlink()
     for file in path.glob("clarify%3A*.json"):

@@ -7,6 +7,7 @@ from redis.client import Pipeline
 from core.artifacts.contract import Precedent
 from core.cards import ROOT
 from core.memory import precedents_in
+from core.options import DAY
 from core.rounds.standing import waited_for
 from core.session import Session, Status
 from core.values import Value
@@ -72,4 +73,5 @@ def update(pipeline: Pipeline, session: Session, before: Entries) -> None:
 def remove(pipeline: Pipeline, session: Session) -> None:
     """Finish what `update` leaves of a closed session."""
     pipeline.zrem(keys.channel(session.place, "finished"), session.id)
+    pipeline.set(keys.UNREWRITTEN, 1, ex=30 * DAY)
     pipeline.eval(_FREE_THREAD, 1, keys.thread(session.place, thread_of(session)), session.id)

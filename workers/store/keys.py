@@ -10,11 +10,14 @@ SEEN_SECONDS = 26 * 3600
 
 METRICS = "clarify:metrics"
 WORKERS = "clarify:workers"
+UNREWRITTEN = "clarify:unrewritten"
+"""Set while Redis's append-only file may hold a deleted session."""
+REWRITTEN = "clarify:rewritten"
 SESSIONS = "clarify:*:*:session:*:document"
 CHANNELS = "clarify:*:*:channel:*:document"
 DELETED = "clarify:*:*:deleted"
 _PASSING = re.compile(
-    rb"clarify:(metrics$|workers$|due-"
+    rb"clarify:(metrics$|workers$|unrewritten$|due-"
     rb"|[^:]*:[^:]*:(session|channel):[^:]*:(lease:|ranking:|reply:|blocked$))"
 )
 
