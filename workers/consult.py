@@ -1,14 +1,16 @@
 """Asking a model until its reply passes the analysis's checks."""
 
+import json
 import time
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from pydantic import ValidationError
 
-from core.analyses.base import Analysis, Miss, ReplyT, tagged
+from core.analyses.base import Analysis, Bounds, Miss, ReplyT, tagged
 from core.analyses.request import ModelRequest
 from core.analyses.small import small_form
+from core.context.documents import cleaned, storable
 from core.locales import _
 from core.words import clip
 from workers.metrics import Tallies
@@ -19,6 +21,7 @@ ATTEMPTS = 3
 LONGEST_WAIT = 15
 """Seconds. Past this, people would rather be told than kept waiting."""
 QUOTED_REPLY_CHARS = 8_000
+SOURCES = 20
 
 ReplyT_co = TypeVar("ReplyT_co", covariant=True)
 
@@ -27,6 +30,10 @@ class Form(Protocol[ReplyT_co]):
     def request(self) -> ModelRequest: ...
 
     def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT_co: ...
+
+
+class _OversizedError(Exception):
+    pass
 
 
 def consult(
@@ -45,13 +52,18 @@ def consult(
     for attempt in range(REPROMPTS + 1):
         completion = _complete(model, request, analysis.name, tallies, charge)
         try:
-            reply = form.parse(completion.text, completion.sources)
-        except ValidationError as error:
+            text, overruns = _bounded(completion.text, analysis.bounds)
+            sources = cleaned(list(completion.sources), analysis.bounds.text, SOURCES)
+            reply = form.parse(text, tuple(sources))
+        except _OversizedError:
+            misses = [_too_long(analysis.bounds)]
+        except (ValueError, RecursionError) as error:
             misses = [Miss("bad_json", _faults(error))]
         else:
-            if not (misses := analysis.misses(reply)):
+            faults = analysis.misses(reply)
+            if not (misses := faults + overruns):
                 return reply
-            usable = analysis.salvage(reply) or usable
+            usable = (analysis.salvage(reply) if faults else reply) or usable
             # A small model's next try is slow, and no more likely to be better.
             if small and usable is not None:
                 return usable
@@ -69,6 +81,25 @@ def consult(
     else:
         cause = _("The model gave nothing fit to show you, three times running.")
     raise ModelError(misses[0].kind, f"{cause} {_('If it goes on, try a stronger CLARIFY_MODEL.')}")
+
+
+def _bounded(text: str, bounds: Bounds) -> tuple[str, list[Miss]]:
+    """The reply as it may be stored and shown, and a miss if that took any cutting."""
+    if len(text) > 20 * bounds.whole:
+        raise _OversizedError
+    whole = cleaned(json.loads(text))
+    kept = cleaned(whole, bounds.text, bounds.entries)
+    if len(text := json.dumps(kept, ensure_ascii=False)) > bounds.whole:
+        raise _OversizedError
+    return text, [] if kept == whole else [_too_long(bounds)]
+
+
+def _too_long(bounds: Bounds) -> Miss:
+    return Miss(
+        "length",
+        f"Be brief: at most {bounds.text} characters a text, {bounds.entries} entries a list "
+        f"and {bounds.whole} characters in all.",
+    )
 
 
 def _complete(
@@ -95,13 +126,15 @@ def _complete(
 
 def _corrected(request: ModelRequest, reply: str, misses: list[Miss], attempt: int) -> ModelRequest:
     feedback = tagged(
-        rejected_reply=clip(reply, QUOTED_REPLY_CHARS),
+        rejected_reply=storable(clip(reply, QUOTED_REPLY_CHARS)),
         problems="\n".join(clip(miss.reason, 400) for miss in misses[:12]),
     )
     again = "Reply again" if attempt == 0 else "Reply one last time"
     return request.but(prompt=f"{request.prompt}\n{feedback}\n{again}, whole, with these mended.")
 
 
-def _faults(error: ValidationError) -> str:
-    faults = (f"{'.'.join(map(str, e['loc'])) or 'reply'}: {e['msg']}" for e in error.errors()[:5])
-    return "The reply must be JSON that fits the schema. " + "; ".join(faults)
+def _faults(error: Exception) -> str:
+    faults = [str(error)]
+    if isinstance(error, ValidationError):
+        faults = [f"{'.'.join(map(str, e['loc'])) or 'reply'}: {e['msg']}" for e in error.errors()]
+    return "The reply must be JSON that fits the schema. " + "; ".join(faults[:5])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate
 
 from core.analyses.base import tagged
 from core.artifacts.contract import Decision
@@ -13,6 +14,8 @@ from core.words import clip, content_words
 
 INPUT_BUDGET = 12_000
 """Characters for the request and its documents. Anything longer is summarised first."""
+REQUIREMENTS_BUDGET = 40_000
+"""Stated requirements are never shortened: half of one can say the opposite."""
 BUDGETS = {
     "capabilities": 2_000,
     "project": 12_000,
@@ -21,7 +24,7 @@ BUDGETS = {
     "earlier_decisions": 3_000,
     "conversation": 5_000,
     "request": INPUT_BUDGET + 1_000,
-    "constraints": 4_000,
+    "constraints": 4_000 + REQUIREMENTS_BUDGET,
     "corrections": 3_000,
     "decided": 8_000,
     "discussion": 3_000,
@@ -68,10 +71,7 @@ def briefing_for(session: Session) -> Briefing:
         "conversation": _latest(material.conversation, BUDGETS["conversation"]),
         "request": "\n\n".join(text for _, text in sorted(material.summaries.items()))
         or full_input(session),
-        "constraints": fit(
-            (f"{known.type}: {known.value}" for known in progress.constraints),
-            BUDGETS["constraints"],
-        ),
+        "constraints": _constraints(session),
         "corrections": fit(progress.corrections, BUDGETS["corrections"]),
         "decided": fit(map(_decision, progress.decisions), BUDGETS["decided"]),
         "discussion": _latest(material.discussion, BUDGETS["discussion"]),
@@ -93,6 +93,24 @@ def briefing_for(session: Session) -> Briefing:
 def full_input(session: Session) -> str:
     documents = (f"File {file.name}:\n{file.text}" for file in session.material.documents)
     return "\n\n".join(filter(None, (session.request, *documents)))
+
+
+def requirements_told(session: Session) -> tuple[list[str], list[str]]:
+    """The stated requirements that prompts have room for, and the rest. People's own come first."""
+    stated = [known for known in session.progress.constraints if known.type == "requirement"]
+    values = [known.value for known in sorted(stated, key=lambda known: known.source != "user")]
+    ends = accumulate(len(f"requirement: {value}\n") for value in values)
+    count = sum(end <= REQUIREMENTS_BUDGET for end in ends)
+    return values[:count], values[count:]
+
+
+def _constraints(session: Session) -> str:
+    others = fit(
+        (f"{c.type}: {c.value}" for c in session.progress.constraints if c.type != "requirement"),
+        BUDGETS["constraints"] - REQUIREMENTS_BUDGET,
+    )
+    told, _rest = requirements_told(session)
+    return "\n".join(filter(None, (others, *(f"requirement: {value}" for value in told))))
 
 
 def fit(entries: Iterable[str], budget: int) -> str:

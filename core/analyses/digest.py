@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss, tagged
+from core.analyses.base import Analysis, Bounds, Miss, tagged
 from core.values import Value
 from core.words import clip
 
@@ -19,6 +19,8 @@ class Digested(Value):
 class Digest(Analysis[Digested]):
     name = "digest"
     reply_type = Digested
+    # Room for a part that is nothing but short requirements.
+    bounds = Bounds(text=4_000, entries=PART_CHARS // 10, whole=3 * PART_CHARS)
     instructions = """
     The text is all or part of a request for work. List the requirements that it states, inventing
     none. Then summarise it for someone who will never see it, keeping its intent, decisions

@@ -3,6 +3,8 @@
 import hashlib
 from typing import Any
 
+from pydantic import Field
+
 from core.values import Value
 
 
@@ -14,6 +16,8 @@ class ModelRequest(Value):
     reply_schema: dict[str, Any]
     """JSON Schema with no references. Its `title` names the analysis."""
     web_search: bool = False
+    picture: str = Field(default="", exclude_if=lambda picture: not picture, repr=False)
+    """A JPEG in Base64. With none, the digest is that of the text alone."""
 
     @property
     def digest(self) -> str:

@@ -3,15 +3,21 @@
 import re
 from itertools import pairwise
 from pathlib import PurePath
+from typing import Any
 
 from core import limits
+from core.context.formats import Converted, damaged, too_complex, unread_pictures
 from core.context.material import Document
 from core.limits import InputError
 from core.locales import _
 from core.words import clip
 
-DOCUMENT_SUFFIXES = (".md", ".txt", ".rst", ".docx", ".pdf")
+CONVERTED_SUFFIXES = (".docx", ".pdf", ".csv", ".tsv", ".xlsx", ".html", ".htm")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".gif")
+DOCUMENT_SUFFIXES = (".md", ".txt", ".rst", *CONVERTED_SUFFIXES, *PICTURE_SUFFIXES)
 
+# Some editors wrap the data into lines; a short line is prose again.
+_EMBEDDED = re.compile(r"data:[\w/+.;=-]{1,99};base64,[A-Za-z0-9+/=]*+(?:\n[A-Za-z0-9+/=]{60,}+)*+")
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _HASH_HEADING = re.compile(r" {0,3}#{1,6}(?:\s+|(?=[^\x00-\x7f]))(\S.*)")
 _UNDERLINE = re.compile(r"""([-=~^*#+"])\1{2,}\s*""")
@@ -23,12 +29,26 @@ def storable(text: str) -> str:
     return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\0", ""))
 
 
+def cleaned(value: Any, longest: int | None = None, most: int | None = None) -> Any:
+    """Parsed JSON with every text storable, and with texts and lists cut to any given length."""
+    match value:
+        case str():
+            return clip(storable(value), longest or len(value))
+        case list():
+            return [cleaned(entry, longest, most) for entry in value[:most]]
+        case dict():
+            return {storable(key): cleaned(entry, longest, most) for key, entry in value.items()}
+    return value
+
+
 def read_text(name: str, data: bytes) -> str:
     """The text of a plain file, with every line ending as `\\n`."""
     import chardet
 
     check_size(name, data)
-    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
+    # With the code pages of DOS and mainframes to choose from, short text comes out garbled.
+    found = chardet.detect(data, max_bytes=len(data), encoding_era=chardet.EncodingEra.MODERN_WEB)
+    encoding = found["encoding"]
     if encoding is None:
         raise InputError(
             _("{name} is binary, or in an unknown encoding. Save it as UTF-8 text.", name=name)
@@ -37,10 +57,12 @@ def read_text(name: str, data: bytes) -> str:
     return _not_blank(name, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def read_document(name: str, data: bytes) -> Document:
-    path = PurePath(name)
-    suffix = path.suffix.lower()
-    if suffix not in DOCUMENT_SUFFIXES:
+def suffix_of(name: str) -> str:
+    return PurePath(name).suffix.lower()
+
+
+def check_kind(name: str) -> None:
+    if suffix_of(name) not in DOCUMENT_SUFFIXES:
         raise InputError(
             _(
                 "{name} is not a kind of file I can read. Use one of: {kinds}.",
@@ -48,28 +70,65 @@ def read_document(name: str, data: bytes) -> Document:
                 kinds=", ".join(DOCUMENT_SUFFIXES),
             )
         )
+
+
+def read_document(name: str, data: bytes) -> Document:
+    """With no cap on time or memory: for people's files, call `workers.reading`."""
+    check_kind(name)
     check_size(name, data)
-    if suffix == ".docx":
-        from core.context.word import read_word
-
-        text, heading = read_word(name, data)
-    elif suffix == ".pdf":
-        from core.context.pdf import read_pdf
-
-        text, heading = read_pdf(name, data)
-    else:
-        text = read_text(name, data)
-        heading = _first_heading(text)
+    try:
+        text, heading, warnings = _converted(name, data)
+    except InputError:
+        raise
+    except MemoryError:
+        raise too_complex(name) from None
+    except Exception as error:  # A damaged file surfaces as almost any built-in error.
+        raise damaged(name) from error
+    text, embedded = _EMBEDDED.subn("picture", storable(text))
+    if embedded:
+        warnings = tuple(dict.fromkeys((*warnings, unread_pictures(name))))
+    if not text.strip() and unread_pictures(name) in warnings:
+        raise InputError(_("{name} holds only pictures, with no text to read.", name=name))
     if len(text) > limits.DOCUMENT_CHARS:
-        raise InputError(
-            _(
-                "{name} is too long: the limit is {limit:,} characters of text.",
-                name=name,
-                limit=limits.DOCUMENT_CHARS,
-            )
+        raise too_long(name)
+    heading = _first_heading(text) if heading is None else storable(heading)
+    title = clip(" ".join(heading.split()), _TITLE_CHARS) or PurePath(name).stem
+    return Document(name=name, title=title, text=_not_blank(name, text).strip(), warnings=warnings)
+
+
+def _converted(name: str, data: bytes) -> Converted:
+    match suffix_of(name):
+        case ".docx":
+            from core.context.formats.office import read_word
+
+            return read_word(name, data)
+        case ".xlsx":
+            from core.context.formats.office import read_workbook
+
+            return read_workbook(name, data)
+        case ".csv" | ".tsv":
+            from core.context.formats.office import read_csv
+
+            return read_csv(name, read_text(name, data))
+        case ".pdf":
+            from core.context.formats.pdf import read_pdf
+
+            return read_pdf(name, data)
+        case ".html" | ".htm":
+            from core.context.formats.html import read_html
+
+            return read_html(name, read_text(name, data))
+    return Converted(read_text(name, data))
+
+
+def too_long(name: str) -> InputError:
+    return InputError(
+        _(
+            "{name} is too long: the limit is {limit:,} characters of text.",
+            name=name,
+            limit=limits.DOCUMENT_CHARS,
         )
-    title = clip(" ".join(heading.split()), _TITLE_CHARS) or path.stem
-    return Document(name=name, title=title, text=_not_blank(name, text).strip())
+    )
 
 
 def check_size(name: str, data: bytes) -> None:

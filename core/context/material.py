@@ -30,6 +30,8 @@ class Document(Value):
     title: str
     """The first heading, else the name without its extension."""
     text: str
+    warnings: tuple[str, ...] = ()
+    """What in the file was not read."""
 
 
 class Claim(Value):
@@ -60,3 +62,4 @@ class Research(Value):
     conflicts: tuple[ResearchConflict, ...] = ()
     gaps: tuple[str, ...] = ()
     citations: tuple[Citation, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import ceil
 
-from core.analyses.briefing import INPUT_BUDGET, full_input
+from core.analyses.briefing import INPUT_BUDGET, full_input, requirements_told
 from core.analyses.digest import PART_CHARS, Digest, Digested
 from core.analyses.small.form import REQUEST_CHARS
 from core.artifacts.contract import Constraint
@@ -18,6 +18,8 @@ from core.rounds.asking import offer
 from core.session import Session
 from core.words import clip
 
+SHOWN_FINDINGS = 8
+SHOWN_OTHERS = 5
 ADDITIONS = ("add ", "add:", "also ", "also,", "补充", "另外")
 """A reply to the research that starts like this adds to it; any other corrects it."""
 
@@ -79,6 +81,8 @@ def take_gathered(session: Session, found: Gathered) -> None:
         else:
             material.documents.append(document)
             added.append(document)
+    # Files from earlier in the conversation count towards the limit too.
+    material.attachments = max(material.attachments, len(material.documents))
     if warnings:
         session.say(*(spans(f"⚠ {warning}") for warning in warnings))
     if added and not session.request and session.progress.stage == "opening":
@@ -97,14 +101,40 @@ def take_gathered(session: Session, found: Gathered) -> None:
 def take_digest(session: Session, analysis: Digest, reply: Digested) -> None:
     if analysis.replaces_input:
         session.material.summaries[analysis.part] = reply.summary
-    for stated in reply.requirements:
-        session.progress.constrain(
-            Constraint(
-                type="requirement",
-                value=stated,
-                source="requirements-file" if analysis.from_file else "user",
+    constraints = session.progress.constraints
+    # Not `constrain`, which would compare each of thousands with all the others.
+    known = {each.value for each in constraints if each.type == "requirement"}
+    constraints += [
+        Constraint(
+            type="requirement",
+            value=stated,
+            source="requirements-file" if analysis.from_file else "user",
+        )
+        for stated in dict.fromkeys(reply.requirements)
+        if stated not in known
+    ]
+    if analysis.replaces_input and not session.awaits(Digest):
+        _own_up_to_summary(session)
+
+
+def _own_up_to_summary(session: Session) -> None:
+    told, rest = requirements_told(session)
+    lines = [
+        line(
+            "That is long, so I work from a summary and the {count:,} requirements that I found.",
+            count=len(told) + len(rest),
+        )
+    ]
+    if rest:
+        lines.append(
+            line(
+                "⚠ The record will list them all, but my questions cannot take account of the last "
+                "{count:,}, from “{first}” on. Clarify those in a session of their own.",
+                count=len(rest),
+                first=clip(rest[0], 120),
             )
         )
+    session.say(*lines)
 
 
 def _digest_long_input(session: Session) -> bool:
@@ -140,13 +170,28 @@ def _findings(research: Research) -> Iterator[Section]:
     titles = {citation.url: citation.title for citation in research.citations}
 
     def source(url: str) -> Line:
-        return spans("  ↳ ", link(titles.get(url) or url, url))
+        return spans("  ↳ ", link(clip(titles.get(url) or url, 100), url))
 
-    for finding in research.findings:
+    def listing(heading: str, entries: list[str]) -> Section:
+        shown = (spans(f"• {clip(entry, 250)}") for entry in entries[:SHOWN_OTHERS])
+        return section(spans(bold(heading)), *shown, *_more(len(entries) - SHOWN_OTHERS))
+
+    for finding in research.findings[:SHOWN_FINDINGS]:
         urls = dict.fromkeys(url for claim in finding.claims for url in claim.sources)
-        yield section(spans(bold(finding.theme), f": {finding.insight}"), *map(source, urls))
+        short = [url for url in urls if len(url) <= 300][:2]
+        said = spans(bold(clip(finding.theme, 80)), f": {clip(finding.insight, 400)}")
+        yield section(said, *map(source, short))
+    if more := _more(len(research.findings) - SHOWN_FINDINGS):
+        yield section(*more)
     if research.conflicts:
-        conflicts = (spans(f"• {c.topic}: {' ↔ '.join(c.positions)}") for c in research.conflicts)
-        yield section(spans(bold(_("Conflicts"))), *conflicts)
+        conflicts = [
+            f"{clip(c.topic, 40)}: {' ↔ '.join(clip(side, 100) for side in c.positions)}"
+            for c in research.conflicts
+        ]
+        yield listing(_("Conflicts"), conflicts)
     if research.gaps:
-        yield section(spans(bold(_("Gaps"))), *(spans(f"• {gap}") for gap in research.gaps))
+        yield listing(_("Gaps"), list(research.gaps))
+
+
+def _more(count: int) -> list[Line]:
+    return [line("…and {count:,} more in the file.", count=count)] if count > 0 else []

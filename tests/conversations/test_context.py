@@ -6,6 +6,7 @@ import pytest
 
 from core.analyses.briefing import INPUT_BUDGET
 from tests.conversations.conftest import open_chat
+from tests.core.test_context_documents import picture
 from tests.standins.github_repo import GitHubRepo
 from tests.standins.replies import gap, point, section
 
@@ -161,6 +162,34 @@ def test_long_input_is_summarised_and_the_artifact_says_so(terminal):
     assert len(terminal.prompt("gate")) < INPUT_BUDGET
     assert "Refunds, in short." in terminal.prompt("gate")
     assert terminal.artifact["data"]["summarised"] is True
+
+
+@pytest.mark.parametrize("count", [300, 900])
+def test_no_requirement_is_lost_without_a_word(terminal, count):
+    stated = [f"Report {n} must reach its owner within {n + 1} minutes" for n in range(count)]
+    terminal.model.always("digest", {"requirements": stated})
+    terminal.start("--gate", files={"long.md": "\n".join(stated).encode()})
+    unseen = [
+        each for each in stated if each not in section(terminal.prompt("gate"), "constraints")
+    ]
+    assert bool(unseen) is (count == 900)
+    assert (f"the last {len(unseen)}, from" in " ".join(terminal.text.split())) is bool(unseen)
+    assert [value for _type, value in constraints(terminal, "requirements-file")] == stated
+
+
+def test_a_screenshot_is_the_topic_and_its_bytes_are_not_kept(chat):
+    chat.start("--gate", files={"shot.PNG": picture()})
+    assert "Your card was declined" in section(chat.prompt("gate"), "request")
+    assert chat.artifact["slug"] == "payment-screen"
+    assert "/9j/" not in chat.rig.session.model_dump_json()
+
+
+def test_long_research_is_shown_in_part(terminal):
+    findings = [{"theme": f"Theme {n}", "key_insight": "Words. " * 100} for n in range(40)]
+    content = {"skill": "research", "data": {"synthesized_findings": findings}}
+    terminal.start(f"--research found.json {REQUEST}", files=research_file(content))
+    assert "32 more in the file" in terminal.text
+    assert len(terminal.text) < 6_000
 
 
 def test_an_overlong_request_is_refused(terminal):

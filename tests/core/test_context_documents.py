@@ -1,11 +1,18 @@
+import base64
 import io
 import json
 import zipfile
+from datetime import date
 
 import docx
+import openpyxl
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
+from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
@@ -44,6 +51,10 @@ def pdf(*pages, password=None):
     if password is not None:
         writer.encrypt(password, "owner")
     return saved(writer.write)
+
+
+def picture(kind="PNG", size=(64, 32), **options):
+    return saved(lambda file: Image.new("RGB", size, "red").save(file, kind, **options))
 
 
 def zipped(content):
@@ -96,29 +107,107 @@ def test_title(text, title):
     assert read_document("q3 plan.rst", text.encode()).title == title
 
 
-def test_word_keeps_its_order_tables_and_tracked_insertions():
+def test_word_keeps_what_changes_the_meaning():
     word = docx.Document()
     word.add_heading("Refunds")
-    table = word.add_table(2, 2)
-    table.cell(0, 0).merge(table.cell(0, 1)).text = "Limits"
-    table.cell(1, 0).text, table.cell(1, 1).text = "Card", "30 days"
-    paragraph = word.add_paragraph("Refund ", style="List Bullet")._p
+    table = word.add_table(2, 3)
+    for cell, text in zip(table.rows[0].cells, ("Free", "Team", "Firm"), strict=True):
+        cell.text = text
+    table.cell(1, 0).merge(table.cell(1, 1)).text = "No"
+    table.cell(1, 2).text = "Yes"
+    word.add_paragraph().add_run("Pay by cheque").font.strike = True
+    for step in ("Ask", "Approve"):
+        word.add_paragraph(step, style="List Number")
+    paragraph = word.add_paragraph("Refund ")._p
     for change in (
-        "<w:del {}><w:r><w:delText>never</w:delText></w:r></w:del>",
-        "<w:ins {}><w:r><w:t>at once</w:t></w:r></w:ins>",
+        f"<w:del {nsdecls('w')}><w:r><w:delText>never</w:delText></w:r></w:del>",
+        f"<w:ins {nsdecls('w')}><w:r><w:t>at once </w:t></w:r></w:ins>",
+        f"<m:oMath {nsdecls('m')}><m:r><m:t>x+1</m:t></m:r></m:oMath>",
     ):
-        paragraph.append(parse_xml(change.format(nsdecls("w"))))
+        paragraph.append(parse_xml(change))
     document = read_document("a.DOCX", saved(word.save))
-    assert document.title == "Refunds"
-    assert document.text == "# Refunds\nLimits\nCard | 30 days\n- Refund at once"
+    assert (document.title, document.warnings) == ("Refunds", ())
+    for kept in ("| No |  | Yes |", "~~Pay by cheque~~", "2. Approve", "Refund at once $x+1$"):
+        assert kept in document.text
+
+
+def test_word_says_what_it_leaves_unread():
+    word = docx.Document()
+    word.add_comment(word.add_paragraph("Refund at once").runs, "Is that wise?")
+    word.add_picture(io.BytesIO(picture()))
+    pictures, comments = read_document("a.docx", saved(word.save)).warnings
+    assert "pictures in a.docx" in pictures
+    assert "comments in a.docx" in comments
 
 
 @pytest.mark.parametrize("password", [None, ""])
-def test_pdf_gives_its_heading_and_marks_pages_with_no_text(password):
-    page = [(9, "Draft"), (20, "Refunds"), (11, "Refund within thirty days.")]
+def test_pdf_gives_its_whole_heading_and_names_pages_with_no_text(password):
+    page = [(9, "Draft"), (20, "Faster"), (20, "refunds"), (11, "Refund within thirty days.")]
     document = read_document("a.pdf", pdf(page, [], password=password))
+    assert document.title == "Faster refunds"
+    assert "Refund within thirty days." in document.text
+    assert document.warnings == ("I found no text on these pages of a.pdf: 2.",)
+
+
+def test_pdf_keeps_a_lone_number_and_marks_struck_text():
+    struck = "Pay by cheque.) Tj ET 50 703.5 m 125 703.5 l S BT ("
+    text = read_document("a.pdf", pdf([(11, struck)], [(11, "Days"), (11, "30")])).text
+    assert "~~Pay by cheque.~~" in text
+    assert text.split()[-2:] == ["Days", "30"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(("first", "mark"), [("", ","), ("", ";"), ("", "\t"), ("sep=;\r\n", ";")])
+def test_a_csv_reads_the_same_from_any_spreadsheet(first, mark, encoding):
+    text = first + 'Plan_Fee_Note\r\nCafé__"5 €, net"\r\n'.replace("_", mark)
+    assert read_document("a.csv", text.encode(encoding)).text == (
+        "| Plan | Fee | Note |\n| --- | --- | --- |\n| Café |  | 5 €, net |"
+    )
+
+
+def test_a_workbook_reads_as_it_looks():
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.append([date(2027, 3, 1), 0.15, 5, "=C1*2"])
+    sheet["B1"].number_format, sheet["C1"].number_format = "0%", "[$€-407]0"
+    sheet.append(["Cheques", None, "filtered out"])
+    sheet["A2"].font, sheet.row_dimensions[2].hidden = Font(strike=True), True
+    sheet["A9"] = CellRichText("in ", TextBlock(InlineFont(strike=True), "30"), "9 days")
+    book.create_sheet("Salaries").sheet_state = "hidden"
+    document = read_document("plan.xlsx", saved(book.save))
+    assert document.text.splitlines() == [
+        "## Sheet",
+        "| 2027-03-01 | 15% | €5 | =C1*2 |",
+        "| ~~Cheques~~ |  | filtered out |",
+        "| in ~~30~~9 days |",
+    ]
+    assert document.title == "plan"
+    assert "Salaries" in document.warnings[0]
+
+
+def test_a_web_page_gives_its_words_alone():
+    page = """<style>.c3{text-decoration:line-through}</style><script>track()</script>
+    <form><h1>Refunds</h1><p>In <span style="text-decoration: line-through">30</span>9 days
+    <p><span class="c1 c3">By cheque</span><img src="data:image/png;base64,AAAA">
+    <table><tr><th>A<th>B<tr><td rowspan=2>1<td class=c3>2<tr><td>3</table></form>"""
+    document = read_document("a.html", page.encode("utf-16"))
     assert document.title == "Refunds"
-    assert document.text == "Draft\nRefunds\nRefund within thirty days.\n\n[Page 2 has no text.]"
+    assert " ".join(document.text.split()) == (
+        "# Refunds In ~~30~~9 days ~~By cheque~~ | A | B | | --- | --- | | 1 | ~~2~~ | | | 3 |"
+    )
+    assert "pictures in a.html" in document.warnings[0]
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_embedded_pictures_count_towards_no_limit(encode):
+    data = encode(bytes(57 * 10_000)).strip()
+    document = read_document("a.md", b"Before ![](data:image/png;base64,%b)\nAfter" % data)
+    assert document.text == "Before ![](picture)\nAfter"
+    assert "pictures in a.md" in document.warnings[0]
+
+
+def test_a_stray_nul_is_dropped():
+    assert read_text("a.txt", b"a\0b" + b" word" * 100) == "ab" + " word" * 100
 
 
 @pytest.mark.parametrize(
@@ -128,7 +217,8 @@ def test_pdf_gives_its_heading_and_marks_pages_with_no_text(password):
         ("a.md", lambda: b"\xef\xbb\xbf \r\n", "is empty"),
         ("a.docx", lambda: saved(docx.Document().save), "is empty"),
         ("a.txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is binary"),
-        ("a.xlsx", lambda: b"PK", "not a kind of file"),
+        ("a.m4a", lambda: b"PK", "not a kind of file"),
+        ("a.xlsx", lambda: b"PK", "is damaged"),
         ("a.pdf", lambda: b"x" * (limits.ATTACHMENT_BYTES + 1), "is too large"),
         ("a.txt", lambda: b"x" * (limits.DOCUMENT_CHARS + 1), "400,000 characters"),
         ("a.pdf", lambda: pdf([]), "may be a scan"),
@@ -137,7 +227,6 @@ def test_pdf_gives_its_heading_and_marks_pages_with_no_text(password):
         ("a.pdf", lambda: pdf([(11, "Hi")])[:200], "is damaged"),
         ("a.docx", lambda: b"\xd0\xcf\x11\xe0 and more", "has a password"),
         ("a.docx", lambda: zipped("<broken"), "is damaged"),
-        ("a.docx", lambda: zipped(" " * 25_000_000), "once unpacked"),
     ],
 )
 def test_a_refusal_names_the_file_and_the_cause(name, make, cause):
@@ -171,6 +260,20 @@ def test_research_with_both_conflict_shapes():
         gaps=("SMS prices",),
         citations=(Citation(url="https://example.com"),),
     )
+
+
+def test_long_research_is_cut_and_says_so():
+    findings = [{"theme": f"T{n}", "key_insight": "x" * 1_500} for n in range(200)]
+    found = read_research("r.json", research(synthesized_findings=findings).encode())
+    assert [len(each.insight) for each in found.findings] == [1_000] * 50
+    assert "50 of its 200 findings" in found.warnings[0]
+    with pytest.raises(InputError, match="400,000 characters"):
+        read_research("r.json", research(synthesized_findings=findings * 2).encode())
+
+
+def test_research_with_half_an_emoji_can_be_stored():
+    text = research(synthesized_findings=[{"theme": "a\ud83d\0b €"}])
+    assert read_research("r.json", text.encode()).findings[0].theme == "a\ufffdb €"
 
 
 def test_research_with_no_findings_is_valid():

@@ -25,6 +25,7 @@ class Call:
     prompt: str
     schema: dict[str, Any]
     web_search: bool = False
+    pictures: tuple[bytes, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,7 @@ class ModelStandIn(StandIn):
             prompt=protocol.prompt,
             schema=protocol.schema,
             web_search=protocol.web_search,
+            pictures=tuple(data for _kind, data in protocol.pictures),
         )
         script = self._take(call)
         self.closing.wait(self.delay)

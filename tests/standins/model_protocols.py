@@ -1,5 +1,6 @@
 """The two wire formats of the stand-in model, and what the real servers refuse in each."""
 
+import base64
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -19,6 +20,12 @@ class Gemini:
         self.instructions = _text_of(self._body.get("systemInstruction", {}))
         self.prompt = "".join(map(_text_of, self._body.get("contents", ())))
         self.schema = self._config.get("responseJsonSchema", {})
+        self.pictures = [
+            (blob.get("mimeType", blob.get("mime_type")), base64.urlsafe_b64decode(blob["data"]))
+            for content in self._body.get("contents", ())
+            for part in content.get("parts", ())
+            if (blob := part.get("inlineData"))
+        ]
         self.web_search = any("googleSearch" in tool for tool in self._body.get("tools", ()))
 
     def refusal(self) -> Response | None:
@@ -39,6 +46,8 @@ class Gemini:
             yield "The deadline is too short. The minimum is 10s."
         if not self.prompt or self._body["contents"][-1].get("role") == "model":
             yield "The contents must end with a turn of the user's."
+        if not _all_pictures(self.pictures, "png", "jpeg", "webp", "heic", "heif"):
+            yield "Unable to process input image."
         if self.schema and "responseSchema" in config:
             yield "Only one kind of response schema may be set."
         if self.schema and config.get("responseMimeType") != "application/json":
@@ -114,7 +123,14 @@ class OpenAI:
         said = {message["role"]: message["content"] for message in self._body["messages"]}
         self.model = self._body["model"]
         self.instructions = said.get("system", "")
-        self.prompt = said.get("user", "")
+        content = said.get("user", "")
+        parts = [{"text": content}] if isinstance(content, str) else content
+        self.prompt = _text_of({"parts": parts})
+        urls = (part["image_url"]["url"] for part in parts if part.get("type") == "image_url")
+        self.pictures = [
+            (kind.removeprefix("data:"), base64.b64decode(data))
+            for kind, _, data in (url.partition(";base64,") for url in urls)
+        ]
         self.schema = self._format.get("schema", {})
 
     def refusal(self) -> Response | None:
@@ -124,6 +140,8 @@ class OpenAI:
     def _faults(self) -> Iterator[str]:
         if re.match(r"o\d|gpt-5", self.model) and self._body.get("temperature", 1) != 1:
             yield "This model takes only the default 'temperature'."
+        if not _all_pictures(self.pictures, "png", "jpeg", "webp", "gif"):
+            yield "You uploaded an unsupported image."
         if self._format and not re.fullmatch(r"[\w-]{1,64}", self._format["name"], re.ASCII):
             yield "The schema's name is invalid."
         for part in _parts(self.schema) if self._format.get("strict") else ():
@@ -167,6 +185,10 @@ class OpenAI:
 
     def _error(self, status: int, code: str, message: str, delay: float | None = None) -> Response:
         return Response(status, {"error": {"code": code, "message": message}}, _wait(delay))
+
+
+def _all_pictures(pictures: list[tuple[str, bytes]], *kinds: str) -> bool:
+    return all(data and kind.removeprefix("image/") in kinds for kind, data in pictures)
 
 
 def _wait(delay: float | None) -> dict[str, str]:

@@ -120,6 +120,12 @@ REPLIES = {
     "review": sizing,
     "estimate": sizing,
     "digest": digest,
+    "picture": lambda call: {
+        "seen": bool(call.pictures),
+        "title": "Payment screen",
+        "description": "A payment form with an error banner.",
+        "transcription": "Your card was declined",
+    },
     "precedents": lambda call: {"relied_on": [], "contradictions": []},
     "reword": reword,
     "run_off": run_off,

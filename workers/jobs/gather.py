@@ -1,25 +1,28 @@
 """Reading what a request refers to. Whatever cannot be read is a warning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TypeVar
 
 from core.channel import Binding, Channel
 from core.channel_commands import binding_lines, merged
-from core.context.documents import read_document, read_text
+from core.context.documents import DOCUMENT_SUFFIXES, read_text, suffix_of
 from core.context.material import Project
 from core.context.project import project_from_files
 from core.context.research import read_research
-from core.context.secrecy import is_secret
+from core.context.secrecy import is_secret, redact
 from core.effects import Bind, Gather
 from core.events import Done, Gathered
-from core.limits import ATTACHMENT_BYTES, DOCUMENT_CHARS, InputError
+from core.limits import ATTACHMENTS, DOCUMENT_CHARS, InputError
 from core.locales import _
-from core.people import Attachment, Place
+from core.people import Attachment, Place, Remark
 from core.session import Session
+from core.words import clip
 from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.jobs.attachments import bytes_of, read_all
 from workers.jobs.patience import patiently
+from workers.reading import read_document
 from workers.runtime import Runtime
 from workers.sources.folder import read_folder
 from workers.sources.github import read_repository
@@ -40,57 +43,95 @@ def gather(runtime: Runtime, session: Session, wanted: Gather) -> Gathered:
             warnings.append(failure.replace("{cause}", str(error)))
             return None
 
-    def read(file: Attachment, reader: Callable[[str, bytes], T]) -> Callable[[], T]:
-        return lambda: reader(file.name, _bytes_of(runtime, place, file))
-
-    documents = [attempt(read(file, read_document)) for file in wanted.attachments]
-    research = conversation = None
-    if wanted.research:
-        going_on = "{cause} " + _("I am going on without the research.")
-        research = attempt(read(wanted.research, read_research), going_on)
+    conversation: Sequence[Remark] = ()
     if wanted.conversation:
-        conversation = attempt(
-            lambda: runtime.courier(place.platform).read_conversation(place, wanted.conversation),
-            _("I could not read the conversation.") + " {cause}",
+        read = runtime.courier(place.platform).read_conversation
+        failure = _("I could not read the conversation.") + " {cause}"
+        conversation = attempt(partial(read, place, wanted.conversation), failure) or ()
+    earlier, left_out = _earlier_files(session, wanted, conversation)
+    documents, unread = read_all(runtime, session, (*wanted.attachments, *earlier))
+    warnings += [*unread, *left_out]
+    research = None
+    if file := wanted.research:
+        going_on = "{cause} " + _("I am going on without the research.")
+        research = attempt(
+            lambda: read_research(file.name, bytes_of(runtime, place, file)), going_on
         )
-    about = [session.request, *(document.text for document in documents if document)]
-    about += [remark.text for remark in reversed(conversation or ())]
+        warnings += research.warnings if research else ()
+    about = [session.request, *(document.text for document in documents)]
+    about += [remark.text for remark in reversed(conversation)]
     query = "\n".join(about)[:QUERY_CHARS]
     project = attempt(lambda: _project(runtime, place, wanted, query))
     return Gathered(
         effect=wanted.id,
         project=project.but(warnings=()) if project and _says_anything(project) else None,
-        documents=tuple(filter(None, documents)),
-        research=research,
-        conversation=tuple(conversation or ()),
+        documents=tuple(documents),
+        research=research and research.but(warnings=()),
+        conversation=tuple(remark.but(attachments=()) for remark in conversation),
         earlier=recall(runtime.store.redis, place, query) if len(about) > 1 else (),
         warnings=(*warnings, *(project.warnings if project else ())),
     )
 
 
+def _earlier_files(
+    session: Session, wanted: Gather, conversation: Sequence[Remark]
+) -> tuple[list[Attachment], list[str]]:
+    """The conversation's latest files that the session has room for, and a word on the rest."""
+    # Not by handle, which changes from one look at a message to the next.
+    given = {(file.name, file.size) for file in (*wanted.attachments, wanted.research) if file}
+    files = {
+        (file.name, file.size): file
+        for remark in conversation
+        for file in remark.attachments
+        if (file.name, file.size) not in given
+    }
+    readable = [file for file in files.values() if suffix_of(file.name) in DOCUMENT_SUFFIXES]
+    room = ATTACHMENTS - max(session.material.attachments, len(wanted.attachments))
+    taken = readable[-room:] if room > 0 else []
+    reasons = (
+        (
+            [file for file in files.values() if file not in readable],
+            _("I cannot read that kind of file"),
+        ),
+        (
+            [file for file in readable if file not in taken],
+            _("a session takes at most {limit} files", limit=ATTACHMENTS),
+        ),
+    )
+    return taken, [
+        _("I left out {name}: {why}.", name=clip(", ".join(f.name for f in left), 1_000), why=why)
+        for left, why in reasons
+        if left
+    ]
+
+
 def bind(runtime: Runtime, session: Session, wanted: Bind) -> Done:
-    files = {}
+    files: dict[str, str] = {}
+    unread: list[str] = []
     for file in wanted.attachments:
         if is_secret(file.name):
             raise InputError(
                 _("{name} looks as if it holds secrets, so I will not keep it.", name=file.name)
             )
-        data = patiently(partial(_bytes_of, runtime, session.place, file))
-        packed = PurePath(file.name).suffix.lower() in (".docx", ".pdf")
-        files[file.name] = (
-            read_document(file.name, data).text if packed else read_text(file.name, data)
-        )
-    if sum(map(len, files.values())) > DOCUMENT_CHARS:
-        raise InputError(
-            _("A project's files hold at most {limit:,} characters.", limit=DOCUMENT_CHARS)
-        )
+        data = patiently(partial(bytes_of, runtime, session.place, file))
+        if suffix_of(file.name) in (".docx", ".pdf", ".xlsx"):
+            document = read_document(file.name, data, session.language)
+            text = document.text
+            unread += document.warnings
+        else:
+            text = read_text(file.name, data)
+        if sum(map(len, files.values())) + len(text) > DOCUMENT_CHARS:
+            raise InputError(
+                _("A project's files hold at most {limit:,} characters.", limit=DOCUMENT_CHARS)
+            )
+        files[file.name] = redact(text)
 
     def change(channel: Channel) -> None:
         channel.binding = merged(channel.binding, wanted.binding.but(files=files))
 
     binding = runtime.store.change_channel(session.place, change).binding
     project = _bound_project(runtime, binding, "")
-    warnings = (f"⚠ {warning}" for warning in project.warnings)
+    warnings = (f"⚠ {warning}" for warning in (*unread, *project.warnings))
     return Done(
         effect=wanted.id, detail="\n".join((*binding_lines(binding), *project.stack, *warnings))
     )
@@ -100,7 +141,10 @@ def _project(runtime: Runtime, place: Place, wanted: Gather, query: str) -> Proj
     if wanted.folder and place.platform == "terminal":
         return read_folder(Path(wanted.folder), query, _cache(runtime))
     if wanted.bound_project:
-        return _bound_project(runtime, runtime.store.channel(place).binding, query)
+        binding = runtime.store.channel(place).binding
+        if wanted.for_guest:
+            binding = binding.but(repository="")
+        return _bound_project(runtime, binding, query)
     return None
 
 
@@ -123,17 +167,3 @@ def _says_anything(project: Project) -> bool:
 
 def _cache(runtime: Runtime) -> Path:
     return runtime.settings.clarify_data_dir / "cache"
-
-
-def _bytes_of(runtime: Runtime, place: Place, file: Attachment) -> bytes:
-    if not file.handle:
-        raise InputError(_("No file named {name} is attached.", name=file.name))
-    if place.platform != "terminal":
-        return runtime.courier(place.platform).download(file)
-    try:
-        with Path(file.handle).open("rb") as stream:
-            return stream.read(ATTACHMENT_BYTES + 1)
-    except OSError as error:
-        raise InputError(
-            _("Cannot read {name}: {why}.", name=file.name, why=error.strerror)
-        ) from None

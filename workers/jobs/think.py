@@ -92,7 +92,7 @@ def _unmade_calls(runtime: Runtime, session: Session) -> list[Think]:
 def _ask(
     runtime: Runtime, session: Session, effect: Think, tallies: Tallies, *, share: float = 1
 ) -> dict[str, Any]:
-    charge = partial(charge_call, runtime, session, share=share)
+    charge = partial(charge_call, runtime, session, effect=effect, share=share)
     small = runtime.settings.small_model
     reply = consult(runtime.open_model(), analysis_of(effect), tallies, small=small, charge=charge)
     return dict(reply.model_dump(mode="json"))

@@ -1,11 +1,13 @@
 """The failures that back ends share, each worded once with its cause and its fix."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
+from core.context.documents import storable
 from core.locales import _
 from core.words import clip
 from workers.models.base import ModelError
@@ -62,6 +64,14 @@ class Service:
         )
         return ModelError("rejected", message)
 
+    def about_picture(self, refusal: ModelError, detail: str) -> ModelError:
+        """Servers that take no pictures say so with a 400, a 404 or even a 500."""
+        named = re.search(r"image|vision|multi-?modal", detail, re.IGNORECASE)
+        if refusal.kind == "rejected" or (named and refusal.kind in {"retired", "server"}):
+            said = _("The server said: {detail}", detail=self._quote(detail))
+            return ModelError("unsupported", f"{no_pictures(self.model)} {said}")
+        return refusal
+
     def bad_key(self, detail: str) -> ModelError:
         # The server's words are kept back when they are about the key: some quote a part of it.
         said = "" if "key" in detail.lower() else self._quote(detail)
@@ -109,7 +119,7 @@ class Service:
 
     def _quote(self, detail: str) -> str:
         hidden = detail.replace(self.key, "[key]") if self.key else detail
-        return clip(" ".join(hidden.split()), 300)
+        return storable(clip(" ".join(hidden.split()), 300))
 
 
 def checked_key(key: SecretStr | None, setting: str) -> str:
@@ -160,4 +170,13 @@ def empty(model: str) -> ModelError:
 
 def no_web_search() -> ModelError:
     message = _("Only Gemini can search the web. Use a gemini: model, or unset CLARIFY_WEB_SEARCH.")
+    return ModelError("unsupported", message)
+
+
+def no_pictures(model: str) -> ModelError:
+    message = _(
+        "The model ({model}) did not take the picture. Describe it in words, or set CLARIFY_MODEL "
+        "to a model that reads pictures.",
+        model=model,
+    )
     return ModelError("unsupported", message)

@@ -1,5 +1,6 @@
 """Gemini, through google-genai."""
 
+import base64
 import math
 import re
 from typing import Any
@@ -52,12 +53,21 @@ class GeminiModel:
         self._client = genai.Client(api_key=key, enterprise=False, http_options=options)
 
     def complete(self, request: ModelRequest) -> Completion:
+        parts = [types.Part(text=request.prompt)]
+        if request.picture:
+            jpeg = base64.b64decode(request.picture)
+            parts.insert(0, types.Part.from_bytes(data=jpeg, mime_type="image/jpeg"))
         try:
             response = self._client.models.generate_content(
-                model=self._name, contents=request.prompt, config=self._config(request)
+                model=self._name,
+                contents=types.Content(role="user", parts=parts),
+                config=self._config(request),
             )
         except errors.APIError as error:
-            raise self._refusal(error) from None
+            refusal = self._refusal(error)
+            if request.picture:
+                refusal = self._service.about_picture(refusal, str(error.message or ""))
+            raise refusal from None
         except httpx2.ConnectTimeout:
             raise self._service.unreachable() from None
         except httpx2.TimeoutException:

@@ -4,7 +4,7 @@ import re
 
 import httpx2
 import openai
-from openai.types.chat import ChatCompletion
+from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
 
 from core.analyses.request import ModelRequest
 from core.locales import _
@@ -44,7 +44,10 @@ class OpenAIModel:
         try:
             return self._read(self._send(request))
         except openai.APIStatusError as error:
-            raise self._refusal(error) from None
+            refusal = self._refusal(error)
+            if request.picture:
+                refusal = self._service.about_picture(refusal, _said(error))
+            raise refusal from None
         except openai.APITimeoutError as error:
             if isinstance(error.__cause__, httpx2.ConnectTimeout):
                 raise self._service.unreachable() from None
@@ -63,7 +66,7 @@ class OpenAIModel:
                 model=self._name,
                 messages=[
                     {"role": "system", "content": request.instructions},
-                    {"role": "user", "content": request.prompt},
+                    {"role": "user", "content": _content(request)},
                 ],
                 response_format={
                     "type": "json_schema",
@@ -99,6 +102,19 @@ class OpenAIModel:
             return self._service.quota()
         if error.code in {"content_filter", "content_policy_violation"}:
             return failures.blocked(self._name, "filter")
-        said = error.body.get("message") if isinstance(error.body, dict) else error.body
         delay = retry_after(error.response.headers)
-        return self._service.refusal(error.status_code, str(said or error.message), delay)
+        return self._service.refusal(error.status_code, _said(error), delay)
+
+
+def _content(request: ModelRequest) -> str | list[ChatCompletionContentPartParam]:
+    if not request.picture:
+        return request.prompt
+    return [
+        {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{request.picture}"}},
+        {"type": "text", "text": request.prompt},
+    ]
+
+
+def _said(error: openai.APIStatusError) -> str:
+    said = error.body.get("message") if isinstance(error.body, dict) else error.body
+    return str(said or error.message)

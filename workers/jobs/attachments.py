@@ -1,0 +1,105 @@
+"""People's files as documents, whatever their kind."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path, PurePath
+
+from core.analyses.picture import Transcribe
+from core.context.documents import PICTURE_SUFFIXES, check_kind, suffix_of
+from core.context.material import Document
+from core.context.secrecy import redact
+from core.limits import ATTACHMENT_BYTES, InputError, too_large
+from core.locales import _, speaking
+from core.people import Attachment, Place
+from core.session import Session
+from core.words import clip
+from workers import reading
+from workers.consult import consult
+from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.jobs.budget import charge_call
+from workers.jobs.patience import patiently
+from workers.metrics import Tallies
+from workers.models import failures
+from workers.models.base import ModelError
+from workers.runtime import Runtime
+
+AT_ONCE = 3
+_ABOUT_THIS_PICTURE = {"unsupported", "blocked", "cut_off", "bad_json", "length"}
+"""Retry would not help with these, so they only cost the one picture."""
+
+
+def read_all(
+    runtime: Runtime, session: Session, files: Sequence[Attachment]
+) -> tuple[list[Document], list[str]]:
+    """The documents, and a warning for all that was not read. Raises `ModelError`."""
+
+    def attempt(file: Attachment) -> Document | str:
+        with speaking(session.language):
+            try:
+                return patiently(partial(_read, runtime, session, file))
+            except (InputError, TryLaterError, UndeliverableError, ModelError) as error:
+                if isinstance(error, ModelError) and error.kind not in _ABOUT_THIS_PICTURE:
+                    raise
+                if file.name in str(error):
+                    return str(error)
+                return _("I could not read {name}. {cause}", name=file.name, cause=error)
+
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        results = list(pool.map(attempt, files))
+    documents, warnings = [], []
+    for result in results:
+        if isinstance(result, str):
+            warnings.append(result)
+        else:
+            text, title = redact(result.text), redact(result.title)
+            documents.append(result.but(text=text, title=title, warnings=()))
+            warnings += result.warnings
+    return documents, warnings
+
+
+def bytes_of(runtime: Runtime, place: Place, file: Attachment) -> bytes:
+    if not file.handle:
+        raise InputError(_("No file named {name} is attached.", name=file.name))
+    if file.size > ATTACHMENT_BYTES:
+        raise too_large(file.name)
+    if place.platform != "terminal":
+        return runtime.courier(place.platform).download(file)
+    try:
+        with Path(file.handle).open("rb") as stream:
+            return stream.read(ATTACHMENT_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            _("Cannot read {name}: {why}.", name=file.name, why=error.strerror)
+        ) from None
+
+
+def _read(runtime: Runtime, session: Session, file: Attachment) -> Document:
+    check_kind(file.name)
+    if suffix_of(file.name) in PICTURE_SUFFIXES:
+        return _transcribe(runtime, session, file)
+    data = bytes_of(runtime, session.place, file)
+    return reading.read_document(file.name, data, session.language)
+
+
+def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Document:
+    model = runtime.settings.clarify_model
+    if not model.startswith(("gemini:", "openai:")):
+        raise failures.no_pictures(model.partition(":")[0] + ":")
+    data = bytes_of(runtime, session.place, file)
+    jpeg, moves = reading.read_picture(file.name, data, session.language)
+    analysis, tallies = Transcribe(jpeg=jpeg, about=clip(session.request, 1_000)), Tallies()
+    try:
+        charge = partial(charge_call, runtime, session)
+        reply = consult(runtime.open_model(), analysis, tallies, charge=charge)
+    finally:
+        tallies.save(runtime.store.redis)
+    if not reply.seen:
+        raise failures.no_pictures(model.partition(":")[2])
+    first_frame = _("I read only the first frame of {name}.", name=file.name)
+    return Document(
+        name=file.name,
+        title=clip(" ".join(reply.title.split()), 200) or PurePath(file.name).stem,
+        text=f"{reply.description}\n\n{reply.transcription}".strip(),
+        warnings=(first_frame,) if moves else (),
+    )
