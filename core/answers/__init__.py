@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from core.answers.doubt import looks_like_an_answer
 from core.answers.grammar import read_reply
 from core.answers.judging import judge
 from core.answers.shapes import Parsed, Problem, Slot
@@ -10,6 +11,10 @@ __all__ = ["Parsed", "Problem", "Slot", "parse_answers"]
 
 
 def parse_answers(text: str, slots: Iterable[Slot]) -> Parsed:
-    """What a reply says about each question. Its valid parts count, whatever the rest is."""
+    """What a reply says about each question, if all of it is understood; otherwise nothing."""
     by_number = {slot.number: slot for slot in slots}
-    return judge(read_reply(text, by_number), by_number) if by_number else Parsed()
+    if not by_number:
+        return Parsed()
+    if statements := read_reply(text, by_number):
+        return judge(statements, by_number)
+    return Parsed(doubtful=looks_like_an_answer(text, by_number))

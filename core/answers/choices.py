@@ -7,6 +7,7 @@ from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from core.answers import lexicon
+from core.answers.lexicon import skip
 from core.answers.shapes import Slot
 
 _OPTION_LETTERS = frozenset(ascii_lowercase[:10])
@@ -32,9 +33,13 @@ def choices_at(line: str, start: int, slot: Slot | None) -> Iterator[Choice]:
         yield from _by_letters(line, at, slot)
 
 
-def skip(pattern: re.Pattern[str], line: str, start: int) -> int:
-    found = pattern.match(line, start)
-    return found.end() if found else start
+def names_an_option(line: str, slot: Slot) -> bool:
+    """Yes and no are said in any talk."""
+    return any(
+        found[0] not in ("yes", "no") and not re.search("[a-z]$", line[: found.start()])
+        for _letter, pattern in _option_patterns(tuple(slot.options))
+        for found in pattern.finditer(line)
+    )
 
 
 def _by_words(line: str, start: int, slot: Slot) -> Iterator[Choice]:
@@ -76,6 +81,8 @@ def _by_letters(line: str, start: int, slot: Slot | None) -> Iterator[Choice]:
         run = _spell_out(found["run"])
         if not _is_letters(run, attached) or (runs and lexicon.BECAUSE.match(line, ends[-1])):
             break
+        if runs and not set(run) <= _OPTION_LETTERS:  # `1a /s`
+            break
         runs.append(run)
         ends.append(found.end())
         start = skip(lexicon.JOINER, line, found.end())
@@ -87,7 +94,7 @@ def _by_letters(line: str, start: int, slot: Slot | None) -> Iterator[Choice]:
         yield Choice(letters, echo.end, "letters")
     yield Choice(letters, ends[-1], "letters")
     if len(runs) > 1:
-        # The last letter may have been a word: `2b, a safe default`.
+        # The last letter may begin what follows: `1b, a for 2`.
         yield Choice("".join(runs[:-1]), ends[-2], "letters")
 
 

@@ -34,8 +34,6 @@ def judge(statements: Iterable[Statement], slots: Mapping[int, Slot]) -> Parsed:
 def _by_question(statements: Iterable[Statement]) -> dict[int | None, list[Statement]]:
     grouped: dict[int | None, list[Statement]] = defaultdict(list)
     for statement in statements:
-        if statement.corrects:
-            grouped[statement.number].clear()
         grouped[statement.number].append(statement)
     return grouped
 

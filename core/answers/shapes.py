@@ -57,5 +57,3 @@ class Statement:
     words: str = ""
     """The reason for the letters, or the answer itself where there are none."""
     unsure: bool = False
-    corrects: bool = False
-    """It replaces what the reply said before about the same question."""

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.answers import Slot, parse_answers
+from core.answers import Parsed, Slot, parse_answers
 
 ROUND = [
     Slot(1, ("Postgres", "SQLite", "No database")),
@@ -54,11 +54,8 @@ def reading(text, slots=ROUND):
         "1 sqlite 2 web and android",
         "1b) SQLite\n2ac",
         "~1a~ 1b 2ac",
-        "1a, no wait, 1b 2ac",
-        "1b 2ac and ship it",
-        "1b 2ac what do you all think",
         "1b - 2ac",
-        "> 1a\n1b 2ac\nsee you tomorrow",
+        "> 1a\n1b 2ac",
         "我选１Ｂ，２Ａ、Ｃ。谢谢",
         "第一题选B，第二题选A和C吧",
         "1、b 2、ac",
@@ -76,26 +73,18 @@ def test_ways_to_type_the_same_picks(text):
         ("120 all", "120abcdefghij"),
         ("3: 30 days", "3b"),
         ("1: no database", "1c"),
-        ("change 1 to c", "1c"),
         ("2a, I think", "2a"),
         # Reasons
+        ("1a since it's there, 2b because Ｘ. 3a", "1a[it's there] | 2b[Ｘ.] | 3a"),
         ("1a because Ops knows it", "1a[Ops knows it]"),
         ("2b bc most users have it", "2b[most users have it]"),
-        ("3a - 5pm is the cut-off", "3a[5pm is the cut-off]"),
-        ("2b - a safe default", "2b[a safe default]"),
-        ("2b, a safe default", "2b[a safe default]"),
-        ("1a (we run it) 3b", "1a[we run it] | 3b"),
-        ("1a since it's there, 2b because Ｘ 3a", "1a[it's there] | 2b[Ｘ] | 3a"),
-        ("1a because it goes with 2b", "1a[it goes with 2b]"),
         ("1a because we draw 2d", "1a[we draw 2d]"),
         ("1选a，因为运维熟悉，2选b", "1a[运维熟悉] | 2b"),
-        ("1a, what does 2b mean?", "1a"),
         ("2a\n2: and TV", "2a[and TV]"),
         # Free text
         ("1: a Mongo cluster", "1:a Mongo cluster"),
         ("1a 2: my words", "1a | 2:my words"),
         ("1: `my_db` 2: TV, 3b", "3b | 1:`my_db` | 2:TV"),
-        ("1. Mongo\n2) smart TVs\n3 - a year", "1:Mongo | 2:smart TVs | 3:a year"),
         ("5：用ＡＰＩ，（全角）", "5:用ＡＰＩ，（全角）"),
         ("**5:** keep *this*", "5:keep *this*"),
         ("5: first\n\n  second\n1a", "1a | 5:first\n\n  second"),
@@ -106,7 +95,6 @@ def test_ways_to_type_the_same_picks(text):
         ("1: C++", "1:C++"),
         ("1: CI", "1:CI"),
         ("1: Postgres, Redis and S3", "1:Postgres, Redis and S3"),
-        ("1: b, but only in tests", "1:b, but only in tests"),
         # Not sure
         ("1 not sure 2b", "2b | 1?"),
         ("1: No idea what this is", "1?"),
@@ -116,7 +104,6 @@ def test_ways_to_type_the_same_picks(text):
         ("5. I don’t know", "5?"),
         # Wrong parts
         ("1a 2bz", "1a | 2!"),
-        ("1a 2zab 3b", "1a | 3b | 2!"),
         ("2a 2z 3b", "3b | 2!"),
         ("1a 1c", "1!"),
         ("9a 3a", "3a | 9!"),
@@ -141,6 +128,30 @@ def test_readings(text, expected):
 )
 def test_talk(text):
     assert reading(text) == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1a, no wait, 1b 2ac",
+        "1b 2ac and ship it",
+        "1b 2ac what do you all think",
+        "> 1a\n1b 2ac\nsee you tomorrow",
+        "change 1 to c",
+        "3a - 5pm is the cut-off",
+        "2b - a safe default",
+        "2b, a safe default",
+        "1a (we run it) 3b",
+        "1a since it's there, 2b because Ｘ 3a",
+        "1a because it goes with 2b",
+        "1a, what does 2b mean?",
+        "1. Mongo\n2) smart TVs\n3 - a year",
+        "1: b, but only in tests",
+        "1a 2zab 3b",
+    ],
+)
+def test_a_reply_with_anything_left_over_goes_whole_to_the_model(text):
+    assert parse_answers(text, ROUND) == Parsed(doubtful=True)
 
 
 @pytest.mark.parametrize(
@@ -217,6 +228,7 @@ def test_whatever_is_typed_the_result_is_consistent(text, slots):
     assert set(taken) <= set(by_number)
     mentioned = taken + [problem.number for problem in parsed.problems]
     assert len(mentioned) == len(set(mentioned))
+    assert parsed.is_talk or not parsed.doubtful
     assert set(parsed.reasons) <= set(parsed.picks)
     for words in [*parsed.free_text.values(), *parsed.reasons.values()]:
         assert all(line in text for line in words.split("\n"))

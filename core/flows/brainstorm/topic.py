@@ -12,7 +12,7 @@ WORKFLOWS = ".workflow/WFS-"
 
 _PARTS = {"目标": "goal", "范围": "scope", "背景": "context", "上下文": "context"}
 _LABEL = re.compile(
-    r"[*_]*(?<![A-Za-z])(goal|scope|context|目标|范围|背景|上下文)[*_]*[ \t]*[:：][*_]*",
+    r"[*_]{0,3}(?<![A-Za-z])(goal|scope|context|目标|范围|背景|上下文)[*_]*+[ \t]*+[:：][*_]*",
     re.IGNORECASE,
 )
 
