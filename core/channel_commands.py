@@ -17,7 +17,8 @@ from core.words import clip, fold, visible
 MOST_TERMS = 200
 TERM_CHARS = 300
 
-_DEFINITION = re.compile(r"(.+?)\s*(?:=|＝|:|：| means )\s*(.+?)(?:\s*\|\s*(.+))?")
+_MEANS = re.compile(r"[=＝:：]| means ")
+_QUOTES = "\"“”' \t"
 _SETTING = re.compile(
     r"(?<![a-z])(round[ _-]size|vote|voting|deadline|language|threshold)\b ?[=:]?"
 )
@@ -25,19 +26,35 @@ _LANGUAGES = {"chinese": "zh", "中文": "zh", "zh-cn": "zh", "english": "en"}
 
 
 def edit_glossary(channel: Channel, text: str) -> None:
-    for entry in filter(None, map(str.strip, text.splitlines())):
+    entries = list(filter(None, map(str.strip, text.splitlines())))
+    too_many = InputError(_("A glossary holds at most {limit} entries.", limit=MOST_TERMS))
+    if len(entries) > 2 * MOST_TERMS:
+        raise too_many
+    # A glossary stored with more than the limit can still be mended and shortened.
+    room = max(MOST_TERMS, len(channel.glossary))
+    for entry in entries:
         verb, _space, phrase = entry.partition(" ")
-        if len(entry.removeprefix("remove ")) > TERM_CHARS:
-            raise InputError(_("An entry has at most {limit} characters.", limit=TERM_CHARS))
-        if definition := _DEFINITION.fullmatch(entry):
-            phrase, means, context = definition.groups("")
-            channel.define(Term(phrase=phrase.strip("\"“”'"), means=means, context=context))
+        if term := _term(entry):
+            if len(entry) > TERM_CHARS:
+                raise InputError(_("An entry has at most {limit} characters.", limit=TERM_CHARS))
+            channel.undefine(term.phrase)
+            channel.glossary.append(term)
         elif verb.lower() not in ("remove", "delete", "forget"):
             raise InputError(_("Write an entry as: phrase = meaning | context"))
-        elif not channel.undefine(phrase.strip("\"“”' ")):
+        elif not channel.undefine(phrase.strip(_QUOTES)):
+            phrase = clip(phrase, TERM_CHARS)
             raise InputError(_("“{phrase}” is not in the glossary.", phrase=phrase))
-    if len(channel.glossary) > MOST_TERMS:
-        raise InputError(_("A glossary holds at most {limit} entries.", limit=MOST_TERMS))
+    if len(channel.glossary) > room:
+        raise too_many
+
+
+def _term(entry: str) -> Term | None:
+    mark = _MEANS.search(entry, 1)
+    if not mark:
+        return None
+    phrase = entry[: mark.start()].strip(_QUOTES)
+    means, _bar, context = map(str.strip, entry[mark.end() :].partition("|"))
+    return Term(phrase=phrase, means=means, context=context) if phrase and means else None
 
 
 def glossary_card(channel: Channel) -> Card:

@@ -25,8 +25,8 @@ def plain(text: str) -> str:
     text = _DECORATION.sub(lambda found: " " * len(found[0]), text)
     # Inside a word an underscore is not markup.
     text = narrow(re.sub(r"(?<=[A-Za-z])_(?=[A-Za-z])", "'", text))
-    blank = {char: " " for char in set(text) if char.isspace() or is_invisible(char)}
-    return text.translate(_TRANSLATION | str.maketrans(blank))
+    blank = {ord(char): " " for char in set(text) if char.isspace() or is_invisible(char)}
+    return text.translate(_TRANSLATION | blank)
 
 
 def skip(pattern: re.Pattern[str], line: str, start: int) -> int:
@@ -47,7 +47,7 @@ def _any_of(english: str, chinese: str) -> str:
     return rf"(?:(?:{english})(?![a-z'])|{chinese})"
 
 
-_TRANSLATION = str.maketrans(_LOOKALIKES)
+_TRANSLATION = {ord(char): like for char, like in _LOOKALIKES.items()}
 _COURTESY = _any_of(
     r"thanks?(?: you| all| a lot)?|thx|ty|please|pls|plz|cheers|ok(?:ay)?|for (?:me|now|sure)"
     r"|i (?:think|guess)|imh?o|it is|(?:is |are )?fine|works|sounds good|done"

@@ -4,7 +4,8 @@ import re
 
 from core.artifacts.contract import Decision
 
-_MARK = r"[?？؟¿⁇⁈⁉]"
+_MARKS = "?？؟¿⁇⁈⁉"
+_MARK = f"[{_MARKS}]"
 _PLACEHOLDER = r"(?<![a-z])t\.?b\.?d(?![a-z])|(?<![等期对看招接])待定"
 _EITHER = re.compile(f"{_MARK}|{_PLACEHOLDER}", re.IGNORECASE)
 # A mark inside a word, as in /search?q=1, asks nothing.
@@ -28,4 +29,4 @@ def is_open(decision: Decision) -> bool:
 
 def as_label(text: str) -> str:
     """A title or a name, fit to stand among statements. What is left out is marked."""
-    return _EITHER.sub("…", re.sub(rf"^¿|{_MARK}(?=[\s?？]*$)", "", text)).strip()
+    return _EITHER.sub("…", text.removeprefix("¿").rstrip(f"{_MARKS} \t\r\n\u3000")).strip()
