@@ -195,6 +195,22 @@ def test_when_look_ups_fail_the_roster_vouches_and_nothing_else_does(peer, desk,
     assert act_every_way(peer, desk, name) == {(name, guest, "")}
 
 
+def test_on_a_grid_only_other_organisations_are_outsiders(peer, desk):
+    peer.slack.enterprise = "E1"
+    peer.connect(SimpleNamespace(desk=desk, settings=settings_for(peer), settle=lambda: None))
+    for grid in ("E1", "E2"):
+        user = peer.slack.user(grid, team_id="T2", enterprise_user={"enterprise_id": grid})
+        _, events = peer.payloads.message(peer.channel, user, "@clarify hi", user_team="T2")
+        peer.deliver(events[0])
+    assert [origin.guest for origin, _ in desk.heard] == [False, True]
+
+
+def test_a_message_from_another_team_is_a_guests_whatever_was_known(peer, desk):
+    ann = peer.person("ann").id
+    peer.deliver(*peer.payloads.message(peer.channel, ann, "1a", peer.thread, user_team="T2")[1])
+    assert desk.heard[0][0].guest
+
+
 def test_a_request_outlasts_a_failed_look_up_and_a_slow_one(peer, desk):
     peer.slack.fail("users.info", "5xx")
     peer.slack.chaos = lambda method: time.sleep(0.6)

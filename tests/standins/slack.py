@@ -62,6 +62,8 @@ class SlackStandIn(StandIn, Workspace):
         StandIn.__init__(self, port)
         Workspace.__init__(self)
         self.scopes = set(SCOPES)
+        self.enterprise = None
+        """The id of the Enterprise Grid organisation, if the workspace is in one."""
         self.socket = SocketMode()
         self.calls: list[Call] = []
         self.malformed: list[str] = []
@@ -192,7 +194,8 @@ class SlackStandIn(StandIn, Workspace):
 
     def _auth_test(self):
         url = "https://example.slack.com/"
-        return {"url": url, "team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT_ID}
+        grid = {"enterprise_id": self.enterprise} if self.enterprise else {}
+        return {"url": url, "team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT_ID, **grid}
 
     def _apps_connections_open(self, **_):
         return {"url": self.socket.url()}
