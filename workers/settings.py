@@ -157,14 +157,14 @@ def _checked_encoding(file: Path) -> str | None:
     encoding = chardet.detect(file.read_bytes())["encoding"]
     with file.open(encoding=encoding) as stream:
         for entry in parse_stream(stream):
-            if fault := _fault(entry):
+            if fault := _fault(entry, encoding or ""):
                 text = entry.original.string
                 line = entry.original.line + text.removesuffix(text.lstrip()).count("\n")
                 raise InputError(f"{file}, line {line}: {fault}.")
     return encoding
 
 
-def _fault(entry: Binding) -> str:
+def _fault(entry: Binding, encoding: str) -> str:
     """Lines that name none of our settings may be another application's, and are left alone."""
     written = entry.original.string
     if "\0" in written:
@@ -174,6 +174,9 @@ def _fault(entry: Binding) -> str:
         head = written.partition("=")[0].partition("#")[0].lower()
         meant = next((w for w in re.findall(r"\w+", head) if w in Settings.model_fields), "")
         return meant and f"write it as {meant.upper()}=value, and close any quote"
+    # A few letters do not tell one code page from another, and a wrong folder looks like a loss.
+    if not (value.isascii() or encoding.lower().startswith("utf")):
+        return f"{name.upper()} is in an old code page; save the file as UTF-8"
     if value.startswith(tuple("“”‘’„«")):
         return f"{name.upper()} needs straight quotes"
     if name == "clarify_data_dir" and re.search(r"[\x00-\x1f]", value):

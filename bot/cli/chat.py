@@ -2,13 +2,21 @@
 
 import gc
 import shlex
-from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from bot.cli.common import AS_PATH, EnvFile, ModelName, argument_text, plain_errors
+
+
+class ChatCommand(TyperCommand):
+    """Keeps the arguments' order, which tells `--deadline 2 days` from a request about days."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = list(args)
+        return super().parse_args(ctx, args)
 
 
 def _flag(name: str, about: str, **more: Any) -> Any:
@@ -22,8 +30,9 @@ def _resume_command(options: dict[str, Path | str | None]) -> str:
 
 
 def chat(
+    context: typer.Context,
     text: Annotated[
-        list[str] | None, typer.Argument(help="The request, or the path of a requirements file.")
+        list[str] | None, typer.Argument(help="The request, or the paths of its files.")
     ] = None,
     gate: Annotated[bool, _flag("--gate", "The one-question gate alone.")] = False,
     quick: Annotated[bool, _flag("--quick", "No questions.")] = False,
@@ -36,7 +45,7 @@ def chat(
     research: Annotated[str, _flag("--research", "Start from this research artifact.")] = "",
     vote: Annotated[bool, _flag("--vote", "Rounds are votes; /as NAME changes speaker.")] = False,
     voters: Annotated[list[str] | None, _flag("--with", "Who votes: @ann @bob.")] = None,
-    deadline: Annotated[str | None, _flag("--deadline", "When a vote closes, like 2d.")] = None,
+    deadline: Annotated[str | None, _flag("--deadline", "A vote's end: 2d, Friday 5pm.")] = None,
     blind: Annotated[bool, _flag("--blind", "Hide the tally until the close.")] = False,
     glossary: Annotated[bool, _flag("--glossary", "Show or edit the folder's words.")] = False,
     defaults: Annotated[bool, _flag("--settings", "Show or edit its defaults.")] = False,
@@ -51,40 +60,27 @@ def chat(
     """Clarify a request in this terminal."""
     # By default the collector takes a seventh of the start, walking what the imports build.
     gc.set_threshold(100_000)
-    from bot.terminal.inbound import person
-    from bot.terminal.launch import launch
-    from core.flags import VALUE_PARSERS, Invocation, check_flags, set_mode
+    from bot.terminal.arguments import invocation_of
     from workers.settings import load_settings
 
     with plain_errors():
-        words, names = text or [], " ".join(voters or ()).replace(",", " ").split()
-        more_names = list(
-            takewhile(lambda w: w.startswith("@") and " " not in w, words if names else ())
+        modes = {"gate": gate, "quick": quick, "brainstorm": brainstorm, "deep": deep}
+        asked = invocation_of(
+            [argument_text([word]) for word in text or ()],
+            switches=modes | {"vote": vote, "blind": blind},
+            values={"count": count, "threshold": threshold, "deadline": deadline},
+            voters=voters or [],
+            arguments=context.meta["arguments"],
         )
-        asked = Invocation(
-            text=argument_text(words[len(more_names) :]),
-            research=research,
-            participants=tuple(person(name.strip(",")) for name in (*names, *more_names)),
-        )
-        for mode, chosen in {
-            "gate": gate,
-            "quick": quick,
-            "brainstorm": brainstorm,
-            "deep": deep,
-        }.items():
-            if chosen:
-                set_mode(asked.flags, mode)
-        for name, given in {"count": count, "threshold": threshold, "deadline": deadline}.items():
-            if given is not None:
-                asked.flags[name] = VALUE_PARSERS[name](given)
-        asked.flags |= {
-            name: True for name, on in {"vote": vote or names, "blind": blind}.items() if on
-        }
-        check_flags(asked.flags)
+        asked.research = research
         commands = {"glossary": glossary, "settings": defaults, "search": search, "resume": resume}
         asked.command = next((name for name, chosen in commands.items() if chosen), "")
+        settings = load_settings(env_file, model)
+        # Bad usage is refused before the slow imports.
+        from bot.terminal.launch import launch
+
         status = launch(
-            load_settings(env_file, model),
+            settings,
             asked,
             folder=project or Path(),
             read_project=bool(project) or not no_project,

@@ -166,4 +166,4 @@ def _publish(
         for warning in run.warnings:
             echo(f"Warning: {warning}", err=True)
     else:
-        echo(markdown.rstrip())
+        typer.echo(markdown.encode(), nl=False)

@@ -25,4 +25,4 @@ def gate(
         check_request(request, capabilities)
         small = settings.small_model
         verdict = judge(open_model(settings), request, capabilities, Tallies(), small=small)
-    typer.echo(plain_json(verdict.model_dump_json(indent=2)))
+    typer.echo(plain_json(verdict.model_dump_json(indent=2)).encode())

@@ -12,8 +12,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command(cls=chat.ChatCommand)(chat.chat)
 for command in (
-    chat.chat,
     gate.gate,
     serve.run,
     serve.slack,

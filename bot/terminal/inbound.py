@@ -4,8 +4,13 @@ import mimetypes
 import re
 import time
 import uuid
+from contextlib import suppress
+from datetime import datetime, timedelta
 from itertools import takewhile
 from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from tzlocal import get_localzone_name
 
 from bot.origin import Origin
 from bot.terminal.paths import file_at, is_spelled_out, path_of, words_of
@@ -31,7 +36,18 @@ def mentions_in(text: str) -> tuple[Person, ...]:
 
 
 def origin_of(place: Place, speaker: Person) -> Origin:
-    return Origin(place, speaker, event_id=uuid.uuid4().hex, at=time.time(), direct=True)
+    event, now = uuid.uuid4().hex, time.time()
+    return Origin(place, speaker, event_id=event, at=now, direct=True, time_zone=local_zone())
+
+
+def local_zone() -> str:
+    """A machine that has no name for its zone, as in a container, still has an offset."""
+    offset = time.localtime().tm_gmtoff
+    with suppress(LookupError, ValueError, OSError):
+        name = get_localzone_name()
+        if name and datetime.now(ZoneInfo(name)).utcoffset() == timedelta(seconds=offset):
+            return name
+    return f"Etc/GMT{-offset // 3600:+}" if offset % 3600 == 0 else "UTC"
 
 
 def with_files(text: str, *, opening: bool) -> tuple[str, tuple[Attachment, ...]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from bot.terminal.arguments import with_typed
 from bot.terminal.chat import CREW, SMALL_CREW, Exit, Terminal
 from bot.terminal.files import check_writable
 from bot.terminal.inbound import place_of
@@ -75,7 +76,7 @@ def _with_a_topic(asked: Invocation, read: Reader) -> Invocation:
     while not (asked.text or asked.command):
         if (text := read("What should I clarify? ")) is None:
             raise InputError('Say what to clarify: clarify chat "add dark mode"')
-        asked = replace(asked, text=text.strip())
+        asked = with_typed(asked, text)
     if not asked.command and fold(asked.text) in ("help", "list", "resume"):
         return Invocation(command=fold(asked.text))
     if not asked.command and (_command_in(asked.text) == "amend" or asks_for_more(asked.text)):

@@ -11,7 +11,8 @@ DONE_MARKER = "<deep-interview-done/>"
 # Controls but tab and newline, and the codes that reorder or hide text. Joiners and the
 # direction marks stay, as emoji and right-to-left writing need them.
 _STEERING = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206f\ufff9-\ufffb\ufffe\uffff"
-_CODE = re.compile(f"[{_STEERING}]")
+# The colours of a pasted log go whole.
+_CODE = re.compile(rf"\x1b\[[\d;]*+m|[{_STEERING}]")
 _LINE_END = re.compile(r"\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 _MARKER = re.compile(r"<(?=/?deep-interview)", re.IGNORECASE)

@@ -1,15 +1,23 @@
-"""The commands, as processes."""
+"""The commands. Most run in this process, which has already paid for the imports."""
 
+import gc
 import json
+import logging
 import os
 import shlex
 import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
+from bot.cli.main import app
+from core.artifacts.plain import DONE_MARKER
+from tests.bot.operating import UNSET
+from tests.core.artifacts.test_plain import WORST, assert_inert
 from tests.standins.model import Fault, ModelStandIn
 from tests.standins.replies import gap
+from tests.standins.replies_interview import components
 
 REQUEST = "add dark mode"
 
@@ -21,12 +29,17 @@ def model():
 
 
 @pytest.fixture
-def clarify(tmp_path, model):
+def clarify(tmp_path, model, monkeypatch):
     folder = tmp_path / "project"
     folder.mkdir()
+    monkeypatch.chdir(folder)
+    base = {"PATH": os.environ["PATH"], "CLARIFY_DATA_DIR": str(tmp_path / "data")}
 
     def run(*arguments, typed="", **env):
-        base = {"PATH": os.environ["PATH"], "CLARIFY_DATA_DIR": str(tmp_path / "data")}
+        ran = CliRunner().invoke(app, arguments, input=typed, env=UNSET | base | model.env | env)
+        return subprocess.CompletedProcess(arguments, ran.exit_code, ran.stdout, ran.stderr)
+
+    def as_process(*arguments, typed="", **env):
         return subprocess.run(
             [sys.executable, "-m", "bot", *arguments],
             input=typed,
@@ -37,8 +50,11 @@ def clarify(tmp_path, model):
             timeout=120,
         )
 
-    run.folder = folder
-    return run
+    run.folder, run.as_process = folder, as_process
+    threshold, level = gc.get_threshold(), logging.getLogger("workers").level
+    yield run
+    gc.set_threshold(*threshold)
+    logging.getLogger("workers").setLevel(level)
 
 
 def choices(folder, slug="add-dark-mode"):
@@ -47,7 +63,8 @@ def choices(folder, slug="add-dark-mode"):
 
 
 def test_a_session_is_saved_resumed_and_amended(clarify, store_env):
-    assert clarify("chat", typed=f"\ufeff{REQUEST}\r\n1b\r\n", **store_env).returncode == 3
+    first = clarify.as_process("chat", typed=f"\ufeff{REQUEST}\r\n1b\r\n", **store_env)
+    assert first.returncode == 3
     assert clarify("chat", "--resume", typed="2c 3c\n", **store_env).returncode == 0
     assert choices(clarify.folder) == ["Beta", "Files", "Daily"]
     assert clarify("chat", "amend D-001", typed="c\n", **store_env).returncode == 0
@@ -92,6 +109,8 @@ def test_a_failure_exits_with_1_and_resume_retries(clarify, model):
         (["chat", "--quick", "--deep", REQUEST], {}, "Choose one of"),
         (["chat", "--resume"], {}, "no saved session"),
         (["chat"], {}, "Say what to clarify"),
+        (["chat", "--deadline", "Friday", "5", REQUEST], {}, "deadline"),
+        (["chat", "caf\udce9"], {}, "not UTF-8"),
         (["worker"], {"CLARIFY_LOG_LEVEL": "debug"}, "needs REDIS_URL"),
         (["worker"], {"REDIS_URL": "redis://127.0.0.1:abc"}, "its port is no number"),
     ],
@@ -162,3 +181,40 @@ def test_an_output_folder_that_cannot_be_written_is_refused_before_any_question(
     ran = clarify("chat", "--out", out, REQUEST, typed="accept\n")
     assert (ran.returncode, ran.stdout) == (2, "")
     assert "Name another folder with --out" in ran.stderr
+
+
+def test_no_command_lets_text_steer_the_terminal(clarify, model, monkeypatch):
+    def forged(call):
+        reply = components(call)
+        reply["components"][0]["summary"] = WORST
+        return reply
+
+    model.always("interview_components", forged)
+    model.always("gate", {"basis": WORST})
+    hostile = WORST.replace("\0", "")
+    runs = [
+        clarify("chat", "--deep", f"habit tracker {hostile}", typed="/as \x9b\u202e\n"),
+        clarify("chat", "--resume"),
+        clarify("gate", REQUEST),
+        clarify("export", hostile),
+        clarify("export", "a", hostile),
+    ]
+    monkeypatch.setattr("core.artifacts.exports.artifact_schema", lambda: {}[DONE_MARKER])
+    runs.append(clarify("export", "--schema"))
+    for ran in runs:
+        assert "deep-interview-done" in ran.stdout + ran.stderr
+        assert_inert(ran.stdout + ran.stderr)
+
+
+def test_forget_on_a_later_day_deletes_the_files(clarify):
+    assert clarify("chat", "--deep", "habit tracker", typed="accept\n" * 20).stdout.endswith(
+        f"\n{DONE_MARKER}\n"
+    )
+    assert clarify("chat", "--resume", "forget").returncode == 0
+    assert list(clarify.folder.iterdir()) == []
+
+
+def test_help_imports_nothing_heavy(clarify):
+    imports = clarify.as_process("--help", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "typer" in imports
+    assert not [name for name in ("workers", "redis", "prompt_toolkit") if name in imports]

@@ -7,8 +7,9 @@ from pathlib import Path
 from rich.console import Console
 
 from bot.terminal import inbound
+from bot.terminal.arguments import with_typed
 from bot.terminal.chat import Terminal
-from core.flags import parse_invocation
+from core.flags import Invocation
 from core.limits import InputError
 
 
@@ -43,7 +44,7 @@ class TerminalPeer:
     def start(self, text, by="ann", files=None):
         self.terminal.hear(f"/as {by}")
         try:
-            asked = parse_invocation(text, inbound.mentions_in(text))
+            asked = with_typed(Invocation(), text)
             if asked.command:
                 self.terminal.answer(asked)
                 return

@@ -18,10 +18,17 @@ def load(tmp_path, monkeypatch):
     return load
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_a_file_as_windows_saves_it(load, encoding):
     settings = load(FILE, encoding)
     assert (settings.port, settings.clarify_next_step) == (81, "/vérifier {slug}")
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "José"), ("gbk", "张伟")])
+def test_an_old_code_page_does_for_comments_but_not_for_values(load, encoding, name):
+    assert load(f"# {name}\r\nPORT=81\r\n", encoding).port == 81
+    with pytest.raises(InputError, match=r"line 2: .*UTF-8"):
+        load(f"PORT=81\r\nCLARIFY_DATA_DIR=/home/{name}/data\r\n", encoding)
 
 
 @pytest.mark.parametrize(
