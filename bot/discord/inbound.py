@@ -1,6 +1,7 @@
 """Discord's messages and interactions as the desk's `Origin` and `Message`."""
 
 import asyncio
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ import discord
 from bot.origin import Message, Origin
 from core.people import Attachment, Person, Place
 from workers.delivery.discord import markup, words
+from workers.delivery.discord.missed import NOBODY
 from workers.delivery.discord.posting import DIRECT_WORKSPACE, reply_handle
 from workers.delivery.discord.reading import conversation_handle
 from workers.delivery.discord.render import Json
@@ -35,6 +37,7 @@ def interaction_origin(interaction: discord.Interaction) -> Origin:
         thread=thread or _thread_from(interaction.message),
         direct=interaction.guild_id is None,
         reply_url=reply_handle(interaction.user.id, interaction.application_id, interaction.token),
+        guest=_is_guest(interaction.user),
     )
 
 
@@ -50,7 +53,15 @@ def message_origin(message: discord.Message, channel: Channel, bot: int) -> Orig
         thread=thread or _thread_from(_replied_to(message, bot)),
         direct=message.guild is None,
         reply_url=reply_handle(message.author.id),
+        guest=_is_guest(message.author),
     )
+
+
+def deletion(channel: Channel, guild: int | None, message: int) -> tuple[Origin, Message]:
+    place, thread = _locate(channel, guild)
+    event_id = words.deletion_id(str(message))
+    origin = Origin(place, NOBODY, event_id, time.time(), thread, direct=guild is None)
+    return origin, Message(text="", id=str(message), deleted=True)
 
 
 def mentions_bot(message: discord.Message, bot: int) -> bool:
@@ -229,6 +240,10 @@ def _resolved(interaction: discord.Interaction, kind: str) -> Json:
 def _resolved_user(interaction: discord.Interaction, user: str) -> Account:
     nickname = _resolved(interaction, "members").get(user, {}).get("nick")
     return Account.of(_resolved(interaction, "users")[user], nickname)
+
+
+def _is_guest(user: User) -> bool:
+    return isinstance(user, discord.Member) and user.flags.guest
 
 
 def _person(user: User) -> Person:

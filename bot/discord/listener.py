@@ -1,20 +1,29 @@
 """The gateway client, which hands what people do to the desk."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import discord
 from discord import app_commands
+from redis import RedisError
 
 from bot.discord import inbound, permissions, replies
+from bot.discord.backlog import Backlog
 from bot.origin import Origin, Reply
 from core.cards import Card, note
-from core.locales import language_of, line, speaking
+from core.locales import _, language_of, line, speaking
 from workers.delivery.discord import render
+from workers.delivery.discord.access import Access
 from workers.delivery.discord.posting import SEARCHED_MESSAGES
+from workers.delivery.discord.rest import Code
+from workers.delivery.discord.words import SPOKEN
+from workers.runtime import Runtime
+from workers.store import reply_tokens
 
 if TYPE_CHECKING:
     from bot.desk import Desk
@@ -22,20 +31,37 @@ if TYPE_CHECKING:
 COMMAND = "clarify"
 MESSAGE_COMMAND = "Clarify this"
 
-_SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
+_BACKLOG_SECONDS = 30
+_REMEMBERED_REPLIES = 10_000
+_FORM = discord.InteractionResponseType.modal
+
+log = logging.getLogger(__name__)
 
 
 class Listener(discord.Client):
     """Keeps no view in memory: a control's id says all, so it works after any restart."""
 
-    def __init__(self, desk: "Desk", *, message_content: bool) -> None:
+    def __init__(
+        self,
+        desk: "Desk",
+        access: Access,
+        runtime: Runtime | None,
+        *,
+        message_content: bool,
+        proxy: str | None = None,
+    ) -> None:
+        """Without a `runtime`, only live events are passed on."""
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=message_content),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
+            proxy=proxy,
         )
         self.connected = False
-        self._desk = desk
+        self._desk, self._access, self._runtime = desk, access, runtime
+        self._backlog: Backlog | None = None
+        self._threads_replied_to: dict[int, str] = {}
+        """By message, for answers made in the channel. A deletion names only the channel."""
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._hinted: set[int] = set()
         self.tree = app_commands.CommandTree(
@@ -59,8 +85,16 @@ class Listener(discord.Client):
     async def setup_hook(self) -> None:
         await self.tree.sync()
 
+    async def close(self) -> None:
+        if self._backlog:
+            self._backlog.close()
+        await super().close()
+
     async def on_connect(self) -> None:
         self.connected = True
+        if self._backlog:
+            self._backlog.close()
+        self._backlog = Backlog(self._runtime) if self._runtime else None
 
     on_resumed = on_connect
 
@@ -120,45 +154,131 @@ class Listener(discord.Client):
         if event.message.edited_at:
             await self.on_message(event.message)
 
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._deleted(event.channel_id, event.guild_id, [event.message_id])
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._deleted(event.channel_id, event.guild_id, sorted(event.message_ids))
+
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.bot or message.webhook_id or message.type not in _SPOKEN:
+        if message.author.bot or message.webhook_id or message.type.value not in SPOKEN:
             return
-        # One at a time, so that `close` cannot overtake the answer typed just before it.
-        async with self._turns.setdefault(message.channel.id, asyncio.Lock()):
+        async with self._turn(message.channel.id):
             with speaking(language_of(message.content or getattr(message.channel, "name", ""))):
                 card = await self._hear(message)
         if card:
-            await self._reply(message, card)
+            await replies.reply_to(message, card)
+
+    def _turn(self, channel: int) -> asyncio.Lock:
+        """One at a time, so that `close` cannot overtake the answer typed just before it."""
+        return self._turns.setdefault(channel, asyncio.Lock())
+
+    async def _caught_up(self, thread: str) -> None:
+        waited_for = None
+        # A new connection meanwhile has a new backlog.
+        while thread and self._backlog and self._backlog is not waited_for:
+            waited_for = self._backlog
+            await waited_for.wait(thread)
+
+    async def _refusal(self, server: int | None, user: inbound.User) -> str:
+        if server:
+            if await self._access.serves(self.http.request, str(server)):
+                return ""
+            return _(
+                "I do not serve this server. Whoever runs me can add {id} to "
+                "CLARIFY_DISCORD_SERVERS.",
+                id=server,
+            )
+        # Just after connecting, the servers are not all known.
+        await self.wait_until_ready()
+        servers = [str(guild.id) for guild in self.guilds]
+        if await self._access.admits(self.http.request, str(user.id), servers):
+            return ""
+        return _("I take direct messages only from members of the servers that I serve.")
 
     async def _answer(
         self, interaction: discord.Interaction, work: Callable[[Origin], Awaitable[Reply]]
     ) -> None:
-        async def permitted() -> Reply:
-            if obstacle := permissions.obstacle(interaction.channel, interaction.app_permissions):
-                return replies.notice(obstacle)
-            return await work(inbound.interaction_origin(interaction))
+        origin = inbound.interaction_origin(interaction)
+        expected = False
 
-        with speaking(interaction.locale.value.partition("-")[0]):
-            await replies.answer(interaction, permitted())
+        async def permitted() -> Reply:
+            nonlocal expected
+            if obstacle := (
+                await self._refusal(interaction.guild_id, interaction.user)
+                or permissions.obstacle(interaction.channel, interaction.app_permissions)
+            ):
+                return replies.notice(obstacle)
+            try:
+                await asyncio.wait_for(self._caught_up(origin.thread), _BACKLOG_SECONDS)
+            except TimeoutError:
+                return replies.notice(_("I am still reading this thread. Please try again."))
+            expected = await self._note_token(reply_tokens.expect, origin)
+            return await work(origin)
+
+        try:
+            with speaking(interaction.locale.value.partition("-")[0]):
+                await replies.answer(interaction, permitted())
+        except discord.HTTPException as error:
+            if error.code not in (Code.UNKNOWN_INTERACTION, Code.ALREADY_ANSWERED):
+                raise
+            log.info("interaction repeated or too late")
+        finally:
+            if expected:
+                # A response that opened a form takes no follow-up.
+                usable = interaction.response.type not in (None, _FORM)
+                await self._note_token(reply_tokens.keep, origin, origin.reply_url * usable)
+
+    async def _note_token(self, write: Callable[..., None], origin: Origin, *more: str) -> bool:
+        if self._runtime and origin.thread and not origin.direct:
+            where = (self._runtime.store.redis, origin.place, origin.thread, origin.person.id)
+            with suppress(RedisError):
+                await asyncio.to_thread(write, *where, *more)
+                return True
+        return False
+
+    async def _deleted(self, channel_id: int, server: int | None, messages: list[int]) -> None:
+        async with self._turn(channel_id):
+            if server and not await self._access.serves(self.http.request, str(server)):
+                return
+            channel = await self._channel(channel_id) if server else discord.Object(channel_id)
+            for message in messages:
+                origin, deletion = inbound.deletion(channel, server, message)
+                thread = self._threads_replied_to.pop(message, origin.thread)
+                origin = replace(origin, thread=thread)
+                if await self._in_session(origin):
+                    await self._caught_up(thread)
+                    await asyncio.to_thread(self._desk.message, origin, deletion)
+
+    async def _channel(self, channel: int) -> inbound.Channel:
+        """A thread that was archived when the bot connected is not in the cache."""
+        return self.get_channel(channel) or await self.fetch_channel(channel)
 
     async def _hear(self, message: discord.Message) -> Card | None:
         channel: inbound.Channel = message.channel
         if isinstance(channel, discord.PartialMessageable):
-            # A thread that was archived when the bot connected is not in the cache.
-            channel = await self.fetch_channel(channel.id)
+            channel = await self._channel(channel.id)
         origin = inbound.message_origin(message, channel, self._me.id)
-        if origin.direct or inbound.mentions_bot(message, self._me.id):
-            if obstacle := _obstacle(channel):
-                return replies.notice(obstacle)
-        elif not await self._in_session(origin):
+        called = origin.direct or inbound.mentions_bot(message, self._me.id)
+        if not (called or await self._in_session(origin)):
             return None
+        server = message.guild.id if message.guild else None
+        if refusal := await self._refusal(server, message.author):
+            return replies.notice(refusal) if called and not message.edited_at else None
+        if called and (obstacle := _obstacle(channel)):
+            return replies.notice(obstacle)
         if inbound.is_blanked(message) and not self.intents.message_content:
             return await self._hint(message)
+        await self._caught_up(origin.thread)
         typed = await inbound.typed(message, channel, self._me.id)
         # An edit that leaves nothing, as when all is struck out, takes the answer back.
         says = typed.text or typed.forwarded or typed.attachments or typed.edited
         if not (says or inbound.mentions_bot(message, self._me.id)):
             return None
+        if origin.thread not in ("", str(channel.id)):
+            self._threads_replied_to[message.id] = origin.thread
+            if len(self._threads_replied_to) > _REMEMBERED_REPLIES:
+                del self._threads_replied_to[next(iter(self._threads_replied_to))]
         reply = await asyncio.to_thread(self._desk.message, origin, typed)
         return reply.but(only_for=origin.person) if isinstance(reply, Card) else None
 
@@ -184,18 +304,6 @@ class Listener(discord.Client):
             if any(getattr(component, "id", 0) == mark for component in earlier.components):
                 return None
         return hint
-
-    async def _reply(self, message: discord.Message, card: Card) -> None:
-        if not message.guild:
-            await replies.send(message.channel, card.but(only_for=None))
-            return
-        try:
-            reference = message.to_reference(fail_if_not_exists=False)
-            await replies.send(message.channel, card, reference=reference)
-        except discord.Forbidden:
-            # The person may have closed their direct messages too; then nothing reaches them.
-            with suppress(discord.Forbidden):
-                await replies.send(message.author, card.but(only_for=None))
 
 
 def _obstacle(channel: inbound.Channel) -> str:

@@ -13,12 +13,13 @@ NAMES = {
     "attach_files": "Attach Files",
 }
 INVITED = discord.Permissions(**dict.fromkeys(NAMES, True))
+_ALL_NAMES = NAMES | {"connect": "Connect"}
 
 
 def missing(granted: discord.Permissions, needed: discord.Permissions = INVITED) -> list[str]:
     if granted.administrator:
         return []
-    return [name for flag, name in NAMES.items() if getattr(needed & ~granted, flag)]
+    return [name for flag, name in _ALL_NAMES.items() if getattr(needed & ~granted, flag)]
 
 
 def obstacle(channel: object, granted: discord.Permissions) -> str:
@@ -34,7 +35,8 @@ def obstacle(channel: object, granted: discord.Permissions) -> str:
                 send_messages=True, create_public_threads=True, send_messages_in_threads=True
             )
         case discord.VoiceChannel() | discord.StageChannel():
-            needed.update(send_messages=True)
+            # Without Connect, Discord hides a voice channel's history.
+            needed.update(send_messages=True, connect=True)
         case _:
             return ""
     if names := missing(granted, needed):

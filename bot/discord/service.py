@@ -14,7 +14,7 @@ from bot.discord.listener import Listener
 from bot.discord.setup import INTENT_FIX, Application, look_up
 from core.limits import InputError
 from workers.delivery.base import TryLaterError
-from workers.delivery.discord.rest import BAD_TOKEN, token_of
+from workers.delivery.discord.rest import BAD_TOKEN, proxy_for, token_of
 from workers.runtime import Runtime
 from workers.settings import Settings
 
@@ -47,11 +47,19 @@ class DiscordService:
             raise InputError(fault)
         if not application.message_content:
             log.warning("typed answers need a mention of the bot", extra={"fix": INTENT_FIX})
+        if application.access_fault:
+            log.warning("no server is served", extra={"fix": application.access_fault})
         # discord.py has no other place for these two addresses.
         ApiRoute.BASE = self._settings.discord_api_url.rstrip("/")
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(application.gateway)
         try:
-            async with Listener(self._desk, message_content=application.message_content) as client:
+            async with Listener(
+                self._desk,
+                application.access,
+                self._runtime,
+                message_content=application.message_content,
+                proxy=proxy_for(self._settings.discord_api_url),
+            ) as client:
                 self._listener = client
                 await client.start(self._token)
         except discord.LoginFailure:

@@ -11,6 +11,7 @@ from discord.http import Route
 from bot.discord import permissions
 from core.limits import InputError
 from workers.delivery.base import TryLaterError
+from workers.delivery.discord.access import Access
 from workers.delivery.discord.render import Json
 from workers.delivery.discord.rest import BAD_TOKEN, Rest, token_of
 from workers.settings import Settings
@@ -30,6 +31,8 @@ class Application:
     endpoint: str
     logins_left: int
     servers: list[Json]
+    access: Access
+    served: list[Json]
 
     @property
     def endpoint_fault(self) -> str:
@@ -38,6 +41,20 @@ class Application:
         return (
             "Discord sends commands to an Interactions Endpoint URL instead of the bot. "
             "Clear that field under General Information in the developer portal."
+        )
+
+    @property
+    def roster(self) -> str:
+        refused = [server for server in self.servers if server not in self.served]
+        return f"served: {_listed(self.served)}" + f"; refused: {_listed(refused)}" * bool(refused)
+
+    @property
+    def access_fault(self) -> str:
+        if self.served or not self.servers:
+            return ""
+        return (
+            "The bot serves none of its servers. Put your server's id in CLARIFY_DISCORD_SERVERS. "
+            "Without that, it serves those that the application's owner or team manages."
         )
 
     @property
@@ -54,9 +71,11 @@ async def look_up(settings: Settings) -> Application:
     """Raises `InputError` for bad settings and `TryLaterError` in an outage."""
     rest = Rest(settings)
     try:
-        application = await rest.call(Route("GET", "/oauth2/applications/@me"))
+        application = await rest.application()
         gateway = await rest.call(Route("GET", "/gateway/bot"))
-        servers = await rest.call(Route("GET", "/users/@me/guilds"))
+        servers = await rest.servers()
+        access = Access(application, settings.clarify_discord_servers)
+        served = [server for server in servers if await access.serves(rest.call, server["id"])]
     except discord.LoginFailure:
         raise InputError(BAD_TOKEN) from None
     except discord.HTTPException as error:
@@ -72,6 +91,8 @@ async def look_up(settings: Settings) -> Application:
         endpoint=application.get("interactions_endpoint_url") or "",
         logins_left=gateway["session_start_limit"]["remaining"],
         servers=servers,
+        access=access,
+        served=served,
     )
 
 
@@ -96,6 +117,7 @@ def instructions(settings: Settings, application_id: str | None = None) -> str:
 4. Add the bot to your server:
    {link}
    It asks for {", ".join(permissions.NAMES.values())}.
+   It serves the servers that you own or manage. CLARIFY_DISCORD_SERVERS names others by id.
 5. Run `clarify doctor`, then `clarify run`, and type /clarify in a channel.
 """
 
@@ -113,6 +135,7 @@ def checks(settings: Settings) -> list[tuple[str, str]]:
         ("Discord token", ""),
         ("Discord gateway", application.endpoint_fault or application.login_fault),
         (f"Discord Message Content intent ({intent})", ""),
+        (f"Discord servers ({application.roster})", application.access_fault),
         ("Discord permissions", _permission_fault(application)),
     ]
 
@@ -120,12 +143,17 @@ def checks(settings: Settings) -> list[tuple[str, str]]:
 def _permission_fault(application: Application) -> str:
     faults = [
         f"In {server['name']} the bot lacks {', '.join(names)}."
-        for server in application.servers
+        for server in application.served
         if (names := permissions.missing(discord.Permissions(int(server["permissions"]))))
     ]
     if not application.servers:
         faults = ["The bot is in no server."]
     return " ".join([*faults, f"Invite it with {invite_link(application.id)}"]) if faults else ""
+
+
+def _listed(servers: list[Json]) -> str:
+    # A stranger chooses a server's name.
+    return ", ".join(f"{server['name']!r} {server['id']}" for server in servers) or "none"
 
 
 def _id_in_token(settings: Settings) -> str:

@@ -7,6 +7,7 @@ import pytest
 from simcord.backend import serializers
 from simcord.components import walk_components
 from simcord.enums import ChannelType
+from simcord.results import ResponseMessage
 
 from bot.origin import Form, Message
 from core.cards import ROOT, Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
@@ -382,3 +383,60 @@ def test_without_the_intent_mentions_work_and_a_hint_is_given_once():
         peer.say("1b", to_bot=True)
         assert [each.message.text for each in peer.desk.heard] == ["1b"]
         assert ["@TestBot 1a 2b" in text for text in peer.messages()] == [False, False, True]
+
+
+def test_deletions_in_a_session_reach_the_desk_singly_or_in_bulk(peer, desk):
+    peer.do(peer.member("ann").delete, peer.do(peer.member("ann").send, peer.channel, "lunch?"))
+    thread = peer.open_session()
+    root = next(each for each in peer.channel.history() if each.components)
+    outside = peer.do(peer.member("ann").send, peer.channel, "1a", reply_to=root)
+    first, *others = (peer.say(text) for text in ("1a", "1b", "1c"))
+    peer.delete(("ann", outside))
+    peer.delete(first)
+    peer.do(peer.backend.bulk_delete_messages, int(thread), [each.id for _by, each in others])
+    typed, deleted = desk.heard[:4], desk.heard[4:]
+    assert [e.message for e in deleted] == [Message("", e.message.id, deleted=True) for e in typed]
+    assert {(each.origin.place, each.origin.thread) for each in deleted} == {(peer.place, thread)}
+    assert len({each.origin.event_id for each in desk.heard}) == 8
+
+
+def test_forwards_long_pastes_and_struck_out_edits_are_read_as_meant(peer, desk):
+    thread, ann = peer.handle(peer.open_session()), peer.member("ann")
+    source = peer.do(peer.member("bob").send, peer.channel, "1a", attachments=[("a.md", b"one")])
+    peer.do(ann.forward, source, thread)
+    assert (desk.last.message.text, desk.last.message.forwarded) == ("", "1a")
+    assert peer.courier.download(*desk.last.message.attachments) == b"one"
+    peer.do(ann.send, thread, attachments=[("message.txt", b"1b")])
+    assert (desk.last.message.text, desk.last.message.attachments) == ("1b", ())
+    peer.edit(peer.say("1a"), "~~1a~~")
+    assert (desk.last.message.text, desk.last.message.edited) == ("", True)
+
+
+def test_clarify_this_reads_another_apps_components(peer, desk):
+    robot = peer.do(peer.discord.world.create_user, "robot", bot=True)
+    layout = [{"type": 17, "components": [{"type": 10, "content": "Disk full"}]}]
+    alert = peer.do(
+        peer.backend.create_message, peer.channel.id, robot.id, components=layout, flags=1 << 15
+    )
+    target = ResponseMessage(peer.discord.world, alert)
+    peer.do(peer.member("ann").context_menu, peer.channel, "Clarify this", target)
+    assert (desk.last.message.text, desk.last.message.forwarded) == ("", "Disk full")
+    (remark,) = peer.courier.read_conversation(peer.place, desk.last.message.conversation)
+    assert remark.text == "Disk full"
+
+
+def test_a_reply_brings_the_files_of_that_message_alone(peer, desk):
+    ann = peer.member("ann")
+    for name in ("cat.png", "spec.md"):
+        last = peer.do(ann.send, peer.channel, attachments=[(name, b"x")])
+    peer.do(ann.send, peer.channel, f"{peer.bot_mention} build that", reply_to=last)
+    (remark,) = peer.courier.read_conversation(peer.place, desk.last.message.conversation)
+    assert [file.name for file in remark.attachments] == ["spec.md"]
+
+
+def test_a_confidential_answer_to_a_message_goes_directly(peer, desk):
+    peer.open_session()
+    before = len(peer._shown())
+    desk.reply = note(spans("1b"), controls=CONTROLS[:1]).but(confidential=True)
+    peer.say("1b")
+    assert (peer.private("ann"), len(peer._shown())) == (["1b"], before)

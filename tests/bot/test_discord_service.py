@@ -37,7 +37,9 @@ def faults(settings):
 def test_it_connects_answers_a_command_and_hangs_up(switched_on):
     async def converse(peer, desk):
         async with gateway_for(peer.discord) as gateway:
-            running = asyncio.create_task(DiscordService(desk, peer.discord.settings()).run())
+            service = DiscordService(desk, peer.discord.settings())
+            running = asyncio.create_task(service.run())
+            assert service.cut_off
             login = await gateway.logins.get()
             _record, command = interactions.base_payload(
                 peer.backend,
@@ -49,6 +51,10 @@ def test_it_connects_answers_a_command_and_hangs_up(switched_on):
             )
             await gateway.send("INTERACTION_CREATE", command)
             while not peer.private("ann"):
+                await asyncio.sleep(0.01)
+            assert not service.cut_off
+            await gateway.socket.close(code=4000)
+            while not service.cut_off:
                 await asyncio.sleep(0.01)
             running.cancel()
             with pytest.raises(asyncio.CancelledError):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.peers.discord import DiscordPeer
+from tests.peers.discord import DiscordPeer, text_of
 from tests.rig import Rig, wait_until
 
 REQUEST = "add notifications for failed payments"
@@ -108,3 +108,14 @@ def test_the_starter_is_told_when_the_thread_cannot_be_opened(clarify):
     peer.start(REQUEST)
     (told,) = wait_until(lambda: peer.private("ann"))
     assert "too many active threads" in told
+
+
+def test_what_a_blind_voter_wrote_in_a_form_is_shown_to_them_alone(clarify):
+    peer, rig = clarify
+    peer.start(f"--blind --with @bob @cy {REQUEST}")
+    rig.model.script("prose", {"answers": [{"number": 1, "letters": ["b"]}]})
+    peer.click("", by="bob")
+    peer.fill("I would start with the beta group", by="bob")
+    readings = [each for each in peer._all() if "Understood" in text_of(each.components)]
+    assert [each.is_ephemeral for each in readings] == [True]
+    assert "Understood" in peer.private("bob")[-1]

@@ -12,6 +12,7 @@ from bot.discord.listener import COMMAND, Listener
 from core.cards import ControlId
 from core.people import Person, Place
 from tests.standins.discord import DiscordStandIn
+from workers.delivery.discord.access import Access
 
 _MARKUP = re.compile(
     r"\\(?P<escaped>[^\w\s]|_)|```\n(?P<block>(?s:.*?))\n```|``(?P<ticked>.+?)``|`(?P<code>.+?)`"
@@ -61,9 +62,17 @@ class DiscordPeer:
 
     def connect(self, rig):
         """Calling it again restarts the listener."""
-        listener = Listener(rig.desk, message_content=self.discord.message_content)
+        runtime = getattr(rig, "runtime", None)
+        named = runtime.settings.clarify_discord_servers if runtime else ()
+        access, intent = Access(self.discord.application, named), self.discord.message_content
+        listener = Listener(rig.desk, access, runtime, message_content=intent)
         self.discord.act(self.discord.world.restart_bot, listener)
         self._settle = rig.settle
+
+    def disconnect(self):
+        """What people do from now on reaches nobody, until `connect`."""
+        deaf = discord.Client(intents=discord.Intents.none())
+        self.discord.act(self.discord.world.restart_bot, deaf)
 
     def member(self, name):
         """The person as simcord's actor, for `do`."""
@@ -111,6 +120,10 @@ class DiscordPeer:
         by, message = handle
         self.do(self.member(by).edit, message, self._with_mentions(text))
 
+    def delete(self, handle):
+        by, message = handle
+        self.do(self.member(by).delete, message)
+
     def click(self, says, by="ann"):
         message, control = self._find(says, by, {discord.ComponentType.button.value})
         self._act_on(self.member(by).click, message, custom_id=control["custom_id"])
@@ -157,7 +170,7 @@ class DiscordPeer:
         return list(self._pinged)
 
     def private(self, name):
-        """Also the cards headed by that name, which is as private as a worker can be here."""
+        """Also the cards headed by that name, which is the fallback for one who has not clicked."""
         person, heading, texts = self.member(name).id, f"→ {name}\n", []
         for message in self._all():
             text = text_of(message.components)

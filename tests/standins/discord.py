@@ -21,6 +21,7 @@ from urllib.parse import quote, unquote
 
 import discord
 import simcord
+from simcord.backend import serializers
 from simcord.backend.cdn import CdnStore
 from simcord.backend.errors import BackendError
 from simcord.backend.models import Overwrite
@@ -56,7 +57,10 @@ class Call:
 
 
 class DiscordStandIn(StandIn):
-    """A server with one text channel, in which the bot holds just `permissions`."""
+    """A server with one text channel, in which the bot holds just `permissions`.
+
+    The server's owner also owns the application, which is public.
+    """
 
     def __init__(self, permissions: discord.Permissions, *, message_content=True, port=0):
         super().__init__(port)
@@ -172,6 +176,8 @@ class DiscordStandIn(StandIn):
         self.backend.clock._epoch = datetime.now(UTC)
         self.backend.cdn = _Files(self.url, self.backend.clock)
         self.guild = self.world.create_guild("Acme")
+        self.operator = self.backend.get_guild(self.guild.id).owner_id
+        self.application["owner"] = serializers.user_payload(self.backend.users[self.operator])
         self.channel = self.guild.create_text_channel("general")
         self._assign_permissions()
         await self.world.start()
@@ -192,10 +198,11 @@ class DiscordStandIn(StandIn):
         await self.world.shutdown()
 
     def _assign_permissions(self):
-        """People get the usual ones from a role, so that the bot gets none from @everyone."""
+        """People get the usual ones from a role, so that @everyone gives the bot only Connect."""
         everyone, own = self.backend.get_guild(self.guild.id).roles.values()
         usual = discord.Permissions(everyone.permissions)
-        everyone.permissions, own.permissions = 0, self._permissions.value
+        everyone.permissions = discord.Permissions(connect=True).value
+        own.permissions = self._permissions.value
         self.own_role = own
         self.members_role = self.guild.create_role("Members", permissions=usual)
 

@@ -13,10 +13,11 @@ from tests.peers.discord import DiscordPeer, text_of
 from tests.standins.discord_spec import validate
 from tests.standins.http import Response
 from tests.workers.test_discord_render import a_round
-from workers.delivery.base import Address, TryLaterError, UndeliverableError
+from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
 from workers.delivery.discord import reading
 from workers.delivery.discord.courier import DiscordCourier
 from workers.delivery.discord.posting import reply_handle
+from workers.delivery.discord.rest import proxy_for
 
 MESSAGES = "/channels/*/messages"
 ROOT_CARD = Card(key=ROOT, title="Failed payments")
@@ -414,3 +415,62 @@ def test_a_hidden_conversation_says_why():
         handle = reading.conversation_handle(converse(session).id)
         with pytest.raises(InputError, match="Message Content"):
             session.courier.read_conversation(session.peer.place, handle)
+
+
+def test_a_confidential_card_goes_directly_or_nowhere(session):
+    bob = session.peer.person("bob")
+    card = a_round(2).but(only_for=bob, confidential=True)
+    session.edit(card, session.post(card))
+    direct = session.stored(session.peer.backend.dm_channels[int(bob.id)])
+    assert direct
+    assert "custom_id" not in str([each.components for each in direct])
+    session.discord.refuse("POST", MESSAGES, 403, 50007)
+    session.post(card.but(key="other"))
+    assert session.stored() == []
+
+
+def test_a_result_is_found_with_its_artifact(session):
+    files = (*FILES, File(name="clarify-pay.json", path="", content="[1]"))
+    session.post(Card(key="v1", title="Done", files=files))
+    session.discord.deny("attach_files")
+    session.post(Card(key="v2", title="Done", files=files))
+    found = [session.courier.posted_result(session.address, key) for key in ("v1", "v2", "v3")]
+    assert found == [b"[1]", b"", None]
+
+
+def test_refusals_are_sorted_by_what_would_lift_them(session):
+    expected = {
+        (401, 0): BlockedError,
+        (403, 50013): BlockedError,
+        (403, 160005): BlockedError,
+        (400, 160006): BlockedError,
+        (404, 0): BlockedError,
+        (400, 40004): TryLaterError,
+        (408, 0): TryLaterError,
+        (404, 10003): UndeliverableError,
+        (400, 200000): UndeliverableError,
+        (400, 50035): UndeliverableError,
+    }
+    for refusal, kind in expected.items():
+        session.discord.refuse("POST", MESSAGES, *refusal)
+        with pytest.raises(kind) as caught:
+            session.post(ROOT_CARD)
+        assert caught.type is kind
+
+
+def test_a_card_that_grows_too_long_gets_its_whole_text_once(session):
+    receipt = session.post(Card(key="c", title="Short"))
+    huge = note(spans("word " * 20_000)).but(key="c")
+    session.edit(huge, session.edit(huge, receipt))
+    assert session.peer.files() == {"whole-text.txt": huge.text}
+    assert len(session.stored()) <= 9
+
+
+def test_the_proxy_variables_are_honoured(new, monkeypatch):
+    monkeypatch.setenv("http_proxy", new.discord.url)
+    monkeypatch.setenv("no_proxy", "")
+    settings = new.discord.settings(discord_api_url="http://localhost:1/api/v10")
+    with closing(DiscordCourier(settings)) as courier:
+        assert courier.post(new.address, ROOT_CARD, unsure=False).thread
+    monkeypatch.setenv("no_proxy", "localhost")
+    assert proxy_for(settings.discord_api_url) is None

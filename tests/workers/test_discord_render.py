@@ -92,7 +92,7 @@ def test_text_stays_text(line, expected):
 
 
 texts = st.tuples(
-    st.text("ab 1.\n*_`\\<@>#-[]():|~中😀", max_size=12), st.sampled_from([1, 1, 700])
+    st.text("ab 1.\n*_`\\<@>#-[]():|~中😀", max_size=12), st.sampled_from([1, 1, 100])
 )
 any_span = st.builds(
     Span,
@@ -111,10 +111,36 @@ def test_any_text_fits_and_reads_as_it_was_written(lines, aside):
 
 
 @pytest.mark.parametrize("unit", ["word ", "*", "😀", "中", "line\n"])
-def test_the_longest_text_is_split_and_not_cut(unit):
-    text = unit * (40_000 // len(unit))
-    shown = "".join(map(text_of, accepted(Card(title=text, sections=(section(spans(text)),)))))
-    assert shown.count(unit.strip()) == 2 * text.count(unit)
+def test_a_long_text_is_split_and_not_cut(unit):
+    text = unit * (5_000 // len(unit))
+    card = Card(title=text, sections=(section(spans(text)),))
+    assert "".join(map(text_of, accepted(card))).count(unit.strip()) == 2 * text.count(unit)
+    assert render.file_parts("s", card) == []
+
+
+@pytest.mark.parametrize("unit", ["word ", "*", "line\n"])
+def test_a_huge_card_is_shortened_with_its_controls_and_attached_whole(unit):
+    huge, buttons = spans(unit * 40_000), (Button(label="Yes", says="1a"),)
+    card = Card(sections=(section(huge, spans("b. Beta"), controls=buttons), section(spans("End"))))
+    messages = accepted(card)
+    assert len(messages) <= 8
+    assert all(kept in str(messages) for kept in ("b. Beta", ":1a", "End", "Shortened"))
+    (upload,) = render.file_parts("s", card)
+    assert [file.content for file in upload.files] == [card.text]
+    assert len(render.as_text(upload)) == 1
+
+
+def test_neither_many_sections_nor_files_as_text_flood_a_thread():
+    assert len(accepted(Card(sections=(section(spans("x" * 100)),) * 1_000))) == 8
+    (upload,) = render.file_parts("s", Card(files=(File(name="a", path="", content="x" * 99_999),)))
+    parts = render.as_text(upload)
+    assert len(parts) == 8
+    assert "Attach Files" in text_of(parts[-1].components)
+
+
+def test_a_moment_is_left_to_the_readers_app_and_its_like_in_text_is_not():
+    assert markdown("by ", Span(text="noon UTC", at=86_400.5)) == "by <t:86400:f>"
+    assert markdown("<t:1:f> discord.gg/x") == r"\<t\:1\:f> discord\.gg/x"
 
 
 def test_an_address_too_long_for_a_link_is_written_out():
@@ -159,6 +185,13 @@ def test_a_file_name_in_another_script_can_still_be_referred_to():
     [
         ("**1a** *2b* _3c_ ||4d|| ***5e***", "1a 2b 3c 4d 5e"),
         ("`1a 2b`", "1a 2b"),
+        ("~~1a~~ 2b", "2b"),
+        ("1a~~b~~c ~~**2a**\n<@1>~~", "1ac"),
+        ("**~~1a~~1b** ~~https://x.test/a~~", "1b"),
+        ("~~1a `~~` 2a~~ `~~x~~`", "~~x~~"),
+        ("**_1a_** **https://x.test**", "1a https://x.test"),
+        ("about ~~5 or ~6", "about ~~5 or ~6"),
+        (f"<@{'1' * 5000}>", f"<@{'1' * 5000}>"),
         ("```text\n1a\n2b\n```", "1a\n2b"),
         ("`**kwargs**`", "**kwargs**"),
         (r"1\. a \*b\*", "1. a *b*"),

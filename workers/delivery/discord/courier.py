@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
@@ -13,14 +14,20 @@ from redis import Redis
 from core.cards import Card, Receipt
 from core.limits import InputError
 from core.locales import _
-from core.people import Attachment, Place, Remark
+from core.people import Attachment, Person, Place, Remark
+from core.session import Session
 from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
 from workers.delivery.discord import reading
-from workers.delivery.discord.posting import Delivery, tell_starter
+from workers.delivery.discord.access import Access
+from workers.delivery.discord.missed import Missed, find
+from workers.delivery.discord.posting import Delivery, tell_privately, tell_starter
 from workers.delivery.discord.rest import BAD_TOKEN, TIMEOUT_SECONDS, Code, Rest
 from workers.settings import Settings
+from workers.store import reply_tokens
 
 T = TypeVar("T")
+
+_LOOKS_FOR_A_TOKEN = 50
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +38,8 @@ class DiscordCourier:
     def __init__(
         self, settings: Settings, timeout: float = TIMEOUT_SECONDS, *, redis: Redis | None = None
     ) -> None:
-        self._redis = redis
+        self._redis, self._named = redis, settings.clarify_discord_servers
+        self._access: Access | None = None
         self._rest = Rest(settings, timeout)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="discord", daemon=True)
@@ -39,9 +47,15 @@ class DiscordCourier:
         self._closing = threading.Lock()
 
     def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
+        if card.only_for and not address.direct:
+            handle = self._latest_interaction(address, card.only_for)
+            if self._run(tell_privately(self._rest, address, card, handle)) or card.confidential:
+                return Receipt(revision=card.revision, thread=address.thread)
         return self._run(Delivery(self._rest, address, card).post(unsure=unsure))
 
     def edit(self, address: Address, card: Card, posted: Receipt) -> Receipt:
+        if card.only_for and not posted.messages:
+            return posted.but(revision=card.revision)
         return self._run(Delivery(self._rest, address, card).edit(posted))
 
     def apologise(self, address: Address, text: str) -> None:
@@ -67,6 +81,9 @@ class DiscordCourier:
         """None if that card is not in the thread; else its artifact, or b"" if that is gone."""
         return self._run(reading.posted_result(self._rest, address, key))
 
+    def missed(self, session: Session, thread: str) -> list[Missed]:
+        return self._run(self._missed(session, thread))
+
     def close(self) -> None:
         with self._closing:
             if self._loop.is_closed():
@@ -75,6 +92,27 @@ class DiscordCourier:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
+
+    async def _missed(self, session: Session, thread: str) -> list[Missed]:
+        """A session may be older than the rule that refuses its server or its starter."""
+        rest = self._rest
+        access = self._access = self._access or Access(await rest.application(), self._named)
+        if session.direct:
+            servers = [server["id"] for server in await rest.servers()]
+            served = await access.admits(rest.call, session.starter, servers)
+        else:
+            served = await access.serves(rest.call, session.place.workspace)
+        return await find(rest, session, thread) if served else []
+
+    def _latest_interaction(self, address: Address, person: Person) -> str:
+        for _look in range(_LOOKS_FOR_A_TOKEN):
+            if self._redis is None:
+                return ""
+            handle = reply_tokens.latest(self._redis, address.place, address.thread, person.id)
+            if handle is not None:
+                return handle
+            time.sleep(0.02)
+        raise TryLaterError("the listener is still responding")
 
     async def _wind_down(self) -> None:
         calls = asyncio.all_tasks() - {asyncio.current_task()}
@@ -121,7 +159,8 @@ def _sorted(error: discord.HTTPException) -> Exception:
             return UndeliverableError(
                 _("AutoMod blocked my message. Ask a moderator to exempt my role.")
             )
-    refusal = _("Discord refused the request: {reason}", reason=f"{error.text} ({error.code})")
+    reason = f"{error.text} ({error.code})"
+    refusal = _("Discord refused the request: {reason}", reason=reason)
     match error.status:
         case 408:
             return TryLaterError("Discord answered 408")

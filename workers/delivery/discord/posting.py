@@ -2,13 +2,12 @@
 
 import io
 import json
-from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 import discord
 from discord.http import Route
 
-from core.cards import Card, Receipt, note, spans
+from core.cards import Card, Receipt, link, note, section, spans
 from core.people import Place
 from workers.delivery.base import Address
 from workers.delivery.discord import limits, render
@@ -91,6 +90,10 @@ class Delivery:
         shown += [await self._add(thread, part) for part in self._texts[len(before) :]]
         for posted in before[len(self._texts) :]:
             await self._change("DELETE", posted)
+        # A card that has grown too long refers to a file that it was posted without.
+        for part in render.file_parts(self._address.session, self._card.but(files=())):
+            await self._search(thread, part)
+            await self._upload(thread, part)
         return self._receipt(thread, shown)
 
     async def _search(self, channel: str, first: Part) -> None:
@@ -185,22 +188,58 @@ def reply_handle(user: int, application: int | None = None, token: str = "") -> 
 
 async def tell_starter(rest: Rest, address: Address, text: str) -> None:
     """Through their interaction, which lasts 15 minutes, or else in a direct message."""
-    user, application, token = address.reply_url.split("/", 2)
-    parts = render.text_parts(address.session, note(spans(text)).but(key="apology"))
-    if token:
-        path = "/webhooks/{webhook_id}/{webhook_token}"
-        route = Route("POST", path, webhook_id=application, webhook_token=token)
-        with suppress(discord.HTTPException):
-            for part in parts:
-                await rest.call(route, json=_body(part) | {"flags": _LAYOUT | _EPHEMERAL})
-            return
+    card = note(spans(text)).but(key="apology")
+    if not await _follow_up(rest, address.session, card, address.reply_url):
+        await _send_directly(rest, address.session, card, address.reply_url.partition("/")[0])
+
+
+async def tell_privately(rest: Rest, address: Address, card: Card, handle: str) -> bool:
+    """Whether a card for one person reached them alone. Only a secret is worth a direct message."""
+    person, card = card.only_for, card.but(only_for=None, notify=())
+    if await _follow_up(rest, address.session, card, handle):
+        return True
+    if not (person and card.confidential):
+        return False
+    # A button in a direct message cannot reach the session, so a link leads back to it.
+    url = f"https://discord.com/channels/{address.place.workspace}/{address.thread}"
+    way_back = section(spans(link(address.title, url)), aside=True)
+    card = card.but(sections=(*card.without_controls().sections, way_back))
+    try:
+        await _send_directly(rest, address.session, card, person.id)
+    except discord.HTTPException as error:
+        if error.status == 401:
+            raise
+        return False
+    return True
+
+
+async def _follow_up(rest: Rest, session: str, card: Card, handle: str) -> bool:
+    _user, application, token = (handle or "//").split("/", 2)
+    if not token:
+        return False
+    path = "/webhooks/{webhook_id}/{webhook_token}"
+    try:
+        for part in (*render.text_parts(session, card), *render.file_parts(session, card)):
+            route = Route("POST", path, webhook_id=application, webhook_token=token)
+            await _send(rest, route, part, flags=_LAYOUT | _EPHEMERAL)
+    except discord.HTTPException:
+        return False
+    return True
+
+
+async def _send_directly(rest: Rest, session: str, card: Card, user: str) -> None:
     channel = await rest.call(Route("POST", "/users/@me/channels"), json={"recipient_id": user})
-    for part in parts:
+    for part in (*render.text_parts(session, card), *render.file_parts(session, card)):
         await _create(rest, channel["id"], part, part.nonce)
 
 
 async def _create(rest: Rest, channel: str, part: Part, nonce: str) -> Json:
-    body = _body(part) | {"nonce": nonce, "enforce_nonce": True}
+    route = Route("POST", "/channels/{channel_id}/messages", channel_id=channel)
+    return await _send(rest, route, part, nonce=nonce, enforce_nonce=True)
+
+
+async def _send(rest: Rest, route: Route, part: Part, **fields: object) -> Json:
+    body = _body(part) | fields
     options: Json = {"json": body}
     if part.files:
         files = list(enumerate(part.files))
@@ -214,7 +253,6 @@ async def _create(rest: Rest, channel: str, part: Part, nonce: str) -> Json:
             for index, file in files
         )
         options = {"form": [{"name": "payload_json", "value": json.dumps(body)}, *uploads]}
-    route = Route("POST", "/channels/{channel_id}/messages", channel_id=channel)
     message: Json = await rest.call(route, **options)
     return message
 

@@ -13,13 +13,30 @@ from typing import Any, TypeVar
 from discord import ButtonStyle, ComponentType
 from slugify import slugify
 
-from core.cards import Button, Card, Control, ControlId, File, Line, Menu, TextBox, bold, spans
+from core.cards import (
+    Button,
+    Card,
+    Control,
+    ControlId,
+    File,
+    Line,
+    Menu,
+    TextBox,
+    bold,
+    section,
+    spans,
+)
+from core.locales import line
 from workers.delivery.discord import limits, markup
 
 Json = dict[str, Any]
 T = TypeVar("T")
 
 _HEADING_CHARS = 100
+_LONGEST_SECTION = 8_000
+_SHORTEST_SECTION = 200
+_SHORTEST_LINE = 20
+_WHOLE_TEXT = "whole-text.txt"
 _FURTHER_MENU = "menu+"
 
 
@@ -70,18 +87,13 @@ def mark_and_digest(message: Json) -> tuple[int, int]:
 
 def text_parts(session: str, card: Card) -> list[Part]:
     """The card's words and controls, in one message or more. No section is split needlessly."""
-    blocks = [
-        [
-            *_texts(part.lines, "-# " if part.aside else ""),
-            *_control_rows(session, card, part.controls),
-        ]
-        for part in card.sections
-    ]
-    heading = list(_heading(card))
-    if heading:
-        blocks[:1] = [heading + (blocks[0] if blocks else [])]
-    # Discord refuses an empty message.
-    pages = _pack(blocks) or [[_text("…")]]
+    pages = _pages(session, card)
+    room = _LONGEST_SECTION
+    while len(pages) > limits.CARD_MESSAGES and room >= _SHORTEST_SECTION:
+        pages = _pages(session, _shortened(card, room))
+        room //= 2
+    if len(pages) > limits.CARD_MESSAGES:
+        pages = [*pages[: limits.CARD_MESSAGES - 1], pages[-1]]
     return [text_part(session, card, index, page) for index, page in enumerate(pages)]
 
 
@@ -105,10 +117,12 @@ def ping_parts(session: str, card: Card) -> list[Part]:
 
 
 def file_parts(session: str, card: Card) -> list[Part]:
+    too_long = len(_pages(session, card)) > limits.CARD_MESSAGES
+    whole = [File(name=_WHOLE_TEXT, path="", content=card.text)] if too_long else []
     # A component can refer only to a file whose name is plain ASCII.
     files = [
         file.but(name=slugify(file.name, regex_pattern=r"[^\w.-]+", lowercase=False))
-        for file in card.files
+        for file in (*card.files, *whole)
     ]
     groups = _batches(files, limits.MESSAGE_FILES)
     return [file_part(session, card, index, group) for index, group in enumerate(groups)]
@@ -123,8 +137,13 @@ def as_text(upload: Part) -> list[Part]:
     blocks = [
         [*_texts([spans(bold(file.name))]), *map(_text, markup.fenced(file.content))]
         for file in upload.files
+        if file.name != _WHOLE_TEXT
     ]
-    return [Part(f"{upload.name}/{index}", page) for index, page in enumerate(_pack(blocks))]
+    pages = _pack(blocks)
+    if not 0 < len(pages) <= limits.CARD_MESSAGES:
+        cut = line("The rest is too long to post. With Attach Files here, I can attach it.")
+        pages = [*pages[: limits.CARD_MESSAGES - 1], _texts([cut])]
+    return [Part(f"{upload.name}/{index}", page) for index, page in enumerate(pages)]
 
 
 def control_id(custom_id: str) -> str:
@@ -133,6 +152,43 @@ def control_id(custom_id: str) -> str:
     if control and control.kind.startswith(_FURTHER_MENU):
         return str(control._replace(kind="menu"))
     return custom_id
+
+
+def _pages(session: str, card: Card) -> list[list[Json]]:
+    blocks = [
+        [
+            *_texts(part.lines, "-# " if part.aside else ""),
+            *_control_rows(session, card, part.controls),
+        ]
+        for part in card.sections
+    ]
+    heading = list(_heading(card))
+    if heading:
+        blocks[:1] = [heading + (blocks[0] if blocks else [])]
+    # Discord refuses an empty message.
+    return _pack(blocks) or [[_text("…")]]
+
+
+def _shortened(card: Card, room: int) -> Card:
+    """Long lines are cut before any is dropped, so that each option keeps its letter."""
+    sections = []
+    for part in card.sections:
+        lines = part.lines[: room // _SHORTEST_LINE]
+        kept = [_clipped(each, room // len(lines)) for each in lines]
+        kept += [spans("…")] * (len(lines) < len(part.lines))
+        sections.append(part.but(lines=tuple(kept)))
+    notice = section(line("Shortened. The whole text is in {name}.", name=_WHOLE_TEXT), aside=True)
+    return card.but(
+        title=limits.label(card.title, room) if card.title else "", sections=(*sections, notice)
+    )
+
+
+def _clipped(whole: Line, room: int) -> Line:
+    for index, span in enumerate(whole):
+        if len(span.text) > room:
+            return (*whole[:index], span.but(text=span.text[:room] + "…"))
+        room -= len(span.text)
+    return whole
 
 
 def _heading(card: Card) -> Iterator[Json]:
@@ -147,7 +203,7 @@ def _heading(card: Card) -> Iterator[Json]:
 def _texts(lines: Iterable[Line], prefix: str = "") -> list[Json]:
     groups: list[list[str]] = []
     room = 0
-    for row in (row for line in lines for row in markup.rows(line, prefix)):
+    for row in (row for each in lines for row in markup.rows(each, prefix)):
         if limits.size(row) > room or not groups:
             groups.append([])
             room = limits.MESSAGE_TEXT

@@ -26,15 +26,19 @@ TOKEN_FIX = (
 )
 BAD_TOKEN = f"Discord refused DISCORD_TOKEN. {TOKEN_FIX}"
 
+_DISCORDS_OWN = Route.BASE
+
 
 class Code(IntEnum):
     """Discord's numbers for the refusals that are handled."""
 
     UNKNOWN_CHANNEL = 10003
     UNKNOWN_MESSAGE = 10008
+    UNKNOWN_INTERACTION = 10062
     TOO_MANY_OLD_EDITS = 30046
     SENDING_SUSPENDED = 40004
     FEATURE_SUSPENDED = 40006
+    ALREADY_ANSWERED = 40060
     DIRECT_MESSAGES_CLOSED = 50007
     WRONG_CHANNEL_TYPE = 50024
     THREAD_ARCHIVED = 50083
@@ -113,6 +117,14 @@ class Rest:
             return None
         return found
 
+    async def application(self) -> Json:
+        found: Json = await self.call(Route("GET", "/oauth2/applications/@me"))
+        return found
+
+    async def servers(self) -> list[Json]:
+        found: list[Json] = await self.call(Route("GET", "/users/@me/guilds"))
+        return found
+
     async def close(self) -> None:
         if self._client:
             await self._client.close()
@@ -163,6 +175,9 @@ class _Client(HTTPClient):
         self.max_ratelimit_timeout = LONGEST_WAIT_SECONDS
 
     async def request(self, route: Route, **options: Any) -> Any:
-        if not route.url.startswith(self._url + "/"):
-            route.url = self._url + route.url.removeprefix(Route.BASE)
+        # A listener in this process may have changed `Route.BASE` since the route was made.
+        for base in (self._url, Route.BASE, _DISCORDS_OWN):
+            if route.url.startswith(base + "/"):
+                route.url = self._url + route.url.removeprefix(base)
+                break
         return await super().request(route, **options)
