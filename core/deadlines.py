@@ -54,7 +54,8 @@ _ZONES = {
 _END = r"(?![a-z0-9]|[-/:.'’+][a-z0-9])"
 _OPENING = re.compile(r"(?:(?:in|within|by|until|till|on|at|the) )*")
 _PART = re.compile(
-    rf"(?:,? (?:and )?)?(?:(?P<digits>\d{{1,6}}(?:\.\d+|,\d\d?)?) ?|(?P<word>{'|'.join(_AMOUNTS)})"
+    r"(?:,? +(?P<joined>and )?)?"
+    rf"(?:(?P<digits>\d{{1,6}}(?:\.\d+|,\d\d?)?) *|(?P<word>{'|'.join(_AMOUNTS)})"
     rf"(?: |(?![a-z])))个?(?P<unit>{'|'.join(_UNITS)})(?![a-z])"
 )
 _AFTER_LENGTH = re.compile(rf"(?:(?<=h)(?P<minutes>[0-5]\d))?(?: from now|[后内])?{_END}")
@@ -64,7 +65,7 @@ _MONTH = (
 )
 _NTH = r"\d\d?(?:st|nd|rd|th)?(?![\d:]| ?[ap]m\b)"
 _PIECE = re.compile(
-    r"[ ,]*(?:(?:at|on|by|@) )?(?:"
+    r"[ ,]*(?:(?:at|on|by) |@ ?)?(?:"
     rf"(?P<ahead>{'|'.join(_DAYS_AHEAD)})"
     r"|(?P<weekday>(?:this |next )?(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)"
     r"(?:day)?|end of (?:the )?week|eow)|[下本这]?(?:周|星期)[一二三四五六日天])"
@@ -77,12 +78,12 @@ _PIECE = re.compile(
 )
 # What follows would change the deadline, so it is not the start of the request.
 _GOES_ON = re.compile(
-    r"[ ,]*(?:(?:or|to|at|from|after|before|and|-) (?:\d|a half|half|so\b|noon|lunch|tomorrow"
-    r"|next|mon\b|tue\b|wed\b|thu\b|fri\b|[a-z]{3,6}day)"
+    r"[ ,]*(?:(?:or|to|at|by|until|from|after|before|around|about|and|plus|[-+–]) (?:\d|a half"
+    r"|half|so\b|noon|lunch|tomorrow|next|mon\b|tue\b|wed\b|thu\b|fri\b|[a-z]{3,6}day)"
     r"|ish\b|ago\b|o'?clock|(?:next|this) (?:week|month))|半"
 )
 _MOMENT_GOES_ON = re.compile(
-    r"[ ,]*(?:\d|[上下]午|[早晚]上|[一二三四五六七八九十两]+点|week\b|cob\b"
+    r"[ ,]*(?:[(@~]?\d|end of|[上下]午|[早晚]上|[一二三四五六七八九十两]+点|week\b|cob\b"
     r"|in the (?:morn|after|even)|\(?(?:[cimbhk]st|[ae]e[sd]?t|sgt|hkt|msk|nz[sd]t|eastern|pacific"
     r"|central|(?:america|europe|asia|africa|australia)/\w+"
     r"|(?!(?:add|show|track|real|cut|log|fix|the) )(?:new |san |hong )?[a-z]+ time)\b)"
@@ -105,7 +106,7 @@ def deadline_flags(text: str, *, now: float = 0, time_zone: str = "") -> dict[st
 
 def leading_deadline(words: str, now: float, time_zone: str) -> tuple[dict[str, float], int]:
     """The deadline that folded text opens with, and where it ends."""
-    words = words[:MOST_CHARS]
+    words = words[:MOST_CHARS].replace("\t", " ")
     start = opening.end() if (opening := _OPENING.match(words)) else 0
     seconds, end = _length(words, start)
     flags = {"deadline": seconds}
@@ -126,7 +127,8 @@ def _length(words: str, start: int) -> tuple[float, int]:
     seconds, end, last = 0.0, start, float("inf")
     while part := _PART.match(words, end):
         unit = next(size for names, size in _UNITS.items() if re.fullmatch(names, part["unit"]))
-        if unit >= last:  # `2d 3d printing`
+        # `2d 3d printing`, `1w a day planner`
+        if unit >= last or (seconds and part["word"] in ("a", "an") and not part["joined"]):
             break
         amount = _AMOUNTS.get(part["word"]) or float(part["digits"].replace(",", "."))
         seconds, end, last = seconds + amount * unit, part.end(), unit

@@ -25,12 +25,18 @@ _SESSION_FLAGS = (*_SWITCHES, "count", "threshold", "deadline", "research", "wit
 _FLAGS = (*_SESSION_FLAGS, *_COMMANDS)
 # Phones turn two hyphens into a dash.
 _FLAG = re.compile(r"(?P<dash>[-‐-―−]{1,3})(?P<name>[a-z][a-z0-9_-]{0,39})(?![a-z0-9_'’-])")
-_CODE_OR_FLAG = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*+`|(?<![^\s,。?!]){_FLAG.pattern}", re.S)
+_CODE_OR_FLAG = re.compile(
+    rf"```.*?(?:```|\Z)|`[^`\n]*+`|(?<![^\s,。?!\u3040-\u9fff]){_FLAG.pattern}", re.S
+)
+_SPLIT_FLAG = re.compile(rf"(?:--|[—–](?! quick| with| help)) ({'|'.join(_FLAGS)})\b")
 _GAP = re.compile(r"(?:[,;:.。、](?=\s|$|[^!-~]|--))?\s*+")
 _BEFORE_VALUE = re.compile(r"[ \t]*+[=:]?\s*+")
 _VALUE = re.compile(r"""["“„'‘]([^"“”'’\n]{0,300}+)["“”'’]|(\S+)""")
 _BETWEEN_PEOPLE = re.compile(r"[\s,、]*+(?:(?:and|&|和)\s*+)?(?=@)")
-_LINE_END = re.compile(r"(?:[ \t\r,.!。]|please|pls|thanks|thank you|thx|谢谢)*+(?=\n|\Z)")
+_LINE_END = re.compile(
+    r"(?:[ \t\r,.!。\u2600-\u27bf\U0001f300-\U0001faff]|:[a-z+][\w-]{0,30}+:"
+    r"|please|pls|thanks|thank you|thx|谢谢)*+(?=\n|\Z)"
+)
 # As in "give the installer a --quick", where the flag is what the request is about.
 _NAMES_A_FLAG = re.compile(
     r"\b(?:(?P<article>an?|the|its|our|called|named|flags?|options?)|about|add|and|for|like|of|or"
@@ -162,6 +168,8 @@ class _Reader:
     def _meant_runs(self) -> Iterator[_Run]:
         text = self.text
         at = len(text) - len(text.lstrip())
+        if split := _SPLIT_FLAG.match(text, at):
+            raise InputError(_("Write --{flag} without a space.", flag=split[1]))
         if (first := _FLAG.match(text, at)) and (first["dash"] == "--" or has_flags(text)):
             run = self._run(at)
             at = run.end = _skip(_GAP, text, run.end)

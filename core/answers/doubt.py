@@ -17,6 +17,7 @@ _SPELLED = re.compile(
     r"\b(?:one|two|three|four|five|option|letter|pick|choose|vote|with) [b-h]\b|\boption a\b"
     r"|\b(?:first|second|third|fourth|last) (?:one|option)|\bthe (?:former|latter)\b"
     r"|\bmy vote\b|\bi vote\b|第[一二三四]个|选 ?[a-j](?![a-z])"
+    r"|\b[0-9] ?[\u0370-\u06ff]\b"  # A letter from another keyboard.
 )
 _LONE_LETTER = re.compile(r"(?<![\w'./-])(?:[b-h](?![a-z0-9'/-]|\.[a-z])|a(?= *+(?:[^\w ]|$)))")
 _SHORT = 60

@@ -31,6 +31,10 @@ def read_reply(text: str, slots: Mapping[int, Slot]) -> list[Statement]:
     # `2b*` mends the line before it.
     if text.count("*") % 2 and any(a.number == b.number for a, b in pairwise(numbered)):
         return []
+    # A list with ticks on some of its picks is a vote for only those.
+    ticks = list(lexicon.TICK.finditer(text))
+    if 0 < len(ticks) < len(numbered) and (len(lines) > 1 or text[ticks[0].end() :][2:].strip()):
+        return []
     return numbered or bare
 
 
@@ -87,7 +91,7 @@ class _Line:
         start = skip(lexicon.BULLET, self.text, 0)
         label = lexicon.LABEL.match(self.text, start)
         if not label or lexicon.number_in(label) not in self.slots:
-            return False
+            return bool(lexicon.SECOND_THOUGHT.match(self.text, start))
         return bool(lexicon.mark_of(label) or lexicon.PICK.match(self.text, start))
 
     def answers(self) -> list[Statement]:
@@ -104,8 +108,11 @@ class _Line:
     def bare_choice(self) -> list[Statement]:
         still_open = [slot for slot in self.slots.values() if slot.open]
         slot = still_open[0] if len(still_open) == 1 else None
-        for start in (skip(lexicon.BULLET, self.text, 0), skip(lexicon.LEAD_IN, self.text, 0)):
+        first = skip(lexicon.BULLET, self.text, 0)
+        for start in (first, skip(lexicon.LEAD_IN, self.text, 0)):
             for choice in choices_at(self.text, start, slot):
+                if choice.form == "words" and start != first:  # "Thanks everyone"
+                    continue
                 if _is_meant_bare(choice, self.text[start : choice.end].strip(), slot):
                     end = self._take(slot.number if slot else None, choice)
                     if end is not None and lexicon.SIGN_OFF.match(self.text, end):
@@ -179,7 +186,9 @@ class _Line:
         hedged = lexicon.HEDGED_PICK.match(plain)
         if hedged and slot and slot.offers(hedged["letter"] or hedged["refused"]):
             return None
-        if lexicon.ASKING.match(plain) or self._hides_a_pick(plain, goes_on=end < len(self.text)):
+        if lexicon.ASKING.match(plain) or lexicon.REACTION.fullmatch(plain):
+            return None
+        if self._hides_a_pick(plain, goes_on=end < len(self.text)):
             return None
         words = self.typed[label.end() : end].strip()
         # Markup opened before the label closes after it, or after the words: **1:** words.

@@ -50,7 +50,7 @@ def _any_of(english: str, chinese: str) -> str:
 _TRANSLATION = {ord(char): like for char, like in _LOOKALIKES.items()}
 _COURTESY = _any_of(
     r"thanks?(?: you| all| a lot)?|thx|ty|please|pls|plz|cheers|ok(?:ay)?|for (?:me|now|sure)"
-    r"|i (?:think|guess)|imh?o|it is|(?:is |are )?fine|works|sounds good|done"
+    r"|i (?:think|guess)|imh?o|it is|(?:is |are )?fine|works|sounds good"
     r"|sent from my [a-z]++",
     r"谢谢|多谢|好的|就好|就行|[吧啊呀哦了]",
 )
@@ -107,7 +107,10 @@ PUZZLED = re.compile(r" *+(?:\?++|🤔|❓)")
 # After a dash people object as often as they explain. "Otherwise" is about the other options.
 BECAUSE = re.compile(
     r"[ ,;.。(-]*+"
-    + _any_of(r"because|since|b/c|cause|'cause|cuz|coz|bc(?= ++[a-z]{2})", r"因为|理由是?|原因是?")
+    + _any_of(
+        r"because|since|b/c|'cause|cause(?= (?:it|we|i|the)\b)|cuz|coz|bc(?= ++[a-z]{2})",
+        r"因为|理由是?|原因是?",
+    )
     + r"[:,]?| ++- (?=(?:(?!but|no|fine|good|ok)[a-z]++ ){1,8}otherwise[.! ]*+$)"
 )
 # 2D and 3D are more often words.
@@ -115,7 +118,8 @@ PICK = re.compile(r"(?<![a-z0-9./:#-])(?![23]d)(?P<number>[0-9]{1,3}+)[a-j]{1,4}
 # A reason that goes on to another pick, a condition or a second thought.
 TAKES_BACK = re.compile(
     rf"{PICK.pattern}|(?<![a-z'])(?:actually|wait(?=[,.! ]*+(?:no|$))|scratch|never ?mind|nvm|jk"
-    r"|kidding|unless|(?:only|but) if|on second|i meant?|make (?:it|that) [a-j]\b|ignore (?:that"
+    r"|kidding|unless|(?:only|but) if|but (?:i|we)|on second|i meant?"
+    r"|make (?:it|that) [a-j]\b|ignore (?:that"
     r"|this|me)|(?:and|also|or|but|rather) [b-h](?![a-z0-9+#-]))(?![a-z])|[,.;] *+(?:no|not|[b-h])"
     r"[.! ]*+$|[.;!…] *+(?:but|though|however)\b|^ *+when\b|[-=]>|→|[👎❌⛔🚫]|不对|算了|除非|改成"
 )
@@ -125,10 +129,13 @@ HEDGED_PICK = re.compile(
     r"|not|only|for|as)\b)[\w$])(?!$)"
     r"|(?:not|anything but|all (?:but|except)) (?P<refused>[a-j])\W*+$"
 )
+REACTION = re.compile(r"[+-]1|:[\w+-]++:|\W++")
 REMARK = re.compile(r" ++-| *+[(?]| ++[^\w &+/]|,? ++(?:but|if|unless|or|maybe|as)\b")
 ASKING = re.compile(
     r"(?:what|why|how|which|can you|could you)(?![a-z]).*\?$|.{0,20}(?:什么意思|啥意思)"
 )
+SECOND_THOUGHT = re.compile(r"(?:actually|(?:no,? )?wait|scratch that|sorry|oops|edit:|不对)")
+TICK = re.compile(r"[✅✔☑✓👍]|_check_mark:|:\+1:")
 # Lines under free text that may be about the picks below them.
 INTRODUCES = re.compile(r": *+$|\b(?:against|not|no|never|avoid|said|says)\b|反对|不要")
 # After one of these words, `2b` is being talked about and not given as an answer.

@@ -36,6 +36,7 @@ def test_a_length_of_time(written, hours):
         *[(text, "12-25 23:59") for text in ("friday", "by EOD Friday", "周五", "Fri, Dec 25th")],
         *[(text, "01-05 23:59") for text in ("Jan 5", "5th of January", "2027-01-05")],
         *[(text, "01-13 23:59") for text in ("13/01", "1/13", "13.01.2027")],
+        ("friday @5pm", "12-25 17:00"),
         ("tomorrow", "12-24 23:59"),
         ("tomorrow noon", "12-24 12:00"),
         ("9am", "12-24 09:00"),
@@ -77,6 +78,7 @@ def test_clock_changes_and_unknown_zones():
             (text, "A deadline is written")
             for text in (
                 *("friday 5", "friday at 5", "friday 5pm IST", "5pm London time", "fri or mon"),
+                *("friday around 5pm", "friday (5pm)", "friday end of business"),
                 *("friday-ish", "2-3 days", "2 days ago", "1 hour and a half", "2 business days"),
                 *("Feb 30", "25:00", "5 weeks", "March 1", "0h", "friday next week", "周五下午5点"),
             )

@@ -55,3 +55,8 @@ def test_plain_talk_costs_no_model_call(text):
 
 def test_an_option_named_like_a_pick_is_not_guessed_at():
     assert parse_answers("3D", [Slot(3, ("2D", "3D", "Both", "Neither"))]).doubtful
+
+
+@pytest.mark.parametrize("text", ["thanks everyone", "hi everyone", "nobody knows", "not b"])
+def test_an_options_word_in_talk_is_no_vote(text):
+    assert parse_answers(text, [Slot(4, ("Admins", "Everyone", "Nobody"))]).is_talk

@@ -54,6 +54,7 @@ NO_VOTE = [
     *["1a - assuming we have budget", "1a\nbut only if Bob agrees", "1a (if we must)", "maybe 1a"],
     *["1a because it's cheap, unless finance objects", "1: b if it is signed", "1a otherwise 1b"],
     *["1: not sure, ask Bob", "1: PDF if Bob agrees", "1: CSV 👎"],
+    *["1: 👎", "1: -1", "1a cause problems"],
     # Other languages
     *["1a auf keinen Fall", "1a - bloß nicht", "pas 1a", "1a, jamais", "1a no me gusta", "не 1a"],
     *["1a - нет", "不要1a", "1a不行", "1a，不同意", "反对\n1a", "1aはダメ", "1a 싫어요", "לא 1a"],
@@ -105,6 +106,10 @@ MEANT = {
     "1: b (finance prints them)": "1b",
     "1: PDF (it prints well)": "1b",
     "2: ac - the cheap ones": "2ac",
+    "2a ✅\n2b\n2c ✅": "2ac",
+    "1: fax\nno wait, PDF": "1b",
+    "1a because Bob said so but I prefer PDF": "1b",
+    "1\u0430": "1a",
     "1a 2b?": "1a",
     "1a 2b or 2c": "1a",
 }
