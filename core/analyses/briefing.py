@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from core.analyses.base import tagged
-from core.artifacts.contract import Decision
+from core.artifacts.contract import Constraint, Decision
 from core.context.material import Project, Research
 from core.people import Remark
 from core.session import Session
@@ -97,16 +97,26 @@ def full_input(session: Session) -> str:
 
 def requirements_told(session: Session) -> tuple[list[str], list[str]]:
     """The stated requirements that prompts have room for, and the rest. People's own come first."""
-    stated = [known for known in session.progress.constraints if known.type == "requirement"]
+    stated = [known for known in session.progress.constraints if _is_stated(session, known)]
     values = [known.value for known in sorted(stated, key=lambda known: known.source != "user")]
     ends = accumulate(len(f"requirement: {value}\n") for value in values)
     count = sum(end <= REQUIREMENTS_BUDGET for end in ends)
     return values[:count], values[count:]
 
 
+def _is_stated(session: Session, known: Constraint) -> bool:
+    """Whether it is a requirement from a text that prompts may hold only as a summary."""
+    from_text = known.source == "requirements-file" or bool(session.material.summaries)
+    return known.type == "requirement" and from_text
+
+
 def _constraints(session: Session) -> str:
     others = fit(
-        (f"{c.type}: {c.value}" for c in session.progress.constraints if c.type != "requirement"),
+        (
+            f"{c.type}: {c.value}"
+            for c in session.progress.constraints
+            if not _is_stated(session, c)
+        ),
         BUDGETS["constraints"] - REQUIREMENTS_BUDGET,
     )
     told, _rest = requirements_told(session)
