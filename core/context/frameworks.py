@@ -22,7 +22,37 @@ _JAVASCRIPT = {
     "vue": "Vue",
 }
 
+# By group, since a framework comes as many artifacts.
+_JVM = {
+    "androidx.compose": "Jetpack Compose",
+    "com.android": "Android",
+    "io.ktor": "Ktor",
+    "io.micronaut": "Micronaut",
+    "io.quarkus": "Quarkus",
+    "org.hibernate": "Hibernate",
+    "org.springframework.boot": "Spring Boot",
+}
+_DOTNET = {
+    "Avalonia": "Avalonia",
+    "Microsoft.AspNetCore.Components.WebAssembly": "Blazor",
+    "Microsoft.EntityFrameworkCore": "Entity Framework Core",
+    "Microsoft.Maui": "MAUI",
+    "Microsoft.NET.Sdk.Web": "ASP.NET Core",
+}
+
 FRAMEWORKS = {
+    **dict.fromkeys(("Java", "Kotlin"), _JVM),
+    **dict.fromkeys(("C#", "F#", "Visual Basic"), _DOTNET),
+    "PHP": {
+        "cakephp/cakephp": "CakePHP",
+        "drupal/core": "Drupal",
+        "drupal/core-recommended": "Drupal",
+        "laravel/framework": "Laravel",
+        "slim/slim": "Slim",
+        "symfony/framework-bundle": "Symfony",
+        "yiisoft/yii2": "Yii",
+    },
+    "Ruby": {"hanami": "Hanami", "rails": "Rails", "railties": "Rails", "sinatra": "Sinatra"},
     "JavaScript": _JAVASCRIPT,
     "TypeScript": _JAVASCRIPT,
     "Python": {

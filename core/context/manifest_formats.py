@@ -2,10 +2,11 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
+from xml.etree import ElementTree
 
 from pydantic_core import from_json
 
@@ -25,7 +26,14 @@ def _manifest(
 ) -> Manifest:
     main = list(dict.fromkeys(dependencies))
     known = FRAMEWORKS[language]
-    frameworks = [known[name] for name in (*main, *tools) if name in known]
+    # On the JVM and .NET, `a.b.c` is a part of `a.b`.
+    dotted = language in ("Java", "Kotlin", "C#", "F#", "Visual Basic")
+    frameworks = [
+        framework
+        for name in (*main, *tools)
+        for package, framework in known.items()
+        if name == package or (dotted and name.startswith((f"{package}.", f"{package}:")))
+    ]
     return Manifest([language], version if isinstance(version, str) else "", frameworks, main)
 
 
@@ -72,9 +80,6 @@ def _pubspec(text: str) -> Manifest:
 
 
 def _pyproject(text: str) -> Manifest:
-    from packaging.requirements import Requirement
-    from packaging.utils import canonicalize_name
-
     pyproject = tomllib.loads(text)
     project = _table(pyproject, "project")
     poetry = _table(pyproject, "tool", "poetry", "dependencies")
@@ -82,10 +87,31 @@ def _pyproject(text: str) -> Manifest:
     if not isinstance(listed, list):
         raise ValueError("project.dependencies is not a list")
     version = project.get("requires-python") or poetry.pop("python", "")
-    names = [*(Requirement(str(line)).name for line in listed), *poetry]
-    return _manifest(
-        "Python", version, (canonicalize_name(name) for name in names if name != "python")
-    )
+    return _python(version, map(str, (*listed, *poetry)))
+
+
+def _requirements(text: str) -> Manifest:
+    # pip-compile notes what asked for each package. One that only packages asked for is indirect.
+    entries = re.split(r"\n(?=\S)", text)
+    direct = [each for each in entries if "# via" not in each or _ASKED_FOR.search(each)]
+    return _python("", direct if any("# via" in each for each in direct) else text.splitlines())
+
+
+def _pipfile(text: str) -> Manifest:
+    pipfile = tomllib.loads(text)
+    return _python(_table(pipfile, "requires").get("python_version"), _table(pipfile, "packages"))
+
+
+_ASKED_FOR = re.compile(r"-r |\(pyproject\.toml\)")
+# Options, paths and addresses name no package.
+_REQUIREMENT = re.compile(r"\s*+([A-Za-z0-9][\w.-]*+)(?![+:/]|\\\w)")
+
+
+def _python(version: object, requirements: Iterable[str]) -> Manifest:
+    from packaging.utils import canonicalize_name
+
+    names = (canonicalize_name(each[1]) for each in map(_REQUIREMENT.match, requirements) if each)
+    return _manifest("Python", version, (name for name in names if name != "python"))
 
 
 def _cargo(text: str) -> Manifest:
@@ -119,49 +145,80 @@ def _go_mod(text: str) -> Manifest:
     return _manifest("Go", "".join(directives.get("go", ())), modules)
 
 
-_LANGUAGES = (*FRAMEWORKS, "Java", "Kotlin", "Swift", "Ruby", "PHP", "C#", "C++", "Elixir", "Scala")
-_FRAMEWORK_NAMES = (
-    *dict.fromkeys(name for known in FRAMEWORKS.values() for name in known.values()),
-    *("Rails", "Laravel", "Spring Boot", "SwiftUI", "ASP.NET"),
-)
-_STORES = ("PostgreSQL", "Postgres", "MySQL", "SQLite", "MongoDB", "Redis", "Kafka", "Supabase")
-# Ordinary words too, which count only where the sentence is about the stack.
-_EVERYDAY = {"Go", "Swift", "React", "Express", "Echo", "Rocket", "Remix", "Expo", "Chi", "Gin"}
-_LETTER = "[A-Za-zÀ-ɏ]"  # Not \w: Chinese puts no space around a name.
-_ABOUT_STACK = re.compile(
-    r"stack|language|framework|technolog|dependenc|built|written|\buses?\b|技术栈|语言|框架|使用",
-    re.IGNORECASE,
-)
-_RULED_OUT = re.compile(
-    r"\b(?:not?|never|avoid|without|instead of|rather than|(?:away|migrat\w+|moved|ported) from)\b"
-    r"|n['’]t\b|不要|不用|不使用|禁止",
-    re.IGNORECASE,
-)
+def _composer(text: str) -> Manifest:
+    required = _table(_top_level(from_json(text)), "require")
+    return _manifest("PHP", required.get("php"), (name for name in required if "/" in name))
 
 
-def _agent_notes(text: str) -> Manifest:
-    """The known names that prose states, leaving out those that it warns against."""
-    stated: list[str] = []
-    heading = ""
-    for line in re.sub(r"```.*?```", "", text, flags=re.DOTALL).splitlines():
-        if line.startswith("#"):
-            heading = line
-        if _RULED_OUT.search(heading):
-            continue
-        for sentence in re.split(r"[.;]\s|[。；]", line):
-            stated.append(_RULED_OUT.split(sentence, maxsplit=1)[0])
-            if not _ABOUT_STACK.search(heading + sentence):
-                stated[-1] = re.sub(rf"^\W*(?:{'|'.join(_EVERYDAY)}) (?=[a-z])", "", stated[-1])
-    prose = unicodedata.normalize("NFKC", "\n".join(stated))
+_GEM = re.compile(r"""(gem|ruby)[ (]++["']([^"']++)""")
+_FOR_DEVELOPMENT = re.compile(r"""[:"'](?:development|test)\b""")
 
-    def named(names: Iterable[str]) -> list[str]:
+
+def _gemfile(text: str) -> Manifest:
+    stated: dict[str, list[str]] = {"gem": [], "ruby": []}
+    blocks: list[bool] = []
+    for line in text.splitlines():
+        code = line.partition("#")[0].strip()
+        grouped = "group" in code and "production" not in code
+        aside = bool(grouped and _FOR_DEVELOPMENT.search(code)) or blocks[-1:] == [True]
+        if code.endswith((" do", "|")) or code.startswith(("if ", "unless ", "case ")):
+            blocks.append(aside)
+        elif code == "end":
+            del blocks[-1:]
+        elif (found := _GEM.match(code)) and not aside:
+            stated[found[1]].append(found[2])
+    return _manifest("Ruby", "".join(stated["ruby"][:1]), stated["gem"])
+
+
+def _xml(text: str) -> ElementTree.Element:
+    if "<!ENTITY" in text:
+        raise ValueError("it defines entities")
+    try:
+        return ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise ValueError(error) from error
+
+
+def _pom(text: str) -> Manifest:
+    pom = _xml(text)
+
+    def artifacts(path: str) -> list[str]:
         return [
-            name
-            for name in names
-            if re.search(rf"(?<!{_LETTER}){re.escape(name)}(?!{_LETTER})", prose)
+            ":".join(each.findtext(part, "").strip() for part in ("{*}groupId", "{*}artifactId"))
+            for each in pom.iterfind(path)
+            if each.findtext("{*}scope") != "test"
         ]
 
-    return Manifest(named(_LANGUAGES), "", named(_FRAMEWORK_NAMES), named(_STORES))
+    main, parent = artifacts("{*}dependencies/{*}dependency"), artifacts("{*}parent")
+    if "kotlin-maven-plugin" in text:
+        return _manifest("Kotlin", "", main, parent)
+    names = ("maven.compiler.release", "java.version", "maven.compiler.source")
+    versions = (pom.findtext("{*}properties/{*}" + name, "").strip() for name in names)
+    return _manifest("Java", next((v for v in versions if v[:1].isdigit()), ""), main, parent)
+
+
+_GRADLE_DEPENDENCY = re.compile(
+    r"""\b(?:implementation|api|compile|runtimeOnly)[ (]++(?:platform\()?"""
+    r"""(?:["']([\w.-]++:[\w.-]++)|libs\.([\w.]++))"""
+)
+_GRADLE_PLUGIN = re.compile(r"""\b(?:id|plugin:)[ (]++["']([\w.-]++)""")
+_KOTLIN = re.compile(r"""kotlin[.(-]["']?(?:jvm|android|multiplatform)|plugin: ["']kotlin""")
+
+
+def _gradle(text: str) -> Manifest:
+    """A script, of which only the usual lines are understood."""
+    code = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith("//"))
+    main = (artifact or alias for artifact, alias in _GRADLE_DEPENDENCY.findall(code))
+    language = "Kotlin" if _KOTLIN.search(code) else "Java"
+    return _manifest(language, "", main, _GRADLE_PLUGIN.findall(code))
+
+
+def _dotnet(language: str, text: str) -> Manifest:
+    project = _xml(text)
+    packages = (each.get("Include", "") for each in project.iterfind(".//{*}PackageReference"))
+    target = project.findtext(".//{*}TargetFramework", "").strip()
+    version = f"on {target}" if target.startswith("net") else ""
+    return _manifest(language, version, filter(None, packages), [project.get("Sdk", "")])
 
 
 READERS: dict[str, Callable[[str], Manifest]] = {
@@ -170,6 +227,14 @@ READERS: dict[str, Callable[[str], Manifest]] = {
     "pyproject.toml": _pyproject,
     "cargo.toml": _cargo,
     "go.mod": _go_mod,
-    "claude.md": _agent_notes,
-    "agents.md": _agent_notes,
+    "requirements.txt": _requirements,
+    "pipfile": _pipfile,
+    "composer.json": _composer,
+    "gemfile": _gemfile,
+    "pom.xml": _pom,
+    "build.gradle": _gradle,
+    "build.gradle.kts": _gradle,
+    ".csproj": partial(_dotnet, "C#"),
+    ".fsproj": partial(_dotnet, "F#"),
+    ".vbproj": partial(_dotnet, "Visual Basic"),
 }

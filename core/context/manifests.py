@@ -1,9 +1,10 @@
 """A project's stack, from its manifests."""
 
-import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from core.context.agent_notes import agent_notes
+from core.context.languages import is_the_product, settle_languages
 from core.context.manifest_formats import READERS, Manifest
 from core.locales import _
 from core.words import clip
@@ -13,10 +14,7 @@ STACK_CHARS = 2_500
 _DEPENDENCIES = 15
 _PLACES = 3
 _WARNINGS = 3
-_NOT_THE_PRODUCT = frozenset(
-    {"example", "examples", "fixtures", "__fixtures__", "samples", "test", "tests", "testdata"}
-    | {"node_modules", "third_party", "vendor"}
-)
+_READERS = READERS | dict.fromkeys(("claude.md", "agents.md"), agent_notes)
 
 
 class Stack(NamedTuple):
@@ -25,24 +23,32 @@ class Stack(NamedTuple):
 
 
 def is_manifest(path: str) -> bool:
-    *folders, name = path.lower().split("/")
-    return name in READERS and _NOT_THE_PRODUCT.isdisjoint(folders)
+    return _reader(path) is not None and is_the_product(path)
 
 
-def detect_stack(files: Mapping[str, str]) -> Stack:
+def _reader(path: str) -> Callable[[str], Manifest] | None:
+    folder, _slash, name = path.lower().rpartition("/")
+    if folder.endswith("requirements") and name in ("base.txt", "common.txt", "production.txt"):
+        name = "requirements.txt"
+    return _READERS.get(name) or _READERS.get(name[name.rfind(".") :])
+
+
+def detect_stack(files: Mapping[str, str], others: Iterable[str] = ()) -> Stack:
     """One entry for each language, framework and list of dependencies. None means greenfield."""
     paths = sorted(filter(is_manifest, files), key=_by_authority)
     manifests: dict[str, Manifest] = {}
     warnings: list[str] = []
     for path in paths[:MANIFESTS]:
         try:
-            manifests[path] = READERS[posixpath.basename(path).lower()](files[path])
+            if read := _reader(path):
+                manifests[path] = read(files[path])
         except (ValueError, RecursionError) as error:
             why = clip(" ".join(str(error).split()), 160)
             warnings.append(_("I could not read {path}: {why}", path=path, why=why))
     if len(warnings) > _WARNINGS:
         more = len(warnings) - _WARNINGS
         warnings[_WARNINGS:] = [_("{count} more manifests are broken.", count=more)]
+    settle_languages(manifests.values(), {*files, *others})
     entries = list(_entries(manifests))
     kept = _within_budget(entries)
     if len(paths) > MANIFESTS or len(kept) < len(entries):

@@ -2,15 +2,24 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from core.context.manifests import detect_stack, is_manifest
 from core.context.material import Excerpt, Project
 from core.context.relevance import most_relevant
-from core.context.secrecy import holds_private_key, is_secret, redact
+from core.context.secrecy import is_secret, redact
+from core.context.snapshot import Snapshot
 from core.context.tree import outline
 from core.words import clip
 
-__all__ = ["COMMITS", "is_essential", "is_secret", "project_from_files"]
+__all__ = [
+    "COMMITS",
+    "is_essential",
+    "is_secret",
+    "project_from_files",
+    "project_of",
+    "subjects_of",
+]
 
 PROJECT_CHARS = 16_000
 EXCERPT_CHARS = 1_200
@@ -18,13 +27,13 @@ RELEVANT_FILES = 6
 MOST_RELEVANT_FILES = 50
 COMMITS = 10
 _COMMIT_CHARS = 100
-_EXCERPT_OVERHEAD = 100
+_EXCERPT_OVERHEAD = 160
 _NOTES = (
     (re.compile(r"readme(?:\.(?:md|markdown|rst|txt))?", re.IGNORECASE), 2_000),
     (re.compile(r"\.agents/project\.md", re.IGNORECASE), 1_500),
     (re.compile(r"(?:agents|claude)\.md", re.IGNORECASE), 800),
 )
-_BADGE = re.compile(r"\[!\[[^\]\n]{0,100}\]\([^)\s]{0,300}\)\]\([^)\s]{0,300}\)\s*")
+_BADGE = re.compile(r"\[!\[[^\]\n]{0,100}\]\([^)\s]{0,300}\)\]\([^)\s]{0,300}\) *")
 
 
 def project_from_files(
@@ -37,17 +46,32 @@ def project_from_files(
     relevant_files: int = RELEVANT_FILES,
 ) -> Project:
     """`files` holds texts by their path from the root; `paths` adds files known by name alone."""
-    keys = {path for path, text in files.items() if holds_private_key(text)}
-    visible = {path for path in {*files, *paths} - keys if not is_secret(path)}
-    texts = {path: text for path, text in files.items() if path in visible}
-    stack = detect_stack(texts)
+    snapshot = Snapshot.of_files(files)
+    snapshot.paths += [path for path in paths if path not in files and not is_secret(path)]
+    snapshot.commits = subjects_of(commits)
+    return project_of(snapshot, request, name, relevant_files)
+
+
+def subjects_of(messages: Iterable[str]) -> tuple[str, ...]:
+    """The newest commits' first lines, fit to keep."""
+    subjects = (message.partition("\n")[0].strip() for message in islice(messages, COMMITS))
+    return tuple(clip(redact(subject), _COMMIT_CHARS) for subject in subjects)
+
+
+def project_of(
+    snapshot: Snapshot, request: str, name: str = "", relevant_files: int = RELEVANT_FILES
+) -> Project:
+    """The first reading of a project."""
+    texts = dict(snapshot.texts)
+    stack = detect_stack(texts, snapshot.paths)
     project = Project(
         name=name,
-        stack=tuple(map(redact, stack.entries)),
-        commits=tuple(clip(redact(subject), _COMMIT_CHARS) for subject in list(commits)[:COMMITS]),
+        pin=snapshot.pin,
+        stack=stack.entries,
+        commits=snapshot.commits,
         notes=_notes(texts),
-        tree=outline(visible),
-        warnings=stack.warnings,
+        tree=outline(snapshot.paths),
+        warnings=(*snapshot.warnings, *stack.warnings),
     )
     for note in project.notes:
         if not note.text.endswith("…"):
@@ -72,6 +96,7 @@ def _notes(texts: Mapping[str, str]) -> tuple[Excerpt, ...]:
     notes = []
     for pattern, limit in _NOTES:
         if path := min(filter(pattern.fullmatch, texts), default=None):
-            prose = redact(_BADGE.sub("", texts[path][: limit * 10])).strip()
-            notes.append(Excerpt(path=path, text=clip(prose, limit)))
+            text = _BADGE.sub("", texts[path][: limit * 10])
+            line = 1 + text[: len(text) - len(text.lstrip())].count("\n")
+            notes.append(Excerpt(path=path, line=line, text=clip(text.strip(), limit)))
     return tuple(note for note in notes if note.text)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from core.context.documents import read_text
 from core.context.manifests import detect_stack
 from core.context.material import Project
 from core.context.project import is_secret, project_from_files
@@ -28,6 +29,47 @@ The API is written in Kotlin on Spring Boot, not Django. Never use MongoDB.
 ## Do not use
 - Svelte
 """
+OTHER_MANIFESTS = {
+    "composer.json": (
+        '{"require": {"php": "^8.2", "ext-json": "*", "laravel/framework": "^12"}}',
+        ["Language: PHP ^8.2", "Framework: Laravel", "Main dependencies: laravel/framework"],
+    ),
+    "Gemfile": (
+        "ruby '3.3.0'\ngroup :test do\n  if true\n  end\n  gem 'sinatra'\nend\n"
+        '# gem "hanami"\ngem "rails", "~> 8"\ngem "pry", group: :development\ngem("pg")\n',
+        ["Language: Ruby 3.3.0", "Framework: Rails", "Main dependencies: rails, pg"],
+    ),
+    "requirements.txt": (
+        "# café\n-r base.txt\nFlask[async]>=3 # web\ngit+https://example.com/a\n./b\nPy_Yaml\n",
+        ["Language: Python", "Framework: Flask", "Main dependencies: flask, py-yaml"],
+    ),
+    "requirements/base.txt": (
+        "fastapi==1\n    # via -r base.in\nstarlette==1\n    # via fastapi\n",
+        ["Language: Python", "Framework: FastAPI", "Main dependencies: fastapi"],
+    ),
+    "Pipfile": (
+        '[packages]\ndjango = "*"\n[requires]\npython_version = "3.12"\n',
+        ["Language: Python 3.12", "Framework: Django", "Main dependencies: django"],
+    ),
+    "pom.xml": (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<project xmlns="urn:pom">'
+        "<parent><groupId>org.springframework.boot</groupId></parent>"
+        "<properties><java.version>21</java.version></properties><dependencies>"
+        "<dependency><groupId>a</groupId><artifactId>b</artifactId></dependency>"
+        "<dependency><groupId>c</groupId><scope>test</scope></dependency></dependencies></project>",
+        ["Language: Java 21", "Framework: Spring Boot", "Main dependencies: a:b"],
+    ),
+    "build.gradle.kts": (
+        'plugins { kotlin("jvm") }\n// api("a:b:1")\nimplementation("io.ktor:core:3")\n'
+        'testImplementation("junit:junit:4")\n',
+        ["Language: Kotlin", "Framework: Ktor", "Main dependencies: io.ktor:core"],
+    ),
+    "Shop.csproj": (
+        '<Project Sdk="Microsoft.NET.Sdk.Web">\n<P><TargetFramework>net9.0</TargetFramework></P>'
+        '<ItemGroup><PackageReference Include="Dapper" /></ItemGroup></Project>',
+        ["Language: C# on net9.0", "Framework: ASP.NET Core", "Main dependencies: Dapper"],
+    ),
+}
 
 
 @pytest.mark.parametrize(
@@ -75,8 +117,8 @@ The API is written in Kotlin on Spring Boot, not Django. Never use MongoDB.
                 AGENT_NOTES,
                 [
                     "Language: Kotlin",
-                    "Framework: Vue",
                     "Framework: Spring Boot",
+                    "Framework: Vue",
                     "Main dependencies: PostgreSQL",
                 ],
             )
@@ -84,10 +126,41 @@ The API is written in Kotlin on Spring Boot, not Django. Never use MongoDB.
         ),
         ("CLAUDE.md", "后端使用Rust。Ask Go\u0301mez.", ["Language: Rust"]),
         ("main.py", "import flask", []),
+        *((path, text, entries) for path, (text, entries) in OTHER_MANIFESTS.items()),
     ],
 )
 def test_each_kind_of_manifest(path, text, entries):
     assert detect_stack({path: text}) == (tuple(f"{entry} ({path})" for entry in entries), ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("path", OTHER_MANIFESTS)
+def test_a_manifest_reads_the_same_as_windows_saves_it(path, encoding):
+    text = OTHER_MANIFESTS[path][0]
+    saved = read_text(path, text.replace("\n", "\r\n").encode(encoding))
+    assert detect_stack({path: saved}) == detect_stack({path: text})
+
+
+@pytest.mark.parametrize(
+    ("manifests", "sources", "languages"),
+    [
+        (["package.json"], {"php": 30, "js": 4}, []),
+        (["package.json"], {"swift": 10, "js": 10}, []),
+        (["package.json", "mix.exs"], {}, []),
+        (["package.json", "composer.json"], {"php": 30, "js": 4}, ["PHP", "JavaScript"]),
+        (["package.json", "composer.json"], {"php": 99, "js": 1}, ["PHP"]),
+        (["package.json"], {"ts": 30, "py": 1}, ["TypeScript"]),
+        (["package.json"], {"vue": 30}, ["JavaScript"]),
+        (["build.gradle"], {"kt": 30}, ["Kotlin"]),
+        (["build.gradle"], {"kt": 9, "java": 9}, ["Java", "Kotlin"]),
+        (["build.gradle"], {"scala": 30, "java": 2}, []),
+        (["Gemfile"], {"swift": 30}, []),
+    ],
+)
+def test_a_language_is_stated_only_where_the_files_bear_it_out(manifests, sources, languages):
+    paths = [f"src/main/com/example/{n}.{kind}" for kind in sources for n in range(sources[kind])]
+    stack = project_from_files(dict.fromkeys(manifests, "{}"), "", paths=paths).stack
+    assert [entry.split()[1] for entry in stack if entry.startswith("Language")] == languages
 
 
 def test_a_monorepo_names_each_part_and_leaves_out_its_examples():
@@ -109,7 +182,7 @@ def test_a_monorepo_names_each_part_and_leaves_out_its_examples():
 
 
 @pytest.mark.parametrize(
-    "path", ["package.json", "pubspec.yaml", "pyproject.toml", "Cargo.toml", "go.mod"]
+    "path", ["package.json", "pubspec.yaml", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml"]
 )
 @pytest.mark.parametrize("text", ["{ broken", "[1, 2]"])
 def test_a_broken_manifest_is_a_warning(path, text):

@@ -18,6 +18,7 @@ class GitHubRepo(StandIn):
         self.token = token
         self.files: dict[str, str | bytes] = {}
         self.commits: list[dict] = []
+        self.versions: dict[str, dict[str, str | bytes]] = {}
         self.requests: list[Request] = []
         self.failure: Response | None = None
         """When set, the reply to every request to the API."""
@@ -28,6 +29,7 @@ class GitHubRepo(StandIn):
         self.files |= files
         sha = hashlib.sha1(repr((self.commits, message, files)).encode()).hexdigest()
         self.commits.insert(0, {"sha": sha, "commit": {"message": message}})
+        self.versions[sha] = dict(self.files)
 
     def handle(self, request: Request) -> Response:
         self.requests.append(request)
@@ -40,7 +42,11 @@ class GitHubRepo(StandIn):
         if not route or route[1].lower() != self.name.lower() or (self.token and not given):
             return Response(404, {"message": "Not Found"})
         if route[2] == "commits":
-            return Response(200, self.commits[: int(request.query.get("per_page", 30))])
+            shas = [commit["sha"] for commit in self.commits]
+            if (start := request.query.get("sha", shas[0])) not in shas:
+                return Response(404, {"message": "Not Found"})
+            count = int(request.query.get("per_page", 30))
+            return Response(200, self.commits[shas.index(start) :][:count])
         return Response(302, headers={"Location": f"{self.downloads.url}/{route[2]}"})
 
     def __enter__(self) -> Self:
@@ -62,10 +68,12 @@ class _Downloads(StandIn):
 
     def handle(self, request: Request) -> Response:
         self.requests.append(request)
-        top = f"{self.repo.name.replace('/', '-')}-{self.repo.commits[0]['sha'][:7]}/"
+        sha = request.path.rpartition("/")[2]
+        files = self.repo.files if sha == self.repo.commits[0]["sha"] else self.repo.versions[sha]
+        top = f"{self.repo.name.replace('/', '-')}-{sha[:7]}/"
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.mkdir(top)
-            for path, content in self.repo.files.items():
+            for path, content in files.items():
                 archive.writestr(top + path, content)
         return Response(200, packed.getvalue(), {"Content-Type": "application/zip"})

@@ -1,9 +1,13 @@
+import shutil
+
 import pytest
 
+from core.channel import Binding
 from core.limits import InputError
 from tests.standins.github_repo import GitHubRepo
 from tests.standins.http import Response
 from workers.settings import Settings
+from workers.sources.bound import bound_snapshot, read_bound
 from workers.sources.github import allowed_repository, read_repository
 
 FILES = {
@@ -96,6 +100,28 @@ def test_a_failure_is_a_warning_with_its_cause(github, read, token, failure, cau
     [warning] = read(token=token).warnings
     assert cause in warning
     assert len(github.requests) == 1
+
+
+def test_a_channels_pin_gives_the_same_code_after_a_push(github, tmp_path):
+    settings = Settings(
+        clarify_github_repos="Acme/Shop", github_api_url=github.url, github_token="right"
+    )
+    binding, cache = Binding(repository="acme/shop", files={"plan.md": "refunds"}), tmp_path / "c"
+    pin = read_bound(binding, "refunds", settings, cache).pin
+    github.commit("Refund in part", {"pay/refund.go": "func RefundPart()"})
+    github.requests.clear()
+    first = bound_snapshot(binding, settings, cache, pin)
+    assert not github.requests
+    assert [first.open(path).text for path in ("plan.md", "refund.go")] == [
+        "refunds",
+        "func Refund() {}",
+    ]
+    with pytest.raises(InputError, match="CLARIFY_GITHUB_REPOS"):
+        bound_snapshot(binding, Settings(github_api_url=github.url), cache, pin)
+    with pytest.raises(InputError, match="has changed"):
+        bound_snapshot(binding.but(files={}), settings, cache, pin)
+    shutil.rmtree(cache)
+    assert bound_snapshot(binding, settings, cache, pin) == first
 
 
 def test_the_download_is_bounded(read, monkeypatch):

@@ -2,45 +2,52 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+import re
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from core.context.material import Project
+from core.context.project import project_of
+from core.context.snapshot import Snapshot
 from core.locales import _
 from workers.sources import git
-from workers.sources.listing import list_files
-from workers.sources.snapshot import SnapshotCache, take_snapshot
+from workers.sources.listing import ENTRIES, list_files
+from workers.sources.snapshot import SnapshotCache, changed, take_snapshot
+
+_STORE = re.compile(r"chat/|folder-\w+/")
 
 
 def read_folder(folder: Path, request: str, cache_dir: Path) -> Project:
     """Whatever cannot be gathered becomes a warning."""
     try:
-        return _gather(folder.resolve(), request, cache_dir.resolve())
+        snapshot = folder_snapshot(folder, cache_dir)
+        return project_of(snapshot, request, folder.resolve().name if snapshot.paths else "")
     except Exception as error:  # Context is a help, so no failure here may stop a session.
         why = error.strerror if isinstance(error, OSError) else error
         return Project(warnings=(_("I could not read {path}: {why}", path=folder, why=why),))
 
 
-def _gather(root: Path, request: str, cache_dir: Path) -> Project:
-    tree = _Folder(root, cache_dir)
-    if not any(name == ".agents/" or not name.startswith(".") for name in tree.names("")):
-        return Project()
-    checkout = git.checkout_of(root)
-    listing = list_files(tree, git.outer_ignore_rules(root, checkout) if checkout else ())
-    if not listing.paths:
-        return Project(warnings=tuple(listing.warnings))
-    history = git.history(root) if checkout else git.History()
-    if not history.head:
-        # Never cached: outside a repository these could be anyone's private files.
-        return take_snapshot(tree, listing, "", ()).project(root.name, request)
-    version = f"{history.head} {tree.fingerprint(listing.paths)}"
+def folder_snapshot(folder: Path, cache_dir: Path, pin: str = "") -> Snapshot:
+    """The folder as it is, or as it was at `pin`. InputError if that version is no longer held."""
+    root = folder.resolve()
     cache = SnapshotCache(cache_dir, str(root))
-    if not (snapshot := cache.get(version)):
-        snapshot = take_snapshot(tree, listing, version, history.subjects)
-        if not snapshot.warnings:
-            cache.put(snapshot)
-    return snapshot.project(root.name, request)
+    if pin and (snapshot := cache.get(pin)):
+        return snapshot
+    tree = _Folder(root, cache_dir.resolve())
+    checkout = git.Checkout.around(root)
+    listing = list_files(tree, checkout)
+    subjects = checkout.subjects() if listing.paths else []
+    present = tree.fingerprint(listing.paths, subjects)
+    if pin and pin != present:
+        raise changed()
+    if not listing.paths:
+        return Snapshot(warnings=listing.warnings)
+    # One with warnings is taken again: their cause may have passed, or their language differ.
+    if not (snapshot := cache.get(present)) or snapshot.warnings:
+        snapshot = take_snapshot(tree, listing, present, subjects)
+        cache.put(snapshot)
+    return snapshot
 
 
 class _Folder:
@@ -50,25 +57,40 @@ class _Folder:
         self._root = f"{root}{os.sep}"
         self._cache_dir = cache_dir
 
-    def names(self, folder: str) -> Iterator[str]:
-        with os.scandir(self._root + folder) as entries:
-            for entry in entries:
-                if entry.is_file(follow_symlinks=False):
-                    yield entry.name
-                elif entry.is_dir(follow_symlinks=False) and Path(entry) != self._cache_dir:
-                    yield entry.name + "/"
+    def names(self, folder: str) -> list[str]:
+        here = Path(self._root + folder)
+        with os.scandir(here) as entries:
+            names = [
+                entry.name + "/" * entry.is_dir()
+                for entry in islice(entries, ENTRIES + 1)
+                if entry.is_file(follow_symlinks=False) or entry.is_dir(follow_symlinks=False)
+            ]
+        # A data folder is the one in use, or any other that holds a store.
+        stores = [
+            name for name in names if _STORE.fullmatch(name) and (here / name / "lock").exists()
+        ]
+        if not stores and here not in (self._cache_dir, self._cache_dir.parent):
+            return names
+        # Where the project's root is the data folder too, only our own parts are left out.
+        ours = {*stores, "eval/", self._cache_dir.name + "/"}
+        return [] if folder else [name for name in names if name not in ours]
+
+    def size(self, path: str) -> int:
+        with suppress(OSError):
+            return os.lstat(self._root + path).st_size
+        return 0
 
     def read(self, path: str, limit: int) -> bytes:
         with open(self._root + path, "rb") as file:  # noqa: PTH123
             return file.read(limit)
 
-    def fingerprint(self, paths: list[str]) -> str:
+    def fingerprint(self, paths: list[str], subjects: list[str]) -> str:
         """Changes with any edit, committed or not."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(ascii(subjects).encode())
         for path in paths:
             with suppress(OSError):
                 stat = os.lstat(self._root + path)
                 digest.update(
                     f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}\0".encode()
                 )
-        return digest.hexdigest()
+        return digest.hexdigest()[:40]

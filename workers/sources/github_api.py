@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -13,18 +12,19 @@ from githubkit import GitHub
 from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 
 from core.context.project import COMMITS
+from core.context.snapshot import Snapshot
 from core.limits import InputError
 from core.locales import _
 from workers.settings import Settings
 from workers.sources.listing import list_files
-from workers.sources.snapshot import Snapshot, SnapshotCache, take_snapshot
+from workers.sources.snapshot import SnapshotCache, take_snapshot
 
 ARCHIVE_BYTES = 100 * 2**20
 _DOWNLOAD_SECONDS = 60
 _WAIT_SECONDS = 15
 
 
-def fetch_snapshot(repo: str, settings: Settings, cache_dir: Path) -> Snapshot:
+def fetch_snapshot(repo: str, settings: Settings, cache: SnapshotCache, pin: str) -> Snapshot:
     token = settings.github_token.get_secret_value() if settings.github_token else None
     github = GitHub(
         token,
@@ -34,28 +34,28 @@ def fetch_snapshot(repo: str, settings: Settings, cache_dir: Path) -> Snapshot:
         # Its retry would sleep until the rate limit lifts, for up to an hour.
         auto_retry=False,
     )
-    cache = SnapshotCache(cache_dir, f"{settings.github_api_url} {repo}")
     try:
         with github:
-            return _fetch(github, repo, cache)
+            return _fetch(github, repo, cache, pin)
     except RequestError as error:
         raise InputError(_cause(error)) from error
     except BadZipFile as error:
         raise InputError(_("GitHub sent a damaged archive.")) from error
 
 
-def _fetch(github: GitHub[Any], repo: str, cache: SnapshotCache) -> Snapshot:
+def _fetch(github: GitHub[Any], repo: str, cache: SnapshotCache, pin: str) -> Snapshot:
     # Plain requests: the typed `rest` methods load thousands of generated models.
-    commits = github.request("GET", f"/repos/{repo}/commits", params={"per_page": COMMITS}).json()
+    wanted = {"per_page": str(COMMITS)} | ({"sha": pin} if pin else {})
+    commits = github.request("GET", f"/repos/{repo}/commits", params=wanted).json()
     head = commits[0]["sha"]
     if cached := cache.get(head):
         return cached
-    subjects = tuple(commit["commit"]["message"].partition("\n")[0].strip() for commit in commits)
+    messages = [commit["commit"]["message"] for commit in commits]
     with tempfile.TemporaryFile() as download:
         _download(github, f"/repos/{repo}/zipball/{head}", download)
         with ZipFile(download) as archive:
             tree = _Archive(archive)
-            snapshot = take_snapshot(tree, list_files(tree), head, subjects)
+            snapshot = take_snapshot(tree, list_files(tree), head, messages)
     cache.put(snapshot)
     return snapshot
 
@@ -116,6 +116,9 @@ class _Archive:
 
     def names(self, folder: str) -> Iterable[str]:
         return sorted(self._names[folder])
+
+    def size(self, path: str) -> int:
+        return self._members[path].file_size
 
     def read(self, path: str, limit: int) -> bytes:
         if path not in self._members:

@@ -1,27 +1,26 @@
-"""A project's text at one version, which serves any request and so is worth caching."""
+"""Taking a snapshot of a tree of files, and keeping it under its pin."""
 
 import hashlib
+import os
 import tempfile
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
 from core.context.documents import read_text
-from core.context.manifests import is_manifest
-from core.context.material import Project
-from core.context.project import is_essential, project_from_files
-from core.context.relevance import SEARCHED_CHARS
-from core.context.secrecy import holds_private_key
+from core.context.project import is_essential, subjects_of
+from core.context.snapshot import Snapshot
 from core.limits import InputError
 from core.locales import _
-from core.values import Record
 from workers.sources.listing import SECONDS, FileTree, Listing, could_not_open
 
 FILE_BYTES = 512 * 1024
 TOTAL_CHARS = 32_000_000
-CACHED_PROJECTS = 20
+CACHED_SNAPSHOTS = 40
+CACHED_SECONDS = 30 * 24 * 3600
 _NAMED_REFUSALS = 3
 # Binary or generated, by a name that says so.
 _UNREAD_ENDINGS = (
@@ -32,34 +31,19 @@ _UNREAD_ENDINGS = (
 )
 
 
-class Snapshot(Record):
-    version: str
-    commits: tuple[str, ...]
-    paths: list[str] = Field(default_factory=list)
-    texts: dict[str, str] = Field(default_factory=dict)
-    warnings: list[str] = Field(default_factory=list)
-
-    def project(self, name: str, request: str) -> Project:
-        project = project_from_files(
-            self.texts, request, name=name, paths=self.paths, commits=self.commits
-        )
-        return project.but(warnings=(*self.warnings, *project.warnings))
-
-
-def take_snapshot(
-    tree: FileTree, listing: Listing, version: str, commits: tuple[str, ...]
-) -> Snapshot:
-    """The more files there are, the less of each is kept."""
-    snapshot = Snapshot(version=version, commits=commits, warnings=list(listing.warnings))
+def take_snapshot(tree: FileTree, listing: Listing, pin: str, commits: Iterable[str]) -> Snapshot:
+    """Files are kept whole, unless there is so much that the longest must be cut."""
+    snapshot = Snapshot(pin=pin, commits=subjects_of(commits), warnings=list(listing.warnings))
     wanted = [path for path in listing.paths if not path.lower().endswith(_UNREAD_ENDINGS)]
     essential = set(filter(is_essential, wanted))
     wanted.sort(key=lambda path: path not in essential)
+    share = _share([size for size in map(tree.size, wanted) if size <= FILE_BYTES])
     unreadable: list[str] = []
     refusals: list[str] = []
-    keys: set[str] = set()
-    room, deadline = TOTAL_CHARS, time.monotonic() + SECONDS
+    withheld: set[str] = set()
+    deadline = time.monotonic() + SECONDS
     for done, path in enumerate(wanted):
-        if room <= 0 or time.monotonic() > deadline:
+        if time.monotonic() > deadline:
             snapshot.warnings.append(
                 _("This project is too large to read in full. I read {count:,} files.", count=done)
             )
@@ -68,22 +52,27 @@ def take_snapshot(
             text = _text_of(path, tree.read(path, FILE_BYTES + 1))
         except OSError:
             unreadable.append(path)
-            continue
         except InputError as error:
             if path in essential:
                 refusals.append(str(error))
-            continue
-        if holds_private_key(text):
-            keys.add(path)
-        elif text:
-            share = min(SEARCHED_CHARS, room // (len(wanted) - done))
-            snapshot.texts[path] = text if path in essential else text[:share]
-            room -= len(snapshot.texts[path])
-    snapshot.paths = [path for path in listing.paths if path not in keys]
+        else:
+            if not snapshot.add(path, text, None if path in essential else share):
+                withheld.add(path)
+    snapshot.paths = [path for path in listing.paths if path not in withheld]
     snapshot.warnings += refusals[:_NAMED_REFUSALS]
     if unreadable:
         snapshot.warnings.append(could_not_open(unreadable))
     return snapshot
+
+
+def _share(sizes: list[int]) -> int:
+    """The most that any one file can keep."""
+    room = TOTAL_CHARS
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := room // (len(sizes) - done)):
+            return share
+        room -= size
+    return FILE_BYTES
 
 
 def _text_of(path: str, data: bytes) -> str:
@@ -91,39 +80,42 @@ def _text_of(path: str, data: bytes) -> str:
         raise InputError(
             _("{name} is over {limit} KiB, so I left it out.", name=path, limit=FILE_BYTES // 1024)
         )
-    if is_manifest(path):
-        return read_text(path, data)
-    # Nearly every file is UTF-8, and weighing encodings for thousands of files is slow.
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    elif not data.startswith((b"\xff\xfe", b"\xfe\xff")) and not is_essential(path):
-        return ""
     return read_text(path, data)
 
 
+def changed() -> InputError:
+    return InputError(_("The project has changed since I first read it."))
+
+
 class SnapshotCache:
-    """Keeps the latest snapshot of one source. A cache that fails only costs time."""
+    """One source's snapshots, by pin. Those longest unused are deleted."""
 
     def __init__(self, cache_dir: Path, source: str) -> None:
-        digest = hashlib.sha256(ascii(source).encode()).hexdigest()[:32]
-        self._file = cache_dir / f"{digest}.snapshot"
+        self._folder, self._source = cache_dir, source
 
-    def get(self, version: str) -> Snapshot | None:
+    def get(self, pin: str) -> Snapshot | None:
         with suppress(OSError, ValidationError):
-            snapshot = Snapshot.model_validate_json(self._file.read_bytes())
-            if snapshot.version == version:
-                return snapshot
+            snapshot = Snapshot.model_validate_json(self._file(pin).read_bytes())
+            with suppress(OSError):
+                os.utime(self._file(pin))
+            return snapshot
         return None
 
     def put(self, snapshot: Snapshot) -> None:
-        folder = self._file.parent
+        folder = self._folder
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             # Readable by its owner alone, and replaced in one step under other readers.
-            with tempfile.NamedTemporaryFile(dir=folder, suffix=".snapshot", delete=False) as draft:
+            with tempfile.NamedTemporaryFile(dir=folder, suffix=".pinned", delete=False) as draft:
                 draft.write(snapshot.model_dump_json().encode())
-            Path(draft.name).replace(self._file)
-            by_age = sorted(folder.glob("*.snapshot"), key=lambda file: file.stat().st_mtime)
-            for old in by_age[:-CACHED_PROJECTS]:
-                old.unlink()
+            Path(draft.name).replace(self._file(snapshot.pin))
+            used = sorted((file.stat().st_mtime, file) for file in folder.glob("*.pinned"))
+            stale = [file for at, file in used if at < time.time() - CACHED_SECONDS]
+            spare = [file for _at, file in used[:-CACHED_SNAPSHOTS]]
+            # The first release's `.snapshot` files hold text that was never redacted.
+            for file in {*stale, *spare, *folder.glob("*.snapshot")}:
+                file.unlink(missing_ok=True)
+
+    def _file(self, pin: str) -> Path:
+        digest = hashlib.sha256(ascii((self._source, pin)).encode()).hexdigest()[:32]
+        return self._folder / f"{digest}.pinned"

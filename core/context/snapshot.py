@@ -1,0 +1,110 @@
+"""A project's text at one version. All that a model learns of a project is read from here.
+
+Secrets are taken out as a file is added, so nothing that reads or stores a snapshot can leak one.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from itertools import islice
+from typing import Literal, Self
+
+from pydantic import Field
+
+from core.context.material import Excerpt
+from core.context.relevance import most_relevant, occurrences
+from core.context.secrecy import is_private, is_secret, redact
+from core.limits import InputError
+from core.locales import _
+from core.values import Record
+from core.words import clip
+
+LISTED_PATHS = 200
+OPENED_LINES = 200
+OPENED_CHARS = 12_000
+LINE_CHARS = 500
+HITS = 20
+HIT_CHARS = 500
+QUERY_CHARS = 2_000
+
+
+class Snapshot(Record):
+    clarify_snapshot: Literal[1] = 1
+    """Marks a cached copy as ours. Raise it when the secrecy rules grow, to retire old copies."""
+    pin: str = ""
+    commits: tuple[str, ...] = ()
+    paths: list[str] = Field(default_factory=list)
+    """Every file that may be named, nearest the root first."""
+    texts: dict[str, str] = Field(default_factory=dict)
+    cut: set[str] = Field(default_factory=set)
+    """Files of which only the start is held."""
+    warnings: list[str] = Field(default_factory=list)
+
+    @classmethod
+    def of_files(cls, files: Mapping[str, str]) -> Self:
+        digest = hashlib.sha256(ascii(sorted(files.items())).encode())
+        snapshot = cls()
+        snapshot.paths = [path for path, text in files.items() if snapshot.add(path, text)]
+        snapshot.pin = digest.hexdigest()[:40] if snapshot.paths else ""
+        return snapshot
+
+    def add(self, path: str, text: str, limit: int | None = None) -> bool:
+        """Keeps a file's text, or its first lines. False if not even its name may be shown."""
+        if is_secret(path) or is_private(text):
+            return False
+        if limit is not None and len(text) > limit:
+            # At a line's end, since half a key would not be recognised.
+            text = text[: text.rfind("\n", 0, limit) + 1]
+            self.cut.add(path)
+        self.texts[path] = redact(text)
+        return True
+
+    def list_paths(self, under: str = "") -> tuple[list[str], int]:
+        """The first paths in a folder and below it, and how many there are in all."""
+        folder = f"{_from_root(under)}/".lstrip("/")
+        found = [path for path in self.paths if path.startswith(folder)]
+        return found[:LISTED_PATHS], len(found)
+
+    def open(self, path: str, first: int = 1, last: int | None = None) -> Excerpt:
+        """Lines `first` to `last`, counted from 1, or as many of them as one look allows."""
+        path = self._find(path)
+        lines = self.texts[path].removesuffix("\n").split("\n")
+        first = max(1, first)
+        if first > len(lines):
+            raise InputError(
+                _("I read only the first {count} lines of {path}.", count=len(lines), path=path)
+                if path in self.cut
+                else _("{path} ends at line {count}.", count=len(lines), path=path)
+            )
+        shown, room = [], OPENED_CHARS
+        for line in islice(lines[first - 1 : last and max(first, last)], OPENED_LINES):
+            if (room := room - min(len(line), LINE_CHARS) - 1) < 0:
+                break
+            shown.append(clip(line, LINE_CHARS))
+        return Excerpt(path=path, line=first, text="\n".join(shown))
+
+    def search(self, query: str, count: int = 8) -> list[Excerpt]:
+        """A few lines from each of the best places. One word is first looked for as it is spelt."""
+        query, count = query[:QUERY_CHARS].strip(), max(1, min(count, HITS))
+        exact = len(query.split()) == 1 and occurrences(self.texts, query, count, HIT_CHARS)
+        return exact or most_relevant(self.texts, query, count, HIT_CHARS)
+
+    def _find(self, path: str) -> str:
+        """People name a file by the end of its path, which serves where only one file has it."""
+        path = _from_root(path)
+        alike = [path] if path in self.paths else [p for p in self.paths if p.endswith(f"/{path}")]
+        if len(alike) > 1:
+            raise InputError(
+                _("Several files match: {paths}", paths=clip(", ".join(alike[:5]), 500))
+            )
+        if not alike:
+            # The same words for a file that is withheld, so that they give nothing away.
+            raise InputError(_("The project has no {path} that I may read.", path=clip(path, 200)))
+        if alike[0] not in self.texts:
+            raise InputError(_("{path} is empty, binary, generated or too large.", path=alike[0]))
+        return alike[0]
+
+
+def _from_root(path: str) -> str:
+    return "/".join(
+        part for part in path.strip().replace("\\", "/").split("/") if part not in ("", ".")
+    )

@@ -1,0 +1,43 @@
+"""Project context from what a channel is bound to: attached files, a repository, or both."""
+
+from pathlib import Path
+
+from core.channel import Binding
+from core.context.material import Project
+from core.context.project import project_from_files
+from core.context.snapshot import Snapshot
+from workers.settings import Settings
+from workers.sources.github import read_repository, repository_snapshot
+from workers.sources.snapshot import changed
+
+
+def read_bound(binding: Binding, request: str, settings: Settings, cache_dir: Path) -> Project:
+    """Its pin is `COMMIT+FILES`, where either may be empty."""
+    own = project = project_from_files(binding.files, request)
+    commit = ""
+    if binding.repository:
+        remote = read_repository(binding.repository, request, settings, cache_dir)
+        commit = remote.pin
+        project = remote.but(
+            stack=tuple(dict.fromkeys((*remote.stack, *own.stack))),
+            notes=(*own.notes, *remote.notes),
+            files=(*own.files, *remote.files),
+            warnings=(*own.warnings, *remote.warnings),
+        )
+    pin = f"{commit}+{own.pin}" if commit or own.pin else ""
+    return project.but(description=binding.description, pin=pin)
+
+
+def bound_snapshot(binding: Binding, settings: Settings, cache_dir: Path, pin: str) -> Snapshot:
+    """What `read_bound` saw. An attached file stands in for the repository's of the same path."""
+    commit, _plus, files = pin.partition("+")
+    own = Snapshot.of_files(binding.files)
+    if own.pin != files or (commit and not binding.repository):
+        raise changed()
+    snapshot = Snapshot()
+    if commit:
+        snapshot = repository_snapshot(binding.repository, settings, cache_dir, commit)
+    snapshot.pin = pin
+    snapshot.paths = list(dict.fromkeys((*own.paths, *snapshot.paths)))
+    snapshot.texts |= own.texts
+    return snapshot
