@@ -284,8 +284,8 @@ def test_a_refused_upload_becomes_text_once(peer, slack, courier, address, metho
     assert (peer.files(), peer.pinged()) == ({}, [])
 
 
-@pytest.mark.parametrize("fault", ["429", "lost", "team_added_to_org", "token_revoked"])
-def test_a_private_card_is_shown_once_to_one_person(peer, slack, courier, address, fault):
+@pytest.mark.parametrize("fault", ["429", "5xx", "team_added_to_org", "token_revoked"])
+def test_a_private_card_reaches_its_one_person_after_a_fault(peer, slack, courier, address, fault):
     private = card("Only you", only_for=peer.person("bob"))
     slack.fail("chat.postEphemeral", fault)
     with pytest.raises((TryLaterError, BlockedError)):

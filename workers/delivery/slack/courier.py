@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from itertools import islice
 
 from core.cards import ROOT, Card, Receipt, note, spans
 from core.context.documents import storable
@@ -12,7 +11,7 @@ from core.locales import _
 from core.people import Attachment, Place, Remark
 from workers.delivery.base import Address
 from workers.delivery.slack import enclosures, limits, markup, render
-from workers.delivery.slack.api import BarredError, BusyError, Json, RefusedError, SlackApi
+from workers.delivery.slack.api import BarredError, Json, RefusedError, SlackApi
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.posting import Posting, Sent, replies
 from workers.delivery.slack.private import Recipient, private_messages, whisper
@@ -25,12 +24,10 @@ class SlackCourier:
     def __init__(self, settings: Settings) -> None:
         self._api = SlackApi(settings)
         self._directory = Directory(self._api, settings)
-        self._held_back: dict[tuple[str, str], int] = {}
-        """For each private card that Slack turned away, the first message still to be sent."""
 
     def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
         if card.only_for and not address.direct:
-            self._post_privately(address, card, card.only_for.id, unsure=unsure)
+            self._post_privately(address, card, card.only_for.id)
             link = self._link(address.place, address.thread, address.thread)
             return Receipt(revision=card.revision, thread=address.thread, link=link)
 
@@ -151,22 +148,16 @@ class SlackCourier:
     def _name(self, user: str) -> str:
         return self._directory.person(user).name
 
-    def _post_privately(self, address: Address, card: Card, user: str, *, unsure: bool) -> None:
-        """An ephemeral message cannot be looked for, so it is sent again only after a refusal."""
-        key = (address.session, card.key)
-        if unsure and key not in self._held_back:
-            return
+    def _post_privately(self, address: Address, card: Card, user: str) -> None:
+        """An ephemeral message cannot be looked for, and is better shown twice than never."""
         to = Recipient(user, channel=address.place.channel, thread=address.thread)
-        messages = enumerate(private_messages(address.session, card))
-        for index, message in islice(messages, self._held_back.pop(key, 0), None):
-            try:
+        try:
+            for message in private_messages(address.session, card):
                 whisper(self._api, to, message)
-            except (BusyError, BarredError):
-                self._held_back[key] = index
+        except RefusedError as refusal:
+            # One person who cannot be reached is no reason to hold up everyone's session.
+            if isinstance(refusal, BarredError):
                 raise
-            except RefusedError:
-                # One person who cannot be reached is no reason to end everyone's session.
-                return
 
     def _receipt(self, posting: Posting, sent: Sequence[Sent]) -> Receipt:
         return Receipt(
