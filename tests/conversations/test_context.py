@@ -277,5 +277,5 @@ def test_a_channels_defaults_apply_to_its_sessions(slack):
     assert "1 to 10" in slack.private("ann")[-1]
     slack.start(REQUEST)
     assert "Round 1 of 2" in slack.text
-    assert "closes after 2 days" in slack.text
+    assert slack.rig.session.options.deadline == 2 * 24 * 3600
     assert slack.prompt("decisions").endswith("Write for people in german.")

@@ -149,6 +149,13 @@ def test_pdf_gives_its_whole_heading_and_names_pages_with_no_text(password):
     assert document.warnings == ("I found no text on these pages of a.pdf: 2.",)
 
 
+def test_a_scan_is_read_once_it_has_been_through_ocr():
+    writer = PdfWriter(io.BytesIO(picture("PDF", (600, 800))))
+    invisible = pdf([(11, ") Tj 3 Tr (Refund within nine days.")])
+    writer.pages[0].merge_page(PdfWriter(io.BytesIO(invisible)).pages[0])
+    assert read_document("a.pdf", saved(writer.write)).text == "Refund within nine days."
+
+
 def test_pdf_keeps_a_lone_number_and_marks_struck_text():
     struck = "Pay by cheque.) Tj ET 50 703.5 m 125 703.5 l S BT ("
     text = read_document("a.pdf", pdf([(11, struck)], [(11, "Days"), (11, "30")])).text

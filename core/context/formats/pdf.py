@@ -1,7 +1,9 @@
 """PDFs, page by page."""
 
+import io
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from itertools import dropwhile, takewhile
 
 import pdf_inspector
@@ -35,6 +37,15 @@ def read_pdf(name: str, data: bytes) -> Converted:
             on_page[item.page].append(item)
     pages = pdf_inspector.extract_pages_markdown_bytes(data).pages
     texts = [_text(page, number, on_page[number]) for number, page in enumerate(pages, 1)]
+    if scans := [index for index, text in enumerate(texts) if not text]:
+        # The converter passes over the invisible text that OCR lays on a scan.
+        from pypdf import PdfReader
+
+        with suppress(Exception):  # The pages are then named as having no text.
+            layers = PdfReader(io.BytesIO(data)).pages
+            for index in scans:
+                if "garbled" not in (pages[index].ocr_reason or ""):
+                    texts[index] = layers[index].extract_text().strip()
     if not any(texts):
         raise InputError(
             _("{name} has no text: it may be a scan. Run OCR on it, or paste the text.", name=name)
