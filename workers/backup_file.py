@@ -56,7 +56,7 @@ def read(path: Path) -> Iterator[tuple[int, Json]]:
     _number, header = next(lines, (0, None))
     version = header.get(_MARK) if header else None
     if not isinstance(version, int) or version < 1:
-        raise InputError(f"{path} is not a Clarify backup in UTF-8, as `clarify backup` writes it.")
+        raise InputError(f"{path} is not a Clarify backup, as `clarify backup` writes it.")
     if version > FORMAT_VERSION:
         raise InputError(f"{path} is in format {version}, from a newer Clarify. Upgrade.")
     for number, record in lines:
@@ -78,7 +78,9 @@ def _line(record: Json) -> bytes:
 
 def _lines(path: Path) -> Iterator[tuple[int, Json | None]]:
     """None stands for a line that is not a JSON object."""
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+    with path.open("rb") as start:
+        encoding = json.detect_encoding(start.read(4))
+    with path.open(encoding=encoding, errors="replace") as stream:
         for number, line in enumerate(stream, 1):
             if not line.strip():
                 continue

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.common import EnvFile, ModelName, plain_errors
+from bot.cli.common import AS_PATH, EnvFile, ModelName, echo, plain_errors
+from core.artifacts.plain import plain
 from core.limits import InputError
 
 if TYPE_CHECKING:
     from workers.backup import Outcome
     from workers.settings import Settings
+
+BackupFile = Annotated[Path, typer.Argument(**AS_PATH)]
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 
@@ -58,12 +61,12 @@ def doctor(model: ModelName = None, env_file: EnvFile = None) -> None:
     with plain_errors():
         for level, subject, advice in examine(load_settings(env_file, model)):
             mark = typer.style(f"{level:<4}", fg=_COLOURS[level])
-            typer.echo(f"{mark}  {subject}: {advice}" if advice else f"{mark}  {subject}")
+            typer.echo(f"{mark}  " + plain(f"{subject}: {advice}" if advice else subject))
             failed |= level == "FAIL"
     raise typer.Exit(int(failed))
 
 
-def backup(file: Path, env_file: EnvFile = None) -> None:
+def backup(file: BackupFile, env_file: EnvFile = None) -> None:
     """Write every session and channel to a file."""
     from workers.backup import back_up
     from workers.settings import load_settings
@@ -71,16 +74,16 @@ def backup(file: Path, env_file: EnvFile = None) -> None:
     with plain_errors():
         settings = load_settings(env_file)
         outcome = back_up(settings, file)
-    typer.echo(f"Saved {_copied(outcome)} from {_store_name(settings)} to {file}.")
+    echo(f"Saved {_copied(outcome)} from {_store_name(settings)} to {file}.")
     if outcome.unreadable:
-        typer.echo("These could not be read. Any copy that the file had of them is kept:", err=True)
+        echo("These could not be read. Any copy that the file had of them is kept:", err=True)
         for name, why in outcome.unreadable.items():
-            typer.echo(f"  {name}: {why}", err=True)
+            echo(f"  {name}: {why}", err=True)
         raise typer.Exit(1)
 
 
 def restore(
-    file: Path,
+    file: BackupFile,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Also replace what has changed since the backup.")
     ] = False,
@@ -93,14 +96,14 @@ def restore(
     with plain_errors():
         settings = load_settings(env_file)
         outcome = restore_backup(settings, file, overwrite=overwrite)
-    typer.echo(f"Restored {_copied(outcome)} to {_store_name(settings)}.")
+    echo(f"Restored {_copied(outcome)} to {_store_name(settings)}.")
     if outcome.same:
-        typer.echo(f"Already there: {outcome.same:,}.")
+        echo(f"Already there: {outcome.same:,}.")
     if outcome.deleted:
-        typer.echo(f"Forgotten or expired since the backup, and left out: {outcome.deleted:,}.")
+        echo(f"Forgotten or expired since the backup, and left out: {outcome.deleted:,}.")
     if outcome.kept:
-        typer.echo("These have changed since the backup, and were kept; --overwrite replaces them:")
-        typer.echo("\n".join(f"  {name}" for name in outcome.kept))
+        echo("These have changed since the backup, and were kept; --overwrite replaces them:")
+        echo("\n".join(f"  {name}" for name in outcome.kept))
 
 
 def _copied(outcome: "Outcome") -> str:

@@ -181,7 +181,6 @@ def sample(tmp_path_factory):
     ("spoil", "cause"),
     [
         (lambda data: b"", "not a Clarify backup"),
-        (lambda data: data.decode().encode("utf-16"), "UTF-8"),
         (lambda data: data[:-200], "Line 3"),
         (lambda data: data[: data.rindex(b'{"sha256')], "cut short"),
         (lambda data: data.replace(b"payments", b"refunds"), "changed"),
@@ -214,9 +213,10 @@ def test_a_bad_last_record_changes_nothing(sample, change, cause, there, file):
     assert not there["CLARIFY_DATA_DIR"].exists()
 
 
-def test_line_ends_and_spacing_do_not_matter(sample, there, file):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_line_ends_spacing_and_encoding_do_not_matter(sample, there, file, encoding):
     lines = (json.dumps(json.loads(line)) for line in sample.read_text().splitlines())
-    file.write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
+    file.write_bytes("\r\n\r\n".join(lines).encode(encoding))
     succeed("restore", file, env=there)
     assert contents(there) == contents({"CLARIFY_DATA_DIR": sample.parent / "data"})
 
