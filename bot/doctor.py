@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from packaging.version import Version
@@ -70,6 +71,10 @@ def _redis(settings: Settings) -> Iterator[Finding]:
             except ResponseError:
                 advice = "INFO was refused. Check the version, persistence and noeviction yourself."
                 yield Finding("note", "Redis settings", advice)
+            with suppress(ResponseError):
+                if (when := redis.config_get("appendfsync").get("appendfsync")) != "always":
+                    advice = "A crash of its machine can lose answers. Set `appendfsync always`."
+                    yield Finding("note", f"Redis appendfsync ({when})", advice)
     except (RedisError, ValueError) as error:
         yield _check("Redis connection", f"{str(error).rstrip('.')}. Check REDIS_URL.")
         return

@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import gather, history, latency, load, search
+from tests.benchmarks import gather, history, latency, load, patterns, search
 
 PARTS = {
     "floor": latency.against_the_floor,
@@ -17,6 +17,7 @@ PARTS = {
     "memory": load.memory,
     "search": search.decision_search,
     "gather": gather.gathering,
+    "linear": patterns.linearity,
 }
 
 

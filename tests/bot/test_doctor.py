@@ -10,7 +10,7 @@ from tests.bot.operating import ROOT, clarify
 from tests.conftest import need
 from tests.peers.discord import DiscordPeer
 from tests.peers.slack import SlackPeer
-from tests.rig import Rig, wait_until
+from tests.rig import Rig, settings_from, wait_until
 from tests.standins.model import KEY, Fault, ModelStandIn
 from tests.standins.redis_server import RedisServer
 from workers.vitals import live_workers
@@ -132,3 +132,14 @@ def test_setup_prints_the_manifest_and_the_links():
 )
 def test_setup_refuses_bad_usage(arguments):
     assert clarify("setup", *arguments, env={}).exit_code == 2
+
+
+def test_a_redis_that_syncs_only_every_second_is_named(redis_server):
+    def subjects():
+        settings = settings_from({"REDIS_URL": redis_server.url})
+        return [finding.subject for finding in doctor._redis(settings)]
+
+    assert "Redis appendfsync (everysec)" in subjects()
+    with Redis.from_url(redis_server.url) as redis:
+        redis.config_set("appendfsync", "always")
+    assert not any("appendfsync" in subject for subject in subjects())

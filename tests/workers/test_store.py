@@ -12,7 +12,7 @@ from tests.rig import wait_until
 from tests.standins.redis_server import RedisServer
 from tests.workers.workshop import PLACE, open_workshop
 from workers.pool import Pool
-from workers.store import keys
+from workers.store import decision_log, keys
 from workers.store.documents import Store
 from workers.store.embedded import open_embedded
 from workers.store.leases import LEASE_SECONDS
@@ -163,3 +163,14 @@ def test_a_head_of_the_first_release_gains_its_channel(shop):
     shop.start()
     shop.redis.set(keys.session(shop.ref, "head"), '{"status":"active","language":"en"}')
     assert shop.store.head(shop.ref).channel == PLACE.channel
+
+
+def test_a_search_with_too_many_matches_keeps_its_rarest_words(shop, monkeypatch):
+    shop.start()
+    shop.work()
+    shop.say("accept")
+    shop.work()
+    monkeypatch.setattr(decision_log, "MOST_MATCHES", 2)
+    found = decision_log.search(shop.redis, PLACE, "payments postgres unheard", 10)
+    assert [entry.choice for entry in found] == ["Postgres"]
+    assert len(decision_log.search(shop.redis, PLACE, "payments", 10)) == 3

@@ -15,6 +15,8 @@ from core.people import Place
 from workers.store import keys
 
 RECALLED = 8
+MOST_MATCHES = 30_000
+"""Past this many, a search leaves out its commonest words, which count for least."""
 
 
 def update(
@@ -41,8 +43,13 @@ def search(redis: Redis, place: Place, text: str, limit: int) -> list[Precedent]
     with redis.pipeline(transaction=False) as pipeline:
         for key in word_keys:
             pipeline.scard(key)
-        counts = zip(word_keys, pipeline.execute(), strict=True)
-    weights = {key: math.log(1 + total / count) for key, count in counts if count}
+        counts = sorted(zip(pipeline.execute(), word_keys, strict=True))
+    weights: dict[str, float] = {}
+    matches = 0
+    for count, key in counts:
+        matches += count
+        if count and (matches <= MOST_MATCHES or not weights):
+            weights[key] = math.log(1 + total / count)
     if not weights:
         return []
     scratch = keys.channel(place, f"ranking:{uuid.uuid4().hex}")

@@ -120,17 +120,17 @@ class DurableKeys(Database):
             self._drop(next(iter(self._cached)))
 
     def _write(self, changed: set[bytes]) -> None:
-        after = {key: _stored(self._dict[key]) if key in self._dict else None for key in changed}
-        before = {key: self._cached[key].on_disk for key in changed & self._cached.keys()}
+        documents = {key for key in changed & self._cached.keys() if key.endswith(b":document")}
         with self._disk.transaction():
-            for key, stored in after.items():
-                self._disk.write(key, stored, before.get(key))
-        for key, stored in after.items():
-            if stored:
-                self._remember(key, stored)
-            else:
-                self._drop(key)
-        if any(key.endswith(b":document") and not after[key] for key in before):
+            for key in changed:
+                before = self._cached[key].on_disk if key in self._cached else None
+                after = _stored(self._dict[key]) if key in self._dict else None
+                self._disk.write(key, after, before)
+                if after:
+                    self._remember(key, after)
+                else:
+                    self._drop(key)
+        if documents - self._cached.keys():
             self._has_deleted = True
             if self._disk.size <= QUICK_REWRITE_BYTES:
                 self._rewrite()

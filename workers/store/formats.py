@@ -23,7 +23,7 @@ Migrations = Mapping[int, Callable[[dict[str, Any]], None]]
 def _session_1_to_2(document: dict[str, Any]) -> None:
     repositories = {}
     for destination in document["options"]["destinations"]:
-        named = re.search(r"[\w.-]+/[\w.-]*[\w-]", destination["description"], re.ASCII)
+        named = re.search(r"(?<![\w.-])[\w.-]+/[\w.-]*[\w-]", destination["description"], re.ASCII)
         if destination["name"] == GITHUB and named:
             repositories[GITHUB] = destination["repository"] = named[0]
     failed = (failure["effect"] for failure in document["failures"].values())
