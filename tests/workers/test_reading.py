@@ -163,7 +163,7 @@ def test_a_guest_never_causes_the_repository_to_be_read(shop, monkeypatch):
         raise InputError(f"{name} was asked for")
 
     shop.store.change_channel(shop.session.place, bind)
-    monkeypatch.setattr("workers.jobs.gather.read_repository", read_repository)
+    monkeypatch.setattr("workers.sources.bound.read_repository", read_repository)
     assert gathered(shop, {}, bound_project=True).warnings == ("acme/shop was asked for",)
     found = gathered(shop, {}, bound_project=True, for_guest=True)
     assert (found.warnings, found.project.description) == ((), "A shop")

@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from core.channel import Binding, Channel
+from core.channel import Channel
 from core.channel_commands import binding_lines, merged
 from core.context.documents import DOCUMENT_SUFFIXES, read_text, suffix_of
 from core.context.material import Project
-from core.context.project import project_from_files
 from core.context.research import read_research
 from core.context.secrecy import is_secret, redact
 from core.effects import Bind, Gather
@@ -24,8 +23,8 @@ from workers.jobs.attachments import bytes_of, read_all
 from workers.jobs.patience import patiently
 from workers.reading import read_document
 from workers.runtime import Runtime
+from workers.sources.bound import read_bound
 from workers.sources.folder import read_folder
-from workers.sources.github import read_repository
 from workers.store.decision_log import recall
 
 T = TypeVar("T")
@@ -130,7 +129,7 @@ def bind(runtime: Runtime, session: Session, wanted: Bind) -> Done:
         channel.binding = merged(channel.binding, wanted.binding.but(files=files))
 
     binding = runtime.store.change_channel(session.place, change).binding
-    project = _bound_project(runtime, binding, "")
+    project = read_bound(binding, "", runtime.settings, _cache(runtime))
     warnings = (f"⚠ {warning}" for warning in (*unread, *project.warnings))
     return Done(
         effect=wanted.id, detail="\n".join((*binding_lines(binding), *project.stack, *warnings))
@@ -144,25 +143,12 @@ def _project(runtime: Runtime, place: Place, wanted: Gather, query: str) -> Proj
         binding = runtime.store.channel(place).binding
         if wanted.for_guest:
             binding = binding.but(repository="")
-        return _bound_project(runtime, binding, query)
+        return read_bound(binding, query, runtime.settings, _cache(runtime))
     return None
 
 
-def _bound_project(runtime: Runtime, binding: Binding, query: str) -> Project:
-    project = project_from_files(binding.files, query) if binding.files else Project()
-    if binding.repository:
-        remote = read_repository(binding.repository, query, runtime.settings, _cache(runtime))
-        project = remote.but(
-            stack=tuple(dict.fromkeys((*remote.stack, *project.stack))),
-            notes=(*project.notes, *remote.notes),
-            files=(*project.files, *remote.files),
-            warnings=(*project.warnings, *remote.warnings),
-        )
-    return project.but(description=binding.description or project.description)
-
-
 def _says_anything(project: Project) -> bool:
-    return project.but(warnings=(), name="") != Project()
+    return project.but(warnings=(), name="", pin="") != Project()
 
 
 def _cache(runtime: Runtime) -> Path:
