@@ -121,7 +121,8 @@ async def _names(
 def _behind_ballots(session: Session) -> set[str]:
     live = (asked for asked in session.asked.values() if asked.live)
     ballots = (ballot for asked in live for ballot in asked.ballots.values())
-    return {ballot.message for ballot in ballots if ballot.message}
+    standing = (ballot for ballot in ballots if ballot.chooses or ballot.unsure)
+    return {ballot.message for ballot in standing if ballot.message}
 
 
 def _known(session: Session, message: Json) -> float:
