@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -110,6 +111,24 @@ class Cluster:
 
     def settle(self):
         wait_until(lambda: is_quiet(self.store), "the workers", PATIENCE)
+
+    def sessions_at_rest(self):
+        """The embedded store serves one process, so it is read between a kill and a restart."""
+        if not self._embedded:
+            self.settle()
+            return self.sessions()
+        (process,), pause = self.processes, 1
+        while pause < PATIENCE:
+            time.sleep(pause)
+            status = process.stop()
+            assert status == -signal.SIGKILL, f"it had exited:\n{process.output}"
+            with closing(open_store(settings_from(self.env))) as self.store:
+                if is_quiet(self.store):
+                    return self.sessions()
+            process.start()
+            process.wait_until_ready()
+            pause *= 3
+        raise TimeoutError("Gave up waiting for the workers")
 
     def fill_redis(self):
         self.store.redis.config_set("maxmemory", 1)

@@ -57,7 +57,9 @@ class _Discord(DiscordStandIn):
 class DiscordVenue:
     name = "discord"
 
-    def __init__(self, dice, hang_seconds):
+    def __init__(self, dice, hang_seconds, typed_votes=False):
+        """Nothing acknowledges a typed vote. With `typed_votes`, being in the thread is enough."""
+        self.typed_votes = typed_votes
         self.stand_in = _Discord(dice, hang_seconds)
         self._loop, self._stack = asyncio.new_event_loop(), AsyncExitStack()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -77,7 +79,7 @@ class DiscordVenue:
         self._loop.close()
         self.stand_in.__exit__(*exception)
 
-    def connect(self, bot):
+    def wait_for_login(self):
         wait_until(self._gateway.logins.qsize, "a login", PATIENCE)
 
     def room(self, names):
@@ -150,14 +152,18 @@ class DiscordVenue:
             for part in parts(session.id, card)
         }
         marks = (message.components[0]["id"] for message in self._ours(room))
-        return [known[mark] for mark in marks]
+        # A passing card may have left the document since.
+        return [known.get(mark, ("", mark)) for mark in marks]
 
     def channel_of(self, room):
         return str(room.channel.id)
 
     def _is_acknowledged(self, action):
+        if action.typed and self.typed_votes:
+            return True
         if action.typed:
-            texts = (text_of(message.components) for message in self._ours(action.room))
+            found = self.stand_in.look(self._messages, action.room.thread)
+            texts = (text_of(message.components) for message in found)
             return any(f"\n{action.typed} " in text for text in texts if "Understood" in text)
         responses = self.stand_in.responses[action.payload["token"]]
         return any("Received" in each or each.startswith("DELETE") for each in responses)

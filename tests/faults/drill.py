@@ -8,8 +8,6 @@ from tests.faults.cluster import PATIENCE, Cluster
 from tests.peers.slack import SlackPeer
 from tests.rig import wait_until
 from tests.standins.model import ModelStandIn
-from workers.inbox import CHECK_SECONDS
-from workers.store.leases import LEASE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -20,8 +18,8 @@ class Drill:
     messages: list[str]
 
 
-def kill_a_busy_worker(folder, slow_seconds=LEASE_SECONDS + CHECK_SECONDS + 1):
-    """By default the call lasts long enough for a lease that was not renewed to be found lapsed."""
+def kill_a_busy_worker(folder, slow_seconds, module="bot"):
+    """`slow_seconds` is long enough for a lease that was not renewed to be found lapsed."""
     killed = threading.Event()
     with (
         SlackPeer() as peer,
@@ -29,14 +27,14 @@ def kill_a_busy_worker(folder, slow_seconds=LEASE_SECONDS + CHECK_SECONDS + 1):
         Cluster(folder, peer.env | model.env | {"CLARIFY_MODEL_TIMEOUT": 600}) as cluster,
     ):
         model.script("decisions", lambda _call: killed.wait(600) and {})
-        bot, holder = cluster.launch("slack", "worker")
+        bot, holder = cluster.launch("slack", "worker", module=module)
         peer.connect_to(bot.url, lambda: None)
         peer.start("add notifications for failed payments")
         wait_until(lambda: model.calls_to("decisions") and peer.slack.posts, "the call", PATIENCE)
         peer.follow()
         began = time.monotonic()
-        (standby,) = cluster.launch("worker")
-        time.sleep(max(CHECK_SECONDS + 1, began + slow_seconds - time.monotonic()))
+        (standby,) = cluster.launch("worker", module=module)
+        time.sleep(max(slow_seconds / 3, began + slow_seconds - time.monotonic()))
         calls = len(model.calls_to("decisions"))
 
         # The other worker steps aside, so that the post goes to the one that will die.

@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from tests.faults.cluster import PATIENCE, Cluster
@@ -33,6 +34,7 @@ BLOWS = (
     "Redis restarted",
     "Redis full",
 )
+EMBEDDED_BLOWS = ("SIGKILL run", "SIGTERM run")
 KINDS = ("solo", "team", "doomed", "solo", "team", "solo", "solo", "team", "solo", "solo")
 MODEL_FAULTS = {"429": Fault.rate_limit(), "5xx": Fault.server_error(), "hang": Fault.hang()}
 SETTINGS = {"CLARIFY_MODEL_TIMEOUT": 4, "CLARIFY_THREADS": 8}
@@ -50,6 +52,19 @@ class Weather:
     """Of all calls to the model and to the platforms."""
     hang_seconds: float = 2
     longest_outage: float = 2
+    embedded: bool = False
+    """One `clarify run` on the embedded store, in place of four processes on Redis."""
+    socket_mode: bool = False
+    module: str = "bot"
+
+    @property
+    def blows(self):
+        return (EMBEDDED_BLOWS if self.embedded else BLOWS) * self.rounds_of_blows
+
+    def __str__(self):
+        store = "the embedded store" if self.embedded else "Redis"
+        transport = "Socket Mode" if self.socket_mode else "HTTP"
+        return f"{self.sessions} sessions on {store}, Slack by {transport}, seed {self.seed}"
 
 
 @dataclass
@@ -63,7 +78,7 @@ class Saboteur:
 
     def __init__(self, cluster, weather, actions, report):
         self._cluster, self._report, self._lock = cluster, report, threading.Lock()
-        chance, blows = random.Random(weather.seed), BLOWS * weather.rounds_of_blows
+        chance, blows = random.Random(weather.seed), weather.blows
         self._plan = {
             action: (blow, chance.uniform(0, 0.1), chance.random(), weather.longest_outage)
             for action, blow in zip(chance.sample(range(actions), len(blows)), blows, strict=True)
@@ -115,29 +130,34 @@ class Saboteur:
 
 
 def storm(folder, weather):
+    folder.mkdir(parents=True, exist_ok=True)
     report, seed, share = Report(), weather.seed, weather.spoilt_share
     dice = {name: Dice(f"{seed}/{name}", share) for name in ("Slack", "Discord")}
     dice["model"] = Dice(f"{seed}/model", 2 * share, tuple(MODEL_FAULTS))
     with (
         ModelStandIn(delay=0.2) as model,
-        SlackVenue(dice["Slack"], weather.hang_seconds) as slack,
-        DiscordVenue(dice["Discord"], weather.hang_seconds) as discord,
-        Cluster(folder, model.env | slack.env | discord.env | SETTINGS) as cluster,
+        SlackVenue(dice["Slack"], weather.hang_seconds, weather.socket_mode) as slack,
+        # Where Redis fails, a typed vote may rightly be refused.
+        DiscordVenue(
+            dice["Discord"], weather.hang_seconds, typed_votes=weather.embedded
+        ) as discord,
+        Cluster(
+            folder, model.env | slack.env | discord.env | SETTINGS, embedded=weather.embedded
+        ) as cluster,
     ):
         stories = [
             Story(number, KINDS[number // 2 % len(KINDS)], (slack, discord)[number % 2], seed)
             for number in range(weather.sessions)
         ]
         model.always("*", lambda _call: MODEL_FAULTS.get(dice["model"].roll(early=True), {}))
-        slack_bot, discord_bot, *_workers = cluster.launch("slack", "discord", "worker", "worker")
-        slack.connect(slack_bot)
-        discord.connect(discord_bot)
+        roles = ("run",) if weather.embedded else ("slack", "discord", "worker", "worker")
+        slack.connect(cluster.launch(*roles, module=weather.module)[0])
+        discord.wait_for_login()
         actions = sum(FEWEST_ACTIONS[story.kind] for story in stories)
         saboteur = Saboteur(cluster, weather, actions, report)
         with ThreadPoolExecutor(weather.at_once) as people:
             plays = [people.submit(story.play, saboteur.before_action) for story in stories]
         saboteur.finish()
-        cluster.settle()
         _judge(cluster, dict(zip(stories, plays, strict=True)), report)
     for name, thrown in dice.items():
         report.counts.update({f"{name}: {fault}": n for fault, n in thrown.dealt.items()})
@@ -145,7 +165,9 @@ def storm(folder, weather):
 
 
 def _judge(cluster, plays, report):
-    sessions = cluster.sessions()
+    dead = [process for process in cluster.processes if not process.alive]
+    report.breaches += [f"{process.log.name}: it has exited" for process in dead]
+    sessions = cluster.sessions_at_rest()
     for story, play in plays.items():
         try:
             play.result()
@@ -158,40 +180,45 @@ def _judge(cluster, plays, report):
     for process in cluster.processes:
         log = process.log.read_text()
         report.breaches += [f"{process.log.name}: {crash}" for crash in CRASHES if crash in log]
-        if not process.alive:
-            report.breaches.append(f"{process.log.name}: it has exited")
+
+
+def _reported_storm(folder, weather):
+    began = time.monotonic()
+    report = storm(folder, weather)
+    counts = (f"{count:>7,}  {what}" for what, count in sorted(report.counts.items()))
+    print("\n".join((f"{weather}, {time.monotonic() - began:.0f} s", *counts)), flush=True)
+    return [f"{folder.name}: {breach}" for breach in report.breaches]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sessions", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="a new folder for the logs and Redis's files")
+    parser.add_argument("--keep", type=Path, help="a new folder for the logs and the stores")
     wanted = parser.parse_args()
     # Hangs outlast the couriers' time-outs, and some outages outlast the leases.
-    weather = Weather(
-        wanted.sessions,
-        wanted.seed,
-        rounds_of_blows=max(1, wanted.sessions // 40),
-        hang_seconds=17,
-        longest_outage=14,
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, began = wanted.keep or Path(scratch), time.monotonic()
-        report = storm(folder / "storm", weather)
-        print(f"{weather.sessions} sessions, seed {weather.seed}, {time.monotonic() - began:.0f} s")
-        for what, count in sorted(report.counts.items()):
-            print(f"{count:>7,}  {what}", flush=True)
+    harsh = partial(Weather, seed=wanted.seed, hang_seconds=17, longest_outage=14)
+    few, even = wanted.sessions * 3 // 10, wanted.seed % 2 == 0
+    many = wanted.sessions - few
+    # Two seeds in a row try each store with each of Slack's transports.
+    shared = harsh(many, rounds_of_blows=max(1, many // 35), socket_mode=even)
+    alone = harsh(few, rounds_of_blows=max(1, few // 15), socket_mode=not even, embedded=True)
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as aside:
+        folder = wanted.keep or Path(scratch)
+        # Side by side, since a storm mostly waits.
+        on_redis = aside.submit(_reported_storm, folder / "redis", shared)
+        breaches = _reported_storm(folder / "embedded", alone)
         drill = kill_a_busy_worker(folder / "drill", slow_seconds=45)
+        breaches += on_redis.result()
     print(f"A live call of 45 s was made {drill.calls_while_alive} time(s).")
     print(f"After SIGKILL, it resumed in {drill.call_resumed_after:.1f} s,", end=" ")
     print(f"and a post in {drill.post_resumed_after:.1f} s.")
     if drill.calls_while_alive != 1:
-        report.breaches.append("a live call was repeated")
+        breaches.append("a live call was repeated")
     if max(drill.call_resumed_after, drill.post_resumed_after) > RESUME_SECONDS:
-        report.breaches.append(f"work took over {RESUME_SECONDS} s to resume")
-    print("\n".join(report.breaches) or "Every invariant held.")
-    raise SystemExit(bool(report.breaches))
+        breaches.append(f"work took over {RESUME_SECONDS} s to resume")
+    print("\n".join(breaches) or "Every invariant held.")
+    raise SystemExit(bool(breaches))
 
 
 if __name__ == "__main__":

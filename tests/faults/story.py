@@ -101,8 +101,7 @@ class Story:
         self._until(acknowledged, f"{by}'s answer to {question}")
 
     def _action(self, by, says):
-        # On Discord, nothing acknowledges a typed vote.
-        clicks = self._chance.random() < 0.5 or (self.kind, self.venue.name) == ("team", "discord")
+        clicks = self._chance.random() < 0.5 or (self.kind == "team" and not self.venue.typed_votes)
         click = clicks and self.venue.click(self._room, by, says)
         return click or self.venue.typed(self._room, by, says)
 

@@ -3,14 +3,15 @@
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 
 import pytest
 
+from tests.faults import hasty
 from tests.faults.cluster import PATIENCE, Cluster
 from tests.peers.slack import SlackPeer
-from tests.rig import settings_from, wait_until
+from tests.rig import Rig, settings_from, wait_until
 from tests.standins.model import ModelStandIn
 from tests.standins.slack_payloads import send, signed
 from workers import inbox
@@ -27,15 +28,14 @@ def deployed(folder, *roles, **options):
         ModelStandIn() as model,
         Cluster(folder, slack.env | model.env, **options) as cluster,
     ):
-        bot, *_others = cluster.launch(*roles)
+        bot, *_others = cluster.launch(*roles, module=hasty.__name__)
         slack.connect_to(bot.url, cluster.settle)
         yield slack, cluster
 
 
 @contextmanager
-def all_stopped(cluster, how):
-    statuses = [process.stop(how) for process in cluster.processes]
-    assert set(statuses) == {0 if how == signal.SIGTERM else -how}
+def all_killed(cluster):
+    assert {process.stop() for process in cluster.processes} == {-signal.SIGKILL}
     yield
     for process in cluster.processes:
         process.start()
@@ -58,36 +58,33 @@ def decisions(slack):
     return json.loads(artifact)["data"]["decisions"]
 
 
-def test_a_session_outlives_every_process_and_redis(tmp_path):
+def test_answers_buttons_and_timers_outlive_every_process_and_redis(tmp_path):
     with deployed(tmp_path, "slack", "worker") as (slack, cluster):
         slack.start(REQUEST)
         slack.say("1b")
-        old_button = slack.click_payload("2c")
-        with all_stopped(cluster, signal.SIGKILL):
-            cluster.redis.kill()
-            cluster.redis.start()
-        slack.deliver(old_button)
-        slack.say("3a")
-        assert [made["choice"] for made in decisions(slack)] == ["Beta", "Files", "At once"]
-        assert len(set(slack.messages())) == len(slack.messages())
-
-
-def test_reminders_and_deadlines_outlive_a_restart(tmp_path):
-    with deployed(tmp_path, "slack", "worker") as (slack, cluster):
-        threads = []
+        old_button, threads = slack.click_payload("2c"), [slack.thread]
         for deadline in ("2h", "3h"):
             slack.start(f"--with @bob @cy --deadline {deadline} {REQUEST}")
             slack.say("1b 2b 3b", by="bob")
             threads.append(slack.thread)
-        with all_stopped(cluster, signal.SIGTERM):
-            # Two hours pass: the first session's deadline, and the second's reminder.
+        with all_killed(cluster):
+            cluster.redis.kill()
+            cluster.redis.start()
+            # Two hours pass: the first vote's deadline, and the second's reminder.
             for session in cluster.sessions():
-                pass_time(cluster.store, session, 2 * 3600)
+                if session.participants:
+                    pass_time(cluster.store, session, 2 * 3600)
         wait_until(lambda: "A reminder" in slack.messages()[-1], "the reminder", PATIENCE)
         slack.say("status")
         assert sorted(slack.pinged()) == ["bob", "bob", "cy", "cy", "cy"]
-        slack.thread = threads[0]
+        slack.thread = threads[1]
         assert [made["choice"] for made in decisions(slack)] == ["Beta", "Redis", "Hourly"]
+
+        slack.thread = threads[0]
+        slack.deliver(old_button)
+        slack.say("3a")
+        assert [made["choice"] for made in decisions(slack)] == ["Beta", "Files", "At once"]
+        assert len(set(slack.messages())) == len(slack.messages())
 
 
 def test_a_thousand_people_vote_at_once_through_two_bots(tmp_path):
@@ -114,7 +111,14 @@ def test_a_thousand_people_vote_at_once_through_two_bots(tmp_path):
 
 @pytest.mark.parametrize("outage", ["down", "full"])
 def test_people_are_told_when_their_action_was_not_saved(tmp_path, outage):
-    with deployed(tmp_path, "slack", "worker") as (slack, cluster):
+    with (
+        SlackPeer() as slack,
+        Cluster(tmp_path, slack.env) as cluster,
+        Rig(tmp_path, cluster.env) as rig,
+        ExitStack() as listening,
+    ):
+        slack.connect(rig)
+        listening.callback(slack.disconnect)
         slack.start(REQUEST)
         cluster.redis.kill() if outage == "down" else cluster.fill_redis()
         slack.connect_to(slack.url, lambda: None)

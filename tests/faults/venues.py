@@ -8,6 +8,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from http.client import HTTPException
 
+from websockets.exceptions import ConnectionClosed
+
 from core.cards import ROOT, ControlId
 from tests.standins import slack_blocks
 from tests.standins.slack import SlackStandIn
@@ -15,6 +17,7 @@ from tests.standins.slack_payloads import Payloads, send, signed
 from tests.standins.slack_workspace import BOT_ID, BOT_USER
 
 FAULTS = ("429", "5xx", "hang", "lost")
+ACKNOWLEDGE_SECONDS = 3
 
 
 class Dice:
@@ -69,10 +72,12 @@ class _Slack(SlackStandIn):
 
 class SlackVenue:
     name = "slack"
+    typed_votes = True
 
-    def __init__(self, dice, hang_seconds):
+    def __init__(self, dice, hang_seconds, socket_mode=False):
         self.stand_in = slack = _Slack()
-        self._payloads, self.env, self.url = Payloads(slack), slack.env(), ""
+        self._payloads, self.env, self.url = Payloads(slack), slack.env(socket_mode), ""
+        self._socket_mode = socket_mode
         slack.hang_seconds = hang_seconds
         spared = ("auth.test", "users.info")
         slack.chaos = lambda method: (
@@ -119,8 +124,9 @@ class SlackVenue:
         statuses = []
         for retry in range(copies):
             try:
-                statuses.append(send(self.url, *signed(action.payload, retry=retry))[0])
-            except (OSError, HTTPException):
+                statuses.append(self._send(action.payload, retry))
+            except (OSError, HTTPException, ConnectionClosed, IndexError):
+                # The last is a socket that closed just as it was chosen.
                 time.sleep(0.5)
         before, action.notices_before = action.notices_before, self._notices(action.room, action.by)
         return 200 in statuses and action.notices_before == before
@@ -165,6 +171,12 @@ class SlackVenue:
 
     def channel_of(self, room):
         return room.channel.id
+
+    def _send(self, payload, retry):
+        if not self._socket_mode:
+            return send(self.url, *signed(payload, retry=retry))[0]
+        self.stand_in.socket.deliver(payload, retry, timeout=ACKNOWLEDGE_SECONDS)
+        return 200
 
     def _action(self, room, by, payload):
         return Action(room, by, payload, notices_before=self._notices(room, by))
