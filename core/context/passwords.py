@@ -28,7 +28,7 @@ _GIVEN = re.compile(
     (?: (?P<assigned> \\?["'`]?\]? \*{0,2} [ \t]{0,40}
           (?: :[ ]?&?\w{1,12}\??[ ]?= | [ ]string[ ]= | := | => | \?= | :- | ={1,3} | :(?![:+?]) )
           \*{0,2} [ \t]{0,40} (?: \(? \r?\n[ \t]{0,40} (?=["']) )? )
-      | (?P<marked> ["']? (?: [ ]value= | \r?\n[ \t]{0,40}value:[ ] ) | > (?=[^<\s]{1,200}</) )
+      | (?P<marked> ["']? (?: [ ]value= | \r?\n[ \t]{0,40}value:[ ] ) | ["']?> (?=[^<\s]{1,200}</) )
       | (?P<argument> ["'] (?: ,[ ]? | [)\]][ ](?:or|\|\||\?\?)[ ] ) | \( | [ ](?:\|\||\?\?)[ ] )
         (?=["'])
       | [ \t]{1,8} )
@@ -43,6 +43,11 @@ _ELSEWHERE = {
     b"bearer ": rb"bearer ([\w.~+/=-]{12,}+)",
     b"curl": rb" (?:-u|--user)[ =][\"']?[^\s:]{1,64}+:([^\s\"']++)",
     b"mysql": rb"mysql[^\n]{0,100}? -p[\"']?([^\s\"']{4,}+)",
+    b"sshpass": rb"sshpass -p ?[\"']?([^\s\"']++)",
+    b"login ": rb"login [^\n]{0,100}?(?<= )-p [\"']?([^\s\"']++)",
+    b"requirepass": rb"requirepass [\"']?([^\s\"']++)",
+    b"auth": rb"auth=?\([\"'][^\"'\n]{0,64}+[\"'], ?[\"']([^\"'\n]{1,200}+)",
+    b"| password": rb"\| password {1,40}+\| `?(?=[^\s|]{0,64}\d)([^\s|`]{6,200}+)",
     b"identified by": rb"identified by '([^'\n]{1,200}+)",
     b"hooks": rb"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,}+)",
     b"sig=": rb"[?&]sig=([\w%+/=]{20,}+)",
@@ -120,7 +125,7 @@ def _value_after(data: bytes, lower: bytes, at: int) -> Span | None:
         stated = given["quote"]
     if _RANDOM.fullmatch(value) and not _wordy(re.sub(rb"\d{1,3}(?![\da-zA-Z])", b"", value)):
         return _to_its_end(data, span)
-    if not named:
+    if not named or (b":" in value and end[0] == b"key"):  # As in `QUEUE_KEY = "jobs:%s"`.
         return None
     echoes = any(word in value.lower() for word in _NAME_ENDS)
     if b" " in value:
