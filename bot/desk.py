@@ -14,7 +14,7 @@ from bot.starting import check_limits, prepare, start
 from core.cards import Card, ControlId, TextBox, code, note, spans
 from core.commands import parse_command
 from core.events import Said
-from core.flags import parse_invocation
+from core.flags import has_flags, parse_invocation
 from core.limits import InputError
 from core.locales import _, language_of, line, speaking
 from core.people import Person, Place
@@ -92,12 +92,16 @@ class Desk:
 
     def _command(self, origin: Origin, message: Message) -> Reply:
         check_limits(message)
-        asked = parse_invocation(message.text, message.mentions)
+        asked = parse_invocation(
+            message.text, message.mentions, now=origin.at, time_zone=origin.time_zone
+        )
         if asked.command:
             if not self._store.first_sight(f"{origin.place.scope}:", origin.event_id):
                 return None
             return channel_desk.answer(self._runtime, origin, message, asked)
         self._check_thread_is_free(origin)
+        if message.forwarded:
+            asked.text = f"{asked.text}\n\n{message.forwarded}".strip()
         if not asked.text and message.conversation and not message.attachments:
             asked.text = _("Clarify what this conversation asks for.")
         started = prepare(self._runtime, origin, message, asked)
@@ -116,7 +120,11 @@ class Desk:
 
     def _message(self, origin: Origin, message: Message) -> Reply:
         ref = self._store.in_thread(origin.place, origin.thread) if origin.thread else None
-        if message.addressed and not message.edited and self._is_request(ref, origin, message):
+        if (
+            message.addressed
+            and not (message.edited or message.deleted)
+            and self._is_request(ref, origin, message)
+        ):
             return self._command(origin, message)
         if ref:
             check_limits(message)
@@ -125,13 +133,14 @@ class Desk:
 
     def _is_request(self, ref: str | None, origin: Origin, message: Message) -> bool:
         head = self._store.head(ref) if ref else None
-        if head is None or message.text.strip().startswith("--") or message.text.strip() == "list":
+        if head is None or has_flags(message.text) or message.text.strip() == "list":
             return True
         if head.status not in ("finished", "closed") or origin.direct:
             return False
         steers = parse_command(message.text) or _REMARK.match(message.text)
         return not steers and (
-            word_count(message.text) >= FEWEST_REQUEST_WORDS or bool(message.attachments)
+            word_count(message.text + message.forwarded) >= FEWEST_REQUEST_WORDS
+            or bool(message.attachments)
         )
 
     def _click(self, origin: Origin, control: ControlId, message: Message) -> Reply:
@@ -143,6 +152,8 @@ class Desk:
         if (head := self._store.head(ref)) is None:
             return note(line("This session has expired or been forgotten."))
         with speaking(head.language):
+            if head.channel != origin.place.channel:
+                return note(line("That button works only in its own channel."))
             if control.kind == "text":
                 return _answer_form(control)
             check_limits(message)
@@ -163,6 +174,9 @@ def _said(origin: Origin, message: Message) -> Said:
         attachments=message.attachments,
         addressed=message.addressed,
         edited=message.edited,
+        deleted=message.deleted,
+        forwarded=message.forwarded,
+        guest=origin.guest,
     )
 
 

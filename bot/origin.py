@@ -49,6 +49,12 @@ class Message:
     conversation: str = ""
     """The handle of an earlier conversation that a new session should read first."""
 
+    def __post_init__(self) -> None:
+        # Half an emoji, as a client leaves it when it cuts a text, cannot be stored.
+        for name in ("text", "forwarded"):
+            halves = getattr(self, name).encode("utf-16", "surrogatepass")
+            object.__setattr__(self, name, halves.decode("utf-16", "replace"))
+
 
 @dataclass(frozen=True)
 class Form:

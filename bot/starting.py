@@ -7,13 +7,13 @@ from core.events import Started
 from core.flags import Invocation
 from core.flows.brainstorm.earlier import binding
 from core.flows.brainstorm.topic import read_request
-from core.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError
+from core.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError, too_large
 from core.locales import _
-from core.options import DAY, HOUR, Destination, Options
+from core.options import DAY, GITHUB, HOUR, Destination, Options
 from core.people import Attachment
+from core.permissions import ALLOWED, outside_a_session
 from core.words import fold
 from workers import inbox
-from workers.jobs.handoff import GITHUB
 from workers.runtime import Runtime
 from workers.settings import Settings
 from workers.store import keys
@@ -24,11 +24,11 @@ SESSION_ID_CHARS = 12
 
 
 def check_limits(message: Message) -> None:
-    if len(message.text) > TEXT_CHARS:
+    if (length := len(message.text) + len(message.forwarded)) > TEXT_CHARS:
         raise InputError(
             _(
                 "That is {length:,} characters long; the limit is {limit:,}. Nothing was saved.",
-                length=len(message.text),
+                length=length,
                 limit=TEXT_CHARS,
             )
         )
@@ -39,7 +39,11 @@ def check_files(files: tuple[Attachment, ...]) -> None:
         raise InputError(_("A session takes at most {limit} files.", limit=ATTACHMENTS))
     for file in files:
         if file.size > ATTACHMENT_BYTES:
-            raise InputError(_("{name} is larger than the limit of 2 MiB.", name=file.name))
+            raise too_large(file.name)
+
+
+def may_use_the_project(origin: Origin) -> bool:
+    return bool(outside_a_session(guest=origin.guest) & ALLOWED["use the project"])
 
 
 def operator_options(settings: Settings, channel: Channel) -> Options:
@@ -48,7 +52,7 @@ def operator_options(settings: Settings, channel: Channel) -> Options:
     ]
     if repository := channel.binding.repository:
         about = _("An issue in {repository}.", repository=repository)
-        destinations.append(Destination(name=GITHUB, description=about))
+        destinations.append(Destination(name=GITHUB, description=about, repository=repository))
     return Options(
         threshold=settings.clarify_threshold,
         idle_limit=settings.clarify_idle_days * DAY,
@@ -79,6 +83,10 @@ def prepare(
         ),
     )
     options = asked.options(operator_options(runtime.settings, channel), channel.defaults)
+    options = options.but(time_zone=origin.time_zone)
+    if not may_use_the_project(origin):
+        options = options.but(destinations=())
+        errand = errand.but(for_guest=errand.bound_project)
     guidance = (
         find_guidance(runtime.store, origin.place, read_request(asked.text).slug)
         if options.mode == "brainstorm"

@@ -6,6 +6,7 @@ from core.values import Record, Value
 from core.words import fold
 
 FORMAT_VERSION = 1
+MOST_TERMS = 200
 
 
 class Term(Value):
@@ -42,7 +43,8 @@ class Channel(Record):
     def define(self, *terms: Term) -> None:
         for term in terms:
             self.undefine(term.phrase)
-            self.glossary.append(term)
+            if len(self.glossary) < MOST_TERMS:
+                self.glossary.append(term)
 
     def undefine(self, phrase: str) -> bool:
         kept = [term for term in self.glossary if fold(term.phrase) != fold(phrase)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from core.analyses.briefing import BUDGETS
 from core.cards import Card, Line, bold, section, spans
-from core.channel import Binding, Channel, Defaults, Term
+from core.channel import MOST_TERMS, Binding, Channel, Defaults, Term
 from core.deadlines import parse_deadline
 from core.flags import parse_round_size, parse_threshold
 from core.limits import InputError
@@ -14,7 +14,6 @@ from core.options import Options
 from core.rounds.cards import duration
 from core.words import clip, fold, visible
 
-MOST_TERMS = 200
 TERM_CHARS = 300
 
 _MEANS = re.compile(r"[=＝:：]| means ")

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from core.limits import ROUND_SIZE
 from core.words import fold
 
 _NUMBERS = r"(?P<numbers>(?:(?:q|#|question |问题|第)?\d{1,4}(?!\d)题?(?:[ ,、&]+|and |和)*)+)"
@@ -31,11 +32,11 @@ _PATTERNS = {
     "decider": r"(?:decider|决策人):? ?(?P<rest>@.+|me)",
     "amend": r"(?:amend|修订) ?(?:d-?)?(?P<numbers>\d{1,4})",
     "export": r"(?:export|导出)(?: (?P<rest>[\w-]{1,30}))?",
-    "send": r"send(?: to)? (?P<rest>[\w-]{1,30})",
+    "send": r"send(?: to)? (?P<rest>[\w-]{1,30}|[\w.-]+/[\w.-]+)",
 }
 # What follows these is somebody's own text, which must keep its spelling.
 _WITH_TEXT = re.compile(
-    r"(?P<correct>(?:correct|更正)\s*[:：])|(?P<overrule>(?:overrule|否决)\s*[:：]?(?=\s*\d))",
+    r"(?P<correct>(?:correct|更正)\s*[:：])|(?P<overrule>(?:overrule|否决)\s*+[:：]?(?=\s*+\d))",
     re.IGNORECASE,
 )
 _BESIDE_ANSWERS = re.compile(
@@ -87,4 +88,13 @@ def peel_commands(text: str) -> tuple[str, list[Command]]:
             continue
         commands += filter(None, map(parse_command, _BESIDE_ANSWERS.findall(typed)))
         kept.append(re.sub(r"\band\b(?!\s*[a-j]\b)", " ", rest).strip(" ,;."))
-    return "\n".join(kept).strip(), commands
+    return "\n".join(kept).strip(), _merged(commands)
+
+
+def _merged(commands: list[Command]) -> list[Command]:
+    """One of each, so that a message of a thousand lines gets one reply."""
+    numbers: dict[tuple[str, str], tuple[int, ...]] = {}
+    for command in commands:
+        known = numbers.get((command.name, command.rest), ())
+        numbers[command.name, command.rest] = (*known, *command.numbers)[: 2 * ROUND_SIZE]
+    return [Command(name, each, rest) for (name, rest), each in numbers.items()][:ROUND_SIZE]

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from core.artifacts.contract import Precedent
+from core.artifacts.contract import Artifact, Precedent
 from core.channel import Term
 from core.context.material import Document, Project, Research
 from core.effects import Bind, Gather
@@ -108,6 +108,22 @@ class Restored(Value):
     kind: Literal["restored"] = "restored"
 
 
+class Recovered(Value):
+    """The thread holds a result that is newer than the restored session."""
+
+    kind: Literal["recovered"] = "recovered"
+    effect: str
+    artifact: Artifact | None
+    """None if its file is gone."""
+
+
+class Forgotten(Value):
+    """Another session of the channel is being deleted."""
+
+    kind: Literal["forgotten"] = "forgotten"
+    session: str
+
+
 class Tick(Value):
     kind: Literal["tick"] = "tick"
 
@@ -134,6 +150,8 @@ Event = Annotated[
     | Superseded
     | Unreachable
     | Restored
+    | Recovered
+    | Forgotten
     | Tick
     | Mishap,
     Field(discriminator="kind"),

@@ -32,13 +32,16 @@ class ReadProse(Analysis[Reading]):
     instructions = """
     Somebody wrote a <message> in a thread where these <questions> are open. Report what it plainly
     answers and what it asks to have explained. Thinking aloud, talking to a colleague and weighing
-    options answer nothing: then leave the lists empty. Never guess an answer.
+    options answer nothing: then leave the lists empty. An option that the writer rejects, quotes
+    from somebody else or goes on to correct is not chosen. Never guess an answer.
     """
 
     briefing: Briefing
     questions: dict[int, Question]
     message: Ballot
     """Who wrote what, and when."""
+    expected: bool = False
+    """The writer seems to have meant an answer, so they hear of it if none is found."""
 
     def prompt(self) -> str:
         listed = (described(number, question) for number, question in self.questions.items())

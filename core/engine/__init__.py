@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 
 from core.cards import ROOT
-from core.effects import Effect
-from core.engine import hearing, results
+from core.effects import Effect, Recover
+from core.engine import forgetting, hearing, restoring, results
 from core.engine.overview import root_card
 from core.events import (
     Done,
     Event,
     Failed,
+    Forgotten,
     Gathered,
     Mishap,
+    Recovered,
+    Restored,
     Said,
     Started,
     Superseded,
@@ -63,22 +66,24 @@ def fold(
         show_round(session)
         clock.notify(session)
         session.show(root_card(session))
+    session.drop_passing_cards()
     return session, [effect for effect in session.pending.values() if effect.id not in running]
 
 
 def advance(session: Session) -> None:
     """Move on for as long as nothing has to be waited for."""
-    while session.status == "active":
+    while session.status == "active" and not session.is_doing(Recover):
         flow, progress = flow_in_charge(session), session.progress
         if not progress.begun:
             _begin(session)
             continue
         count_if_complete(session)
-        if answers := close_if_settled(session):
+        if (answers := close_if_settled(session)) is not None:
             results.drop_round_work(session)
             for answer in answers:
                 precedents.take_ruling(session, answer)
-            flow.answered(session, answers)
+            if answers:
+                flow.answered(session, answers)
             continue
         flow.poll(session)
         if progress.begun and flow is flow_in_charge(session):
@@ -126,6 +131,7 @@ def _start(event: Started, now: float) -> Session:
         starter=event.person.id,
         decider=event.person.id,
         decider_seen_at=now,
+        keeper=event.person.id,
         last_actor="" if event.agent else event.person.id,
         participants=sorted({person.id for person in event.participants}),
         material=Material(
@@ -138,6 +144,8 @@ def _start(event: Started, now: float) -> Session:
     )
     if event.errand:
         session.start(event.errand)
+    elif event.options.mode == "bind":
+        session.status = "closed"
     with speaking(session.language):
         session.show(root_card(session))
     return session
@@ -147,10 +155,14 @@ def _apply(session: Session, event: Event) -> None:
     match event:
         case Said():
             hearing.hear(session, event)
-        case Thought() | Gathered() | Done() | Failed():
+        case Thought() | Gathered() | Done() | Recovered() | Failed():
             results.take(session, event)
         case Superseded():
             results.mark_superseded(session, event)
+        case Forgotten():
+            forgetting.drop_copies(session, event.session)
+        case Restored():
+            restoring.begin(session)
         case Unreachable():
             session.unreachable = event.cause
             if ROOT not in session.receipts:

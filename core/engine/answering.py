@@ -1,12 +1,14 @@
 """Replies that answer questions, whether those are open or closed."""
 
 from core.answers import Parsed
-from core.cards import spans
+from core.cards import Line, note, spans
 from core.commands import Command
 from core.engine.lifecycle import rewind
 from core.events import Said
 from core.flows.modes import main_flow
+from core.limits import ROUND_SIZE
 from core.locales import line
+from core.permissions import may
 from core.questions import Asked, Ballot
 from core.rounds import ballots
 from core.rounds.prose import awaits_yes_from, drop_reading
@@ -23,10 +25,12 @@ def answer(session: Session, said: Said, parsed: Parsed, *, overrule: bool = Fal
         drop_reading(session)
     now = {number: ballot for number, ballot in cast.items() if number in in_round}
     ballots.take(session, now, show=overrule or shows_reply(session, said), overrule=overrule)
-    if parsed.problems:
-        session.tell(said.person, *(spans(problem.message) for problem in parsed.problems))
+    problems = [spans(problem.message) for problem in parsed.problems[:ROUND_SIZE]]
     for number in sorted(cast.keys() - now.keys()):
-        _answer_late(session, said, session.asked[number], cast[number], overrule=overrule)
+        late = _answer_late(session, said, session.asked[number], cast[number], overrule=overrule)
+        problems += late
+    if problems:
+        session.tell(said.person, *problems[: 2 * ROUND_SIZE])
 
 
 def overrule(session: Session, said: Said, command: Command) -> None:
@@ -39,19 +43,18 @@ def overrule(session: Session, said: Said, command: Command) -> None:
 
 def _answer_late(
     session: Session, said: Said, asked: Asked, ballot: Ballot, *, overrule: bool
-) -> None:
+) -> list[Line]:
     """The decider may change a closed answer. A late click is more likely a slip than that."""
-    meant = said.person.id == session.decider and not said.card and ballot.chooses
+    meant = may(session, said, "steer") and not said.card and ballot.chooses
     valid = asked.live and not (ballot.text and asked.question.fixed)
     finished = session.status == "finished"
     if meant and valid and (overrule or not finished) and _change(session, asked, ballot):
-        return
+        return []
     closed = line("Question {number} is closed.", number=asked.number)
     if asked.decision and session.progress.decision(asked.decision):
         hint = line("Once finished, the decider can reopen it: `amend {id}`.", id=asked.decision)
-        session.tell(said.person, closed, hint)
-    else:
-        session.tell(said.person, closed)
+        return [closed, hint]
+    return [closed]
 
 
 def _change(session: Session, asked: Asked, ballot: Ballot) -> bool:
@@ -71,7 +74,9 @@ def _change(session: Session, asked: Asked, ballot: Ballot) -> bool:
         asked.outcome = asked.outcome.but(rule="decider")
     if old and in_place and not just_rewound:
         _revise(session, asked)
-    session.say(line("Changed:"), ballots.echo(asked, ballot))
+    session.reply(
+        session.person(ballot.person), note(line("Changed:"), ballots.echo(asked, ballot))
+    )
     return True
 
 

@@ -2,24 +2,26 @@
 
 from core.artifacts.build import iso_time
 from core.artifacts.contract import Constraint, Handover
-from core.cards import Button
+from core.cards import Button, note
 from core.commands import Command
+from core.effects import HandOff
 from core.engine.overview import status_card, thread_help
 from core.events import Said
 from core.flows.stages import flow_in_charge
+from core.limits import TEXT_CHARS
 from core.locales import _, line
-from core.options import DAY
+from core.permissions import may, permit
 from core.progress import Candidate, GateProgress
 from core.rounds.asking import add_sheet, withdraw
 from core.rounds.standing import current
 from core.session import Session
 from core.words import clip
 
-ABSENCE = DAY
+MOST_SHEETS = 20
 
 
 def status(session: Session, said: Said, command: Command) -> None:
-    session.show(status_card(session))
+    session.reply(said.person, status_card(session))
 
 
 def show_help(session: Session, said: Said, command: Command) -> None:
@@ -29,8 +31,9 @@ def show_help(session: Session, said: Said, command: Command) -> None:
 def retry(session: Session, said: Said, command: Command) -> None:
     failed = [failure.effect for failure in session.failures.values()]
     for effect in failed:
-        session.drop(effect.id)
-        session.start(effect)
+        if not isinstance(effect, HandOff) or permit(session, said, "send"):
+            session.drop(effect.id)
+            session.start(effect)
     if not failed:
         session.tell(said.person, line("Nothing has failed, so there is nothing to retry."))
 
@@ -53,23 +56,29 @@ def wake(session: Session) -> None:
         session.start(effect)
     session.shelved = []
     if session.round:
-        session.round.deadline = session.now + session.options.deadline
+        session.round.deadline = session.options.deadline_from(session.now)
 
 
 def resume(session: Session, said: Said, command: Command) -> None:
     """Go on, and show again what is being asked: it may be far up the thread by now."""
+    if session.status == "stopped" and not permit(session, said, "steer"):
+        return
+    if session.status == "active" and not may(session, said, "steer"):
+        status(session, said, command)
+        return
     wake(session)
     session.retire(said.card)
     if session.failures:
         retry(session, said, command)
-    if questions := [asked for asked in current(session) if asked.answerable]:
+    questions = [asked for asked in current(session) if asked.answerable]
+    if questions and session.round and len(session.round.sheets) < MOST_SHEETS:
         add_sheet(session, questions, _("Where we were"))
     elif session.offer:
         card = session.cards[session.offer.card]
         session.retire(card.key)
         session.offer = session.offer.but(card=session.show(card.but(key="")))
     else:
-        session.say(line("Going on."))
+        session.reply(said.person, note(line("Going on.")))
 
 
 def enough(session: Session, said: Said, command: Command) -> None:
@@ -110,6 +119,9 @@ def correct(session: Session, said: Said, command: Command) -> None:
         session.tell(said.person, line("Say what is wrong, like `correct: only for admins`."))
         return
     progress = session.progress
+    if sum(map(len, (*progress.corrections, command.rest))) > 2 * TEXT_CHARS:
+        session.tell(said.person, line("This session has grown too long. Please start a new one."))
+        return
     progress.corrections.append(command.rest)
     progress.constrain(Constraint(type="user-override", value=command.rest, source="user"))
     wake(session)
@@ -143,40 +155,24 @@ def amend(session: Session, said: Said, command: Command) -> None:
 
 def hand_over(session: Session, said: Said, command: Command) -> None:
     successor = said.person if command.rest in ("me", "@me") else next(iter(said.mentions), None)
-    previous, willing = session.people[session.decider], said.person.id == session.decider
+    previous, willing = session.people[session.decider], may(session, said, "steer")
     if successor is None:
         session.tell(said.person, line("Mention the new decider: `decider @person`."))
-    elif not willing and not _may_take_over(session, said.person.id):
-        text = line(
-            "Only {name} can hand over. A participant may take over after 24 hours without them.",
-            name=previous,
-        )
-        session.tell(said.person, text)
-    elif successor.id != session.decider:
+        return
+    if not (willing or permit(session, said, "take over")):
+        return
+    if not willing and successor.id != said.person.id:
+        session.tell(said.person, line("Take over yourself first: `decider me`."))
+    elif successor.id != session.decider and session.serve(said.person):
         at = iso_time(session.now)
         session.handovers.append(
             Handover(previous=previous, next=successor.name, at=at, taken_over=not willing)
         )
+        if willing and session.keeper == session.decider:
+            session.keeper = successor.id
+        ousted = () if willing else (session.person(session.decider),)
         session.decider, session.decider_seen_at = successor.id, session.now
-        session.say(
-            line("The decider is now {name}, in place of {old}.", name=successor.name, old=previous)
+        news = line(
+            "The decider is now {name}, in place of {old}.", name=successor.name, old=previous
         )
-
-
-def forget(session: Session, said: Said, command: Command) -> None:
-    withdraw(session)
-    for effect in session.outstanding():
-        session.drop(effect.id)
-    for key in list(session.cards):
-        session.retire(key)
-    session.status, session.artifact = "closed", None
-    session.say(
-        line("Forgotten: this session and its decisions are deleted."),
-        line("Posted messages stay, and so does what other sessions have cited."),
-    )
-
-
-def _may_take_over(session: Session, person: str) -> bool:
-    voted = any(person in asked.ballots for asked in session.asked.values())
-    takes_part = voted or person in session.participants or not session.participants
-    return takes_part and session.now - session.decider_seen_at >= ABSENCE
+        session.show(note(news).but(notify=ousted))

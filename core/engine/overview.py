@@ -17,8 +17,7 @@ SHOWN_REQUEST_CHARS = 1_500
 def root_card(session: Session) -> Card:
     starter, decider = session.people[session.starter], session.people[session.decider]
     if session.options.mode == "bind":
-        text = line("{name} is setting this channel's project.", name=starter)
-        return Card(key=ROOT, sections=(section(text),))
+        return Card(key=ROOT, sections=(section(spans(session.request)),))
     who = _(
         "Asked by {asker}. Decider: {decider}.", asker=session.agent or starter, decider=decider
     )
@@ -49,10 +48,10 @@ def status_card(session: Session) -> Card:
 def thread_help() -> tuple[Line, ...]:
     return (
         line("Answer: `1a 2bc`, `1a because …`, `2: your own words`, `3 not sure`."),
-        line("Anyone: `explain N`, `ask N @person`, `with @people`, `status`, `retry`, `resume`."),
+        line("Anyone: `explain N`, `status`, `retry`."),
         line(
             "The decider: `accept`, `close`, `skip N`, `overrule 1b`, `undo`, `enough`, `stop`, "
-            "`decider @person`, `correct: …`."
+            "`resume`, `ask N @person`, `with @people`, `decider @person`, `correct: …`."
         ),
         line("Once finished: `amend D-003`, `export FORMAT`, `send NAME`, `forget`."),
     )

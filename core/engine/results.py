@@ -10,17 +10,18 @@ from core.analyses.precedents import ComparePrecedents
 from core.analyses.prose import ReadProse
 from core.artifacts.contract import Decision
 from core.cards import Button, link, spans
-from core.effects import Bind, Effect, HandOff, Think
-from core.events import Done, Failed, Gathered, Mishap, Superseded, Thought
-from core.flows import opening, precedents
+from core.effects import Bind, CatchUp, Effect, HandOff, Purge, Recover, Think
+from core.engine import forgetting, restoring
+from core.events import Done, Failed, Gathered, Mishap, Recovered, Superseded, Thought
+from core.flows import ending, opening, precedents
 from core.flows.glossary import learn
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
-from core.rounds import escalation, prose
+from core.rounds import clock, escalation, prose
 from core.session import Failure, Session
 
 
-def take(session: Session, result: Thought | Gathered | Done | Failed) -> None:
+def take(session: Session, result: Thought | Gathered | Done | Recovered | Failed) -> None:
     effect = session.pending.pop(result.effect, None)
     if effect is None:
         return
@@ -29,6 +30,8 @@ def take(session: Session, result: Thought | Gathered | Done | Failed) -> None:
             _fail(session, effect, result.cause)
         case Gathered():
             opening.take_gathered(session, result)
+        case Recovered():
+            restoring.adopt(session, result.artifact)
         case Done():
             _done(session, effect, result.detail)
         case Thought() if effect.id == session.progress.gate.head_start:
@@ -118,6 +121,10 @@ def _fail(session: Session, effect: Effect, cause: str) -> None:
     if isinstance(effect, Bind):
         session.status = "closed"
         session.say(spans(f"⚠ {cause}"), line("The channel's project is as it was."))
+    elif isinstance(effect, CatchUp):
+        clock.put_off(session, cause)
+    elif isinstance(effect, HandOff) and not ending.is_current(session, effect):
+        session.say(spans(f"⚠ {cause}"))
     elif not (
         isinstance(effect, Think)
         and flow_in_charge(session).does_without(session, analysis_of(effect))
@@ -128,8 +135,14 @@ def _fail(session: Session, effect: Effect, cause: str) -> None:
 def _done(session: Session, effect: Effect, detail: str) -> None:
     if isinstance(effect, HandOff):
         session.handed_off[effect.id] = detail
-        sent = line("Sent to {name}.", name=effect.destination)
+        sent = line("Sent to {name}.", name=effect.repository or effect.destination)
         session.say(sent + spans(detail and " ", detail and link(detail, detail)))
+    elif isinstance(effect, CatchUp):
+        clock.pass_deadline(session)
+    elif isinstance(effect, Recover):
+        restoring.go_on(session)
+    elif isinstance(effect, Purge):
+        forgetting.finish(session)
     elif isinstance(effect, Bind):
         session.status = "closed"
         session.say(line("This channel's project is set."), *map(spans, detail.splitlines()))

@@ -29,6 +29,7 @@ from core.events import Said
 from core.flows.base import Flow
 from core.flows.modes import main_flow
 from core.locales import _, line
+from core.options import GITHUB, Destination
 from core.session import Session
 from core.words import clip
 
@@ -43,14 +44,13 @@ class Ending(Flow):
         artifact = session.artifact = flow.completed(session, build_artifact(session))
         session.status = "finished"
         session.cancel()
+        for key, failure in list(session.failures.items()):
+            if isinstance(failure.effect, HandOff):
+                session.drop(key)
         # Copies of other sessions' decisions would outlive a `forget` there.
         cited = {*session.progress.relied_on, *session.progress.challenged}
         session.material.earlier = tuple(o for o in session.material.earlier if o.name in cited)
-        name, version = f"clarify-{artifact.slug}", artifact.data.version
-        files = (
-            File(name=f"{name}.json", path=f".{name}.json", content=artifact.to_json()),
-            File(name=f"{name}.md", path=f".{name}.md", content=export(artifact, "markdown")),
-        )
+        version = artifact.data.version
         closing = flow.closing(session)
         next_step = _next(session, artifact, recommend=not closing)
         session.show(
@@ -58,7 +58,7 @@ class Ending(Flow):
                 key=_key(artifact),
                 title=_("Clarified") if version == 1 else _("Clarified, version {n}", n=version),
                 sections=(*_summary(artifact), *closing, next_step),
-                files=(*files, *flow.documents(session, artifact)),
+                files=files_of(session, artifact),
             )
         )
         for decision in artifact.data.decisions:
@@ -76,6 +76,15 @@ class Ending(Flow):
                 )
 
 
+def files_of(session: Session, artifact: Artifact) -> tuple[File, ...]:
+    name = f"clarify-{artifact.slug}"
+    return (
+        File(name=f"{name}.json", path=f".{name}.json", content=artifact.to_json()),
+        File(name=f"{name}.md", path=f".{name}.md", content=export(artifact, "markdown")),
+        *main_flow(session).documents(session, artifact),
+    )
+
+
 def export_as(session: Session, said: Said, command: Command) -> None:
     assert session.artifact is not None
     if command.rest not in FORMATS:
@@ -85,20 +94,36 @@ def export_as(session: Session, said: Said, command: Command) -> None:
     name = f"clarify-{session.artifact.slug}{FORMATS[command.rest]}"
     file = File(name=name, path=name, content=export(session.artifact, command.rest))
     caption = section(line("The record as {format}.", format=command.rest))
-    session.show(Card(sections=(caption,), files=(file,)))
+    session.reply(said.person, Card(sections=(caption,), files=(file,)))
 
 
 def hand_off(session: Session, said: Said, command: Command) -> None:
+    """`send owner/repo` names a repository outright; `send github` means the session's own."""
     assert session.artifact is not None
-    effect_id = f"handoff-{command.rest}-v{session.artifact.data.version}"
-    if command.rest not in ("github", *(to.name for to in session.options.destinations)):
+    version, known = session.artifact.data.version, session.options.destinations
+    named = (to for to in known if command.rest in (to.name, to.repository.casefold()))
+    if (to := next(named, None)) is None and ("/" in command.rest or command.rest == GITHUB):
+        to = Destination(
+            name=GITHUB, description="", repository=command.rest if "/" in command.rest else ""
+        )
+    if to is None:
         session.tell(said.person, line("No destination is called {name}.", name=command.rest))
+        return
+    effect_id = f"handoff-{to.name if to in known else command.rest}-v{version}"
+    if said.card not in ("", _key(session.artifact)):
+        session.tell(said.person, line("That is an earlier version. Use the newest card."))
     elif effect_id in session.handed_off:
         where = session.handed_off[effect_id] or command.rest
         session.tell(said.person, line("That has been sent already: {where}", where=where))
     elif effect_id not in session.pending:
         session.drop(effect_id)
-        session.start(HandOff(id=effect_id, destination=command.rest))
+        session.start(
+            HandOff(id=effect_id, destination=to.name, repository=to.repository, version=version)
+        )
+
+
+def is_current(session: Session, effect: HandOff) -> bool:
+    return session.artifact is not None and effect.version == session.artifact.data.version
 
 
 def decision_line(decision: Decision) -> Line:
@@ -175,7 +200,7 @@ def _next(session: Session, artifact: Artifact, *, recommend: bool) -> Section:
     lines = [line("Next step: `{step}`", step=artifact.data.next_step)]
     controls: list[Control] = []
     for to in destinations:
-        label = _("Send to {name}", name=to.name)
+        label = _("Send to {name}", name=to.repository or to.name)
         controls.append(Button(label=label, says=f"send {to.name}", primary=to.name == route))
         if to.name == route:
             lines.append(

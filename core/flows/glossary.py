@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from core.channel import Term
+from core.channel import MOST_TERMS, Term
 from core.effects import Learn
 from core.locales import line
 from core.session import Session
@@ -26,7 +26,7 @@ def learn(session: Session, terms: Iterable[Term]) -> None:
         if term.phrase.strip() and fold(term.phrase) in said
         if their_words.intersection(content_words(term.means))
         if (fold(term.phrase), fold(term.means)) not in known
-    )
+    )[: max(0, MOST_TERMS - len(session.material.glossary))]
     if not new:
         return
     redefined = {fold(term.phrase) for term in new}

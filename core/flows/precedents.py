@@ -29,7 +29,8 @@ def take_bearing(session: Session, analysis: ComparePrecedents, reply: Bearing) 
     progress = session.progress
     earlier = {old.name: old for old in session.material.earlier}
     for found in reply.contradictions:
-        if found.earlier not in progress.challenged and found.instead.strip():
+        # One may have been forgotten since the model was asked.
+        if found.earlier in earlier.keys() - progress.challenged and found.instead.strip():
             progress.challenged.append(found.earlier)
             own = progress.decision(found.decision)
             question = _keep_or_supersede(
@@ -37,7 +38,7 @@ def take_bearing(session: Session, analysis: ComparePrecedents, reply: Bearing) 
             )
             progress.queue.insert(0, Candidate(question=question, required=True))
     seen = {*progress.relied_on, *progress.challenged}
-    if new := [name for name in dict.fromkeys(reply.relied_on) if name not in seen]:
+    if new := [name for name in dict.fromkeys(reply.relied_on) if name in earlier.keys() - seen]:
         progress.relied_on += new
         session.say(
             line("Already decided here, so I will not ask again:"),

@@ -41,7 +41,7 @@ def add_sheet(
         asked.card = key
     round_.numbers += [new for new in numbers if new not in round_.numbers]
     round_.sheets.append(Sheet(key=key, title=title, numbers=numbers, intro=intro))
-    round_.deadline = session.now + session.options.deadline
+    round_.deadline = session.options.deadline_from(session.now)
     show_round(session)
 
 

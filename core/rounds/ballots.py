@@ -50,11 +50,11 @@ def take(
     session: Session, ballots: Mapping[int, Ballot], *, show: bool, overrule: bool = False
 ) -> None:
     """Cast one person's ballots on the open round and, with `show`, say what was understood."""
-    understood, doubts = [], []
+    understood, doubts, refusals = [], [], []
     for number, ballot in ballots.items():
         asked = session.asked[number]
         if refusal := _refusal(session, asked, ballot):
-            session.tell(session.person(ballot.person), refusal)
+            refusals.append(refusal)
             continue
         if ballot.chooses and (overrule or _rules_on(session, asked, ballot.person)):
             asked.outcome, asked.state = ruling(asked, ballot), "open"
@@ -69,12 +69,15 @@ def take(
             hint = line("Somebody else can rule: `ask {number} @person`.", number=number)
             session.tell(session.person(ballot.person), hint)
         understood.append(echo(asked, ballot))
+    if refusals:
+        session.tell(session.person(next(iter(ballots.values())).person), *refusals)
     if show and understood:
         # "Nothing is left open" would mislead where questions come one at a time.
         lone = sum(asked.live for asked in current(session)) == 1
         card = note(line("Understood:"), *understood, () if lone else where_things_stand(session))
         voter = session.person(next(iter(ballots.values())).person)
-        session.show(card.but(only_for=voter) if is_blind(session) and not overrule else card)
+        secret = is_blind(session) and not overrule
+        session.reply(voter, card.but(only_for=voter, confidential=True) if secret else card)
     escalate(session, doubts)
 
 
@@ -94,6 +97,14 @@ def take_edit(session: Session, said: Said) -> None:
         elif not ballot and asked.ballots.get(said.person.id) in before:
             changes[asked.number] = ballot_of(said)
     take(session, changes, show=False)
+
+
+def take_deletion(session: Session, message: str) -> None:
+    for asked in current(session):
+        theirs = [ballot for ballot in asked.ballots.values() if ballot.message == message]
+        if theirs and asked.state == "open" and not (asked.outcome and is_vote(session)):
+            gone = Ballot(person=theirs[0].person, at=theirs[0].at, message=message)
+            take(session, {asked.number: gone}, show=False)
 
 
 def settles(session: Session, asked: Asked, person: str) -> bool:

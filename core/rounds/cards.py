@@ -15,6 +15,7 @@ from core.cards import (
     bold,
     code,
     italic,
+    moment,
     section,
     spans,
 )
@@ -225,8 +226,8 @@ def _turnout(session: Session) -> Iterator[Line]:
             voted=len(voted),
             name=session.people[session.decider],
         )
-    yield line(
-        "The vote closes after {time} at the latest.", time=duration(session.options.deadline)
-    )
+    assert session.round is not None
+    closes = moment(session.round.deadline, session.options.time_zone)
+    yield line("The vote closes by {time}.", time=closes)
     if session.options.blind:
         yield line("The tally stays hidden until then.")

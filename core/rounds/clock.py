@@ -1,12 +1,15 @@
 """What time does to a session: notices, reminders, deadlines and expiry."""
 
 from core.cards import note
+from core.effects import CatchUp, Recover
 from core.locales import line
 from core.options import DAY
 from core.rounds.asking import withdraw
 from core.rounds.counting import count
 from core.rounds.standing import answerable, is_vote, on_the_ballot, waited_for
 from core.session import Session
+
+REREAD_SECONDS = 300
 
 
 def notify(session: Session) -> None:
@@ -27,7 +30,7 @@ def next_alarm(session: Session) -> float | None:
     if not session.unfinished:
         return None
     alarms = [session.idle_until]
-    if session.status == "active" and session.round:
+    if _clock_runs(session) and session.round:
         alarms += _reminders(session).values()
         if _has_deadline(session):
             alarms.append(session.round.deadline)
@@ -35,16 +38,34 @@ def next_alarm(session: Session) -> float | None:
 
 
 def tick(session: Session) -> None:
-    if session.unfinished and session.now >= session.idle_until:
+    if session.is_doing(Recover) and session.now >= session.idle_until:
+        session.active_at = session.now
+    elif session.unfinished and session.now >= session.idle_until:
         _expire(session)
-    elif session.status == "active" and session.round:
+    elif _clock_runs(session) and session.round:
         if _has_deadline(session) and session.now >= session.round.deadline:
-            _pass_deadline(session)
+            # Discord does not send a bot what was typed while it was away.
+            if session.place.platform == "discord":
+                session.start(CatchUp())
+            else:
+                pass_deadline(session)
             return
         due = [person for person, at in _reminders(session).items() if at <= session.now]
         session.round.reminded += due
         waiting = waited_for(session)
         _ping(session, {person: waiting[person] for person in due}, reminder=True)
+
+
+def put_off(session: Session, cause: str) -> None:
+    """The thread could not be read, so the vote cannot be counted yet."""
+    if session.round:
+        session.round.deadline = max(session.round.deadline, session.now + REREAD_SECONDS)
+        notice = line("I count the vote once I can read the thread. {why}", why=cause)
+        session.show(note(notice).but(key=f"unread{session.round.numbers[0]}"))
+
+
+def _clock_runs(session: Session) -> bool:
+    return session.status == "active" and not session.is_doing(CatchUp, Recover)
 
 
 def _has_deadline(session: Session) -> bool:
@@ -56,7 +77,7 @@ def _reminders(session: Session) -> dict[str, float]:
     assert session.round is not None
     waiting = waited_for(session).keys() - set(session.round.reminded)
     return {
-        person: at + session.options.deadline / 2
+        person: (at + session.options.deadline_from(at)) / 2
         for person, at in session.round.notified.items()
         if person in waiting
     }
@@ -73,8 +94,9 @@ def _ping(session: Session, waiting: dict[str, list[int]], *, reminder: bool) ->
     session.show(note(text).but(notify=tuple(map(session.person, sorted(waiting)))))
 
 
-def _pass_deadline(session: Session) -> None:
-    assert session.round is not None
+def pass_deadline(session: Session) -> None:
+    if session.status != "active" or not session.round or session.now < session.round.deadline:
+        return
     for asked in answerable(session):
         if asked.held_for:
             name, asked.held_for = session.people[asked.held_for], ""
@@ -101,8 +123,7 @@ def _pass_deadline(session: Session) -> None:
 
 def _expire(session: Session) -> None:
     withdraw(session)
-    for effect in session.outstanding():
-        session.drop(effect.id)
+    session.drop_all()
     days = session.options.idle_limit / DAY
     if session.artifact:
         session.status, session.checkpoint = "finished", None

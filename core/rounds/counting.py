@@ -67,6 +67,8 @@ def _ask_again(session: Session, questions: list[Asked], *, vote: bool) -> None:
 
 
 def _thin(session: Session, asked: Asked) -> bool:
+    if session.round and session.round.restored:
+        return True
     turnout = sum(map(asked.heard_from, session.participants))
     return not asked.choices or 2 * turnout < len(session.participants)
 

@@ -6,26 +6,37 @@ from core.analyses.prose import Reading, ReadProse
 from core.cards import Button, Card, note, section, spans
 from core.events import Said
 from core.locales import _, line
+from core.people import Person
 from core.questions import Asked, Ballot
 from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
 from core.rounds.standing import answerable, current, is_blind, is_vote
 from core.session import Session
 
 
-def read(session: Session, said: Said) -> None:
+def read(session: Session, said: Said, *, expected: bool) -> None:
+    if not session.serve(said.person):
+        return
     session.think(
         ReadProse(
             briefing=briefing_for(session).only("request", "glossary", "decided"),
             questions={asked.number: asked.question for asked in answerable(session)},
             message=ballot_of(said).but(text=said.text, from_prose=True),
-        )
+            expected=expected,
+        ),
+        by=said.person.id,
     )
 
 
 def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
     still_open = {asked.number: asked for asked in answerable(session)}
+    writer = session.person(analysis.message.person)
+    if session.heard.get(analysis.message.message, 0) > analysis.message.at:
+        # It has been edited or deleted since.
+        return
     for number in set(reply.explain) & still_open.keys():
-        explain(session, still_open[number])
+        # A guest's remark is never kept where there is a project.
+        spoke = any(remark.author == writer.name for remark in session.material.discussion)
+        explain(session, still_open[number], writer, guest=not spoke)
     ballots = {
         answer.number: analysis.message.but(
             picks=tuple(sorted(set(answer.letters))),
@@ -36,6 +47,8 @@ def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
         if answer.number in still_open
     }
     if not (ballots and session.round):
+        if analysis.expected and not reply.explain:
+            session.tell(writer, line("I took no answer from that."), where_things_stand(session))
         return
     if any(ballot.picks for ballot in ballots.values()) and _would_close(session, ballots):
         session.retire(session.round.reading_card)
@@ -49,8 +62,9 @@ def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
                 Button(label=_("No"), says="no"),
             ),
         )
-        voter = session.person(analysis.message.person) if is_blind(session) else None
-        session.round.reading_card = session.show(question.but(only_for=voter))
+        if is_blind(session):
+            question = question.but(only_for=writer, confidential=True)
+        session.round.reading_card = session.show(question)
     else:
         take(session, ballots, show=True)
 
@@ -67,7 +81,8 @@ def confirm_reading(session: Session, *, right: bool) -> None:
     if right:
         take(session, ballots, show=True)
     else:
-        session.say(line("Then I have taken nothing from it."), where_things_stand(session))
+        card = note(line("Then I have taken nothing from it."), where_things_stand(session))
+        session.reply(session.person(next(iter(ballots.values())).person), card)
 
 
 def drop_reading(session: Session) -> None:
@@ -76,14 +91,18 @@ def drop_reading(session: Session) -> None:
         session.round.reading = ()
 
 
-def explain(session: Session, asked: Asked) -> None:
+def explain(session: Session, asked: Asked, person: Person, *, guest: bool) -> None:
     briefing = briefing_for(session).but(asked=())
-    session.think(Explain(briefing=briefing, number=asked.number, question=asked.question))
+    if guest:
+        briefing = briefing.only(*(tag for tag in briefing.sections if tag != "project"))
+    if session.serve(person):
+        analysis = Explain(briefing=briefing, number=asked.number, question=asked.question)
+        session.think(analysis, by=person.id)
 
 
 def take_explanation(session: Session, analysis: Explain, reply: Explanation) -> None:
     title = _("About question {number}", number=analysis.number)
-    session.show(Card(title=title, sections=(section(spans(reply.explanation)),)))
+    session.show(Card(title=title, sections=(section(spans(reply.explanation)),), passing=True))
 
 
 def _quoted(analysis: ReadProse, words: str) -> str:

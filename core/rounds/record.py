@@ -10,11 +10,11 @@ from core.session import Checkpoint, Session
 from core.voting import Choice, tally
 
 
-def close_if_settled(session: Session) -> list[Answer]:
+def close_if_settled(session: Session) -> list[Answer] | None:
     """End the round and return its answers, unless a question is still open."""
     questions = [asked for asked in current(session) if asked.live]
     if session.round is None or any(asked.unsettled for asked in questions):
-        return []
+        return None
     progress = session.progress
     session.checkpoint = Checkpoint(round=session.round, progress=progress.model_copy(deep=True))
     answers = []

@@ -1,9 +1,11 @@
 """The commands that act on the open round."""
 
+from core.cards import note
 from core.commands import Command
 from core.events import Said
 from core.limits import VOTERS
 from core.locales import line
+from core.permissions import may
 from core.questions import Asked, Outcome
 from core.rounds import prose
 from core.rounds.ballots import ballot_of, settles, take, where_things_stand
@@ -52,13 +54,12 @@ def accept(session: Session, said: Said, command: Command) -> None:
         if asked.unsettled and (asked.question.authority or not asked.question.recommended)
     ]
     if left:
-        session.say(
-            line(
-                "`accept` does not answer {numbers}: please reply like `{example}`.",
-                numbers=numbers_of(left),
-                example=example_reply(left),
-            )
+        hint = line(
+            "`accept` does not answer {numbers}: please reply like `{example}`.",
+            numbers=numbers_of(left),
+            example=example_reply(left),
         )
+        session.reply(said.person, note(hint))
     elif decides and is_vote(session) and on_the_ballot(session):
         nobody_else = not (session.options.vote or session.participants) and all(
             set(asked.ballots) == {person} for asked in questions
@@ -94,7 +95,7 @@ def skip(session: Session, said: Said, command: Command) -> None:
 
 def explain(session: Session, said: Said, command: Command) -> None:
     for asked in _named(session, said, command):
-        prose.explain(session, asked)
+        prose.explain(session, asked, said.person, guest=not may(session, said, "use the project"))
 
 
 def hold(session: Session, said: Said, command: Command) -> None:
@@ -106,16 +107,9 @@ def hold(session: Session, said: Said, command: Command) -> None:
         return
     expert = said.mentions[0]
     for asked in _named(session, said, command):
-        if asked.outcome and said.person.id != session.decider:
-            session.tell(said.person, line("Question {number} is settled.", number=asked.number))
-        elif said.person.id != session.decider and (
-            expert.id == said.person.id or asked.state == "ruling" or asked.question.authority
-        ):
-            decider = session.people[session.decider]
-            session.tell(said.person, line("Only the decider, {name}, can do that.", name=decider))
-        elif session.round:
+        if session.round:
             asked.held_for, asked.outcome, asked.state = expert.id, None, "open"
-            session.round.deadline = session.now + session.options.deadline
+            session.round.deadline = session.options.deadline_from(session.now)
             session.say(
                 line(
                     "Question {number} is held for {name}. "
@@ -155,7 +149,7 @@ def call_vote(session: Session, said: Said, command: Command) -> None:
     session.options = session.options.but(vote=True)
     session.participants = sorted({*session.participants, *(p.id for p in said.mentions)})
     if session.round and is_vote(session) and not was_vote:
-        session.round.deadline = session.now + session.options.deadline
+        session.round.deadline = session.options.deadline_from(session.now)
         for asked in current(session):
             # The decider's answers so far become ballots like anybody's.
             if asked.outcome and not (asked.outcome.excluded or asked.held_for):
@@ -172,12 +166,13 @@ def _has_chosen(asked: Asked, person: str) -> bool:
 
 
 def _named(session: Session, said: Said, command: Command) -> list[Asked]:
-    found = []
+    found, unknown = [], []
     for number in dict.fromkeys(command.numbers):
         asked = latest_form(session, session.asked[number]) if number in session.asked else None
         if asked and asked.live and session.round and asked.number in session.round.numbers:
             found.append(asked)
         else:
-            unknown = line("Question {number} is not in this round.", number=number)
-            session.tell(said.person, unknown, where_things_stand(session))
+            unknown.append(line("Question {number} is not in this round.", number=number))
+    if unknown:
+        session.tell(said.person, *unknown[:3], where_things_stand(session))
     return found

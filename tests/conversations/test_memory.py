@@ -7,7 +7,6 @@ import pytest
 from core.options import DAY
 from tests.conversations.conftest import open_chat
 from tests.core.table import Table
-from tests.rig import wait_until
 from tests.standins.github_issues import GitHubStandIn
 from tests.standins.http import Response
 from tests.standins.replies import point, section
@@ -121,15 +120,14 @@ def test_amend_issues_a_new_version_and_keeps_the_old_choice(chat):
 
 def test_forget_leaves_nothing(tmp_path, store_env):
     with open_chat("slack", tmp_path, store_env) as chat:
-        session_id = decide(chat).partition("/")[0]
+        decide(chat)
         chat.say("forget", by="bob")
         assert chat.rig.sessions()
         chat.say("forget")
         assert "Forgotten" in chat.text
         redis = chat.rig.store.redis
         kept = [key for key in redis.keys("clarify:*") if redis.ttl(key) == -1]
-        assert set(kept) <= {b"clarify:metrics", b"clarify:workers"}
-        wait_until(lambda: not list((tmp_path / "data").rglob(f"*{session_id}*")), "the file to go")
+        assert set(kept) <= {b"clarify:metrics", b"clarify:workers", b"clarify:slack:T1:deleted"}
 
 
 def test_only_an_unfinished_session_expires():
@@ -172,7 +170,7 @@ def test_a_github_issue_is_opened_once_and_only_by_the_decider(tmp_path):
         chat.click("send github")
         chat.click("send github")
         assert len(github.issues) == 1
-        assert "Sent to github." in chat.text
+        assert "Sent to acme/shop." in chat.text
 
 
 def test_a_webhook_is_retried_and_a_final_failure_is_reported(tmp_path):

@@ -247,6 +247,8 @@ def test_stop_keeps_everything_and_resume_shows_what_is_open(table):
     table.say("2a 3a")
     assert "stopped" in table.last
     table.say("resume", by="bob")
+    assert table.session.status == "stopped"
+    table.say("resume")
     assert "Reply like 2a 3a" in table.text
     table.say("2a 3a")
     assert table.choices == ["Beta", "Postgres", "At once"]

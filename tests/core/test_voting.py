@@ -166,7 +166,7 @@ def test_the_first_votes_voters_are_waited_for_later(table):
 def test_asking_the_team_turns_the_deciders_answers_into_ballots(table):
     table.start(REQUEST)
     cast(table, ann="1a")
-    table.say("with @bob @cy", by="bob")
+    table.say("with @bob @cy")
     cast(table, bob="1b 2a 3a", cy="1b 2a 3a")
     assert table.choices[0] == "Beta"
     assert [v.person for v in table.decisions[0].dissent] == ["ann"]

@@ -6,15 +6,28 @@ from functools import partial
 
 from redis import RedisError
 
-from core.effects import Bind, Effect, Gather, HandOff, Learn, Supersede, Think
+from core.effects import (
+    Bind,
+    CatchUp,
+    Effect,
+    Gather,
+    HandOff,
+    Learn,
+    Purge,
+    Recover,
+    Supersede,
+    Think,
+)
 from core.events import Done, Event, Failed, Superseded
 from core.limits import InputError
 from core.locales import _, speaking
 from core.session import Session
 from workers import inbox
 from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.jobs.catch_up import catch_up
 from workers.jobs.gather import bind, gather
 from workers.jobs.handoff import hand_off
+from workers.jobs.records import purge, recover
 from workers.jobs.think import think
 from workers.metrics import Tallies
 from workers.models.base import ModelError
@@ -67,6 +80,12 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, tallies: Tallie
             return bind(runtime, session, effect)
         case HandOff():
             return hand_off(runtime, session, effect)
+        case Recover():
+            return recover(runtime, session, effect)
+        case Purge():
+            purge(runtime, session)
+        case CatchUp():
+            catch_up(runtime, session)
         case Learn(terms=terms):
             runtime.store.change_channel(session.place, lambda channel: channel.define(*terms))
         case Supersede():

@@ -4,16 +4,16 @@ from core.effects import HandOff
 from core.events import Done
 from core.limits import InputError
 from core.locales import _
+from core.options import GITHUB
 from core.session import Session
 from workers.jobs.patience import patiently
 from workers.runtime import Runtime
 
-GITHUB = "github"
-
 
 def hand_off(runtime: Runtime, session: Session, effect: HandOff) -> Done:
     artifact, settings, store = session.artifact, runtime.settings, runtime.store
-    assert artifact is not None
+    if artifact is None or artifact.data.version != effect.version:
+        raise InputError(_("Version {n} was replaced before it could be sent.", n=effect.version))
     key = f"{session.id}-v{artifact.data.version}"
     if webhook := {hook.name: hook for hook in settings.clarify_webhooks}.get(effect.destination):
         from workers.handoff.webhook import send_webhook
@@ -22,8 +22,7 @@ def hand_off(runtime: Runtime, session: Session, effect: HandOff) -> Done:
         return Done(effect=effect.id)
     if effect.destination != GITHUB:
         raise InputError(_("No destination is called {name}.", name=effect.destination))
-    if not (repository := store.channel(session.place).binding.repository):
-        raise InputError(_("This channel has no repository. Bind one with --project owner/repo."))
+    repository = _repository(runtime, session, effect)
 
     def open_once() -> str:
         from workers.handoff.github import open_issue
@@ -32,3 +31,18 @@ def hand_off(runtime: Runtime, session: Session, effect: HandOff) -> Done:
         return open_issue(settings, repository, artifact, key=key, unsure=unsure)
 
     return Done(effect=effect.id, detail=patiently(open_once))
+
+
+def _repository(runtime: Runtime, session: Session, effect: HandOff) -> str:
+    """The session's own, or the channel's if the decider has spelled its name out."""
+    own = (to.repository for to in session.options.destinations)
+    if effect.repository and effect.repository in own:
+        return effect.repository
+    bound = runtime.store.channel(session.place).binding.repository
+    if not bound:
+        raise InputError(_("This channel has no repository. Bind one with --project owner/repo."))
+    if bound.casefold() != effect.repository:
+        raise InputError(
+            _("This channel's repository is now {name}. To file it there: send {name}", name=bound)
+        )
+    return bound

@@ -19,6 +19,7 @@ from core.flows.interview import cards, design, learning, rounds, scoring, spec,
 from core.flows.interview.state import InterviewProgress
 from core.flows.interview.wording import percent
 from core.locales import _, line
+from core.permissions import permit
 from core.questions import Answer
 from core.rounds.asking import withdraw
 from core.session import Session
@@ -114,12 +115,9 @@ class InterviewFlow(MainFlow):
     def heard(self, session: Session, said: Said) -> bool:
         if session.status != "finished" or not asks_for_more(said.text):
             return False
-        if said.person.id == session.decider:
+        if permit(session, said, "steer"):
             state = _reopen(session)
             state.phase, state.wants_more = "rounds", True
-        else:
-            decider = session.people[session.decider]
-            session.tell(said.person, line("Only the decider, {name}, can do that.", name=decider))
         return True
 
     def amended(self, session: Session, decision: Decision) -> None:

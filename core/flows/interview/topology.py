@@ -23,7 +23,7 @@ OFFER = "components"
 _EDIT = re.compile(
     r"(?:(?P<defer>defer|推迟)|(?P<merge>merge|合并))\s*"
     r"(?P<numbers>(?:\d{1,3}(?!\d)(?:[\s,，、&+和]|and)*)+)"
-    r"|(?:add|添加)\s*[:：]\s*(?P<name>.+)",
+    r"|(?:add|添加)\s*+[:：]\s*+(?P<name>.+)",
     re.IGNORECASE,
 )
 

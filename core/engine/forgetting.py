@@ -1,0 +1,107 @@
+"""`forget`: deleting a session, and whatever the channel's other sessions hold of it."""
+
+from core.artifacts.contract import Decision
+from core.cards import Card
+from core.commands import Command
+from core.effects import Effect, Purge, Think
+from core.events import Said
+from core.flows import ending
+from core.locales import _, line
+from core.progress import Progress
+from core.questions import Question
+from core.rounds.asking import withdraw
+from core.session import Session
+
+
+def begin(session: Session, said: Said, command: Command) -> None:
+    """The session outlives its record until the others have dropped their copies."""
+    withdraw(session)
+    session.drop_all()
+    for key in list(session.cards):
+        session.retire(key)
+    session.status, session.artifact, session.shelved = "stopped", None, []
+    session.start(Purge())
+
+
+def finish(session: Session) -> None:
+    session.status = "closed"
+    session.say(
+        line("Forgotten: this session and its decisions are deleted."),
+        line("Posted messages stay."),
+    )
+
+
+def drop_copies(session: Session, other: str) -> None:
+    """Whatever quotes another session's decision stands beside its name, `SESSION/D-001`."""
+    mark, material = f"{other}/", session.material
+    material.earlier = tuple(old for old in material.earlier if mark not in old.name)
+    material.guidance = tuple(old for old in material.guidance if other not in repr(old))
+    for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
+        if progress:
+            _drop_from_progress(progress, other)
+    for asked in session.asked.values():
+        if mark in asked.question.tag:
+            asked.question = Question(area=_("A forgotten decision"), text="")
+            asked.state, asked.outcome = "withdrawn", None
+            asked.ballots, asked.earlier_ballots = {}, []
+    if session.artifact:
+        data = session.artifact.data
+        kept = data.but(
+            relied_on=tuple(old for old in data.relied_on if mark not in old.name),
+            decisions=tuple(_unquoted(made, mark) for made in data.decisions),
+        )
+        session.artifact = session.artifact.but(data=kept)
+    session.pending = {key: _unbriefed(effect, mark) for key, effect in session.pending.items()}
+    session.shelved = [_unbriefed(effect, mark) for effect in session.shelved]
+    for key, failure in session.failures.items():
+        session.failures[key] = failure.but(effect=_unbriefed(failure.effect, mark))
+    for card in list(session.cards.values()):
+        session.show(_without(session, card, mark))
+
+
+def _drop_from_progress(progress: Progress, other: str) -> None:
+    mark = f"{other}/"
+    progress.relied_on = [name for name in progress.relied_on if mark not in name]
+    progress.challenged = [name for name in progress.challenged if mark not in name]
+    progress.queue = [waiting for waiting in progress.queue if mark not in waiting.question.tag]
+    progress.decisions = [_unquoted(made, mark) for made in progress.decisions]
+    if progress.brainstorm and other in repr(progress.brainstorm.earlier):
+        earlier = progress.brainstorm.earlier
+        progress.brainstorm.earlier = earlier and earlier.but(artifact=None)
+
+
+def _unquoted(made: Decision, mark: str) -> Decision:
+    """What this team chose is its own, even where it chose to keep the other's decision."""
+    if mark in made.question:
+        own = tuple(vote for vote in made.votes if vote.choice == made.choice)
+        made = made.but(question="", options=(), rejected=(), votes=own)
+    links = ("supersedes", "superseded_by")
+    return made.but(**{link: "" for link in links if mark in getattr(made, link)})
+
+
+def _unbriefed(effect: Effect, mark: str) -> Effect:
+    if not isinstance(effect, Think) or "briefing" not in effect.inputs:
+        return effect
+    briefing = effect.inputs["briefing"]
+    sections = {
+        tag: "\n".join(entry for entry in text.split("\n") if mark not in entry)
+        for tag, text in briefing["sections"].items()
+    }
+    return effect.but(inputs=effect.inputs | {"briefing": briefing | {"sections": sections}})
+
+
+def _without(session: Session, card: Card, mark: str) -> Card:
+    """A question goes whole, with its options; a listed decision is one line."""
+    sections = []
+    for part in card.sections:
+        quoting = [row for row in part.lines if any(mark in span.text for span in row)]
+        if any(row[0].text.startswith("•") for row in quoting):
+            sections.append(part.but(lines=tuple(row for row in part.lines if row not in quoting)))
+        else:
+            sections.append(part.but(lines=(line("A forgotten decision"),)) if quoting else part)
+    files = card.files
+    if any(mark in file.content for file in files):
+        files = tuple(file.but(content="") for file in files)
+        if card.key not in session.receipts and session.artifact and session.status == "finished":
+            files = ending.files_of(session, session.artifact)
+    return card.but(sections=tuple(sections), files=files)
