@@ -1,6 +1,5 @@
 """Typed lines and paths, translated for the desk."""
 
-import mimetypes
 import re
 import time
 import uuid
@@ -14,7 +13,7 @@ from tzlocal import get_localzone_name
 
 from bot.origin import Origin
 from bot.terminal.paths import file_at, is_spelled_out, path_of, words_of
-from core.context.documents import DOCUMENT_SUFFIXES
+from core.context.documents import DOCUMENT_SUFFIXES, PICTURE_SUFFIXES
 from core.limits import InputError
 from core.people import Attachment, Person, Place
 from workers.store.keys import digest
@@ -87,5 +86,5 @@ def _is_shown(word: str) -> bool:
     """Words about `README.md` do not hand it over. Dragging it in does, and so does a picture."""
     if not (path := file_at(word)):
         return False
-    picture = (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
+    picture = path.suffix.lower() in PICTURE_SUFFIXES
     return _is_document(word) and (is_spelled_out(word) or picture)

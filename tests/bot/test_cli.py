@@ -217,4 +217,4 @@ def test_forget_on_a_later_day_deletes_the_files(clarify):
 def test_help_imports_nothing_heavy(clarify):
     imports = clarify.as_process("--help", PYTHONPROFILEIMPORTTIME="1").stderr
     assert "typer" in imports
-    assert not [name for name in ("workers", "redis", "prompt_toolkit") if name in imports]
+    assert not [name for name in ("pydantic", "redis", "prompt_toolkit") if name in imports]

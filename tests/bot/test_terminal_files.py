@@ -103,3 +103,11 @@ def test_forget_leaves_another_sessions_files(tmp_path):
         assert len(chat.files()) == 4
         chat.say("forget")
         assert chat.files() == theirs
+
+
+def test_sheets_pages_and_pictures_are_taken_too(home):
+    names = ["a.csv", "b.xlsx", "c.html", "d.PNG"]
+    for name in names:
+        (home / name).touch()
+    assert read(" ".join(names), home) == ("", names)
+    assert read("fix this d.PNG", home) == ("fix this d.PNG", ["d.PNG"])
