@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from core.artifacts.contract import Artifact
+from core.artifacts.plain import plain_json
 from core.cards import File, Section, section, spans
 from core.flows.brainstorm.context import context_of
 from core.flows.brainstorm.earlier import folder_slug
@@ -66,4 +67,4 @@ def verdict(artifact: Artifact, outcome: Outcome) -> Section:
 
 
 def _json(value: dict[str, Any]) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    return plain_json(json.dumps(value, indent=2, ensure_ascii=False)) + "\n"

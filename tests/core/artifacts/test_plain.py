@@ -79,7 +79,7 @@ def test_cards_are_inert(first, second):
     assert_inert(screen.getvalue())
 
 
-@pytest.mark.parametrize("mode", ["--deep"])
+@pytest.mark.parametrize("mode", ["--deep", "--brainstorm"])
 def test_the_documents_of_a_whole_session_are_inert(mode):
     table = Table().start(f"{mode} a habit tracker {WORST}", by=WORST)
     for _ in range(20):
