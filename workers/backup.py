@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from core.channel import Channel
-from core.events import Event, Restored, Started
+from core.events import Event, Forgotten, Restored, Started
 from core.limits import InputError
 from core.people import Place
 from core.session import Session
@@ -34,6 +34,7 @@ from workers.store.formats import (
 _INBOXES = keys.session("*:*:*", "inbox")
 # Ids become parts of keys and of folder names.
 _ID = re.compile(r"[\w.-]+")
+_SESSION_ID = re.compile(r"\b[0-9a-f]{12}\b")
 
 
 class SavedSession(NamedTuple):
@@ -263,11 +264,20 @@ def _restore_session(
         if ours > theirs and not (overwrite and saved.session):
             outcome.kept.append(_name(saved))
             return
+        missing += _forgotten_since(store, saved)
         _put(store, saved, _announced(saved, missing))
     outcome.copied["session"] += 1
     if missing and saved.place.platform == "terminal" and runtime.settings.redis_url is None:
         # No sweeper works the terminal's sessions, and one with no document cannot be resumed.
         inbox.fold(runtime, ref)
+
+
+def _forgotten_since(store: Store, saved: SavedSession) -> list[Event]:
+    """The copy may still quote sessions that have been deleted."""
+    text = " ".join(part.model_dump_json() for part in (saved.session, *saved.events) if part)
+    named = sorted(set(_SESSION_ID.findall(text)))
+    scope = saved.place.scope
+    return [Forgotten(session=each) for each in named if store.was_deleted(f"{scope}:{each}")]
 
 
 def _announced(saved: SavedSession, events: list[Event]) -> list[Event]:

@@ -149,7 +149,7 @@ def test_what_has_changed_since_is_kept_unless_told_otherwise(working, here, fil
     assert contents(env) == old
     with working(env) as chat:
         chat.start("--search rollout")
-        assert "No decision" in "\n".join(chat.private("ann"))
+        assert "Rollout: Staff" in chat.private("ann")[-1], "the posted result stands"
 
 
 def test_a_thread_stays_with_its_newest_session(working, here, there, file, redis_server):

@@ -118,3 +118,21 @@ def test_a_backup_names_what_it_cannot_read_and_keeps_the_last_good_copy(site, s
     restore(site.settings, site.file, overwrite=True)
     with site.open() as shop:
         assert shop.session.asked if mended else shop.redis.get(key) == stored
+
+
+def test_a_restored_session_drops_what_it_held_of_a_forgotten_one(site):
+    with site.open() as shop:
+        shop.say("1: the quokka team\n2a 3a")
+        shop.work()
+        shop.start("show failed payments on the dashboard")
+        shop.work()
+        other = shop.session
+    assert "quokka" in other.model_dump_json()
+    back_up(site.settings, site.file)
+    with site.open() as shop:
+        shop.say("forget")
+        shop.work()
+    assert restore(site.settings, site.file, overwrite=True).copied["session"] == 1
+    with site.open() as shop:
+        inbox.fold(shop.runtime, other.ref)
+        assert "quokka" not in shop.store.load(other.ref).model_dump_json()

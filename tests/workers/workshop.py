@@ -49,6 +49,9 @@ class Courier:
         self._suffer("apologise")
         self.apologies.append(text)
 
+    def posted_result(self, address, key):
+        return None
+
     def close(self):
         pass
 
