@@ -45,7 +45,7 @@ def serve(settings: Settings, role: Role) -> None:
         raise InputError(
             f"`clarify {role}` needs REDIS_URL. For a trial without Redis, use `clarify run`."
         )
-    configure_logs(settings.clarify_log_level)
+    configure_logs(settings.clarify_log_level, settings)
     with closing(Runtime(settings, open_store(settings))) as runtime:
         if not runtime.platforms and role != "worker":
             raise InputError("Set SLACK_BOT_TOKEN or DISCORD_TOKEN; `clarify setup` shows how.")

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def launch(settings: Settings, *, http: bool) -> None:
-    configure_logs(settings.clarify_log_level)
+    configure_logs(settings.clarify_log_level, settings)
     shared = settings.redis_url is not None
     with closing(Runtime(settings, open_store(settings) if shared else _scratch())) as runtime:
         if not shared:
