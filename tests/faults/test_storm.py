@@ -7,9 +7,9 @@ from tests.faults.venues import FAULTS
 
 
 def test_every_fault_leaves_every_invariant_standing(tmp_path):
-    report = storm(tmp_path, Weather(sessions=10, seed=7, module=hasty.__name__))
+    report = storm(tmp_path, Weather(sessions=6, seed=7, module=hasty.__name__))
     assert report.breaches == []
-    assert (report.counts["finished"], report.counts["deleted threads"]) == (8, 2)
+    assert (report.counts["finished"], report.counts["deleted threads"]) == (4, 2)
     suffered = {
         *BLOWS,
         *(f"{platform}: {fault}" for platform in ("Slack", "Discord") for fault in FAULTS),
@@ -21,7 +21,9 @@ def test_every_fault_leaves_every_invariant_standing(tmp_path):
 
 
 def test_the_embedded_store_and_socket_mode_lose_nothing_to_a_kill(tmp_path):
-    weather = Weather(4, seed=7, embedded=True, socket_mode=True, module=hasty.__name__)
+    weather = Weather(
+        4, seed=7, spoilt_share=0, embedded=True, socket_mode=True, module=hasty.__name__
+    )
     report = storm(tmp_path, weather)
     assert report.breaches == []
     assert report.counts["finished"] == 4

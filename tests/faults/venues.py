@@ -29,6 +29,8 @@ class Dice:
 
     def roll(self, *, early=False):
         """With `early`, a fault that has yet to occur is certain to."""
+        if not self.share:
+            return None
         with self._lock:
             count = self.dealt.total()
             if self._chance.random() >= self.share and not (early and count < len(self._faults)):
