@@ -3,11 +3,11 @@
 import time
 from contextlib import ExitStack
 
-from bot.desk import Desk
+from bot.desk.front import Desk
 from tests.standins.model import ModelStandIn
+from workers.base.settings import Settings
 from workers.pool import Pool
 from workers.runtime import Runtime
-from workers.settings import Settings
 from workers.store import keys
 from workers.store.connect import open_store
 

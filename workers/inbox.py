@@ -10,11 +10,11 @@ from redis import WatchError
 from redis.client import Pipeline
 
 from core import engine
-from core.effects import Bind, Effect, Gather, HandOff, Think
-from core.events import Event, Mishap, Started, Tick
-from core.foresight import likely_outcomes
+from core.engine.foresight import likely_outcomes
 from core.rounds.clock import next_alarm
-from core.session import Session
+from core.state.effects import Bind, Effect, Gather, HandOff, Think
+from core.state.events import Event, Mishap, Started, Tick
+from core.state.session import Session
 from workers.runtime import Runtime
 from workers.store import indexes, keys
 from workers.store.documents import Store, opened, read_into

@@ -3,11 +3,11 @@
 import threading
 from typing import TYPE_CHECKING
 
-from core.people import Platform
+from core.base.people import Platform
+from workers.base.settings import Settings
 from workers.delivery.base import Courier
 from workers.models.base import Model
 from workers.models.factory import open_model
-from workers.settings import Settings
 from workers.store.documents import Store
 
 if TYPE_CHECKING:

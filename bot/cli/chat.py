@@ -61,7 +61,7 @@ def chat(
     # By default the collector takes a seventh of the start, walking what the imports build.
     gc.set_threshold(100_000)
     from bot.terminal.arguments import invocation_of
-    from workers.settings import load_settings
+    from workers.base.settings import load_settings
 
     with plain_errors():
         modes = {"gate": gate, "quick": quick, "brainstorm": brainstorm, "deep": deep}

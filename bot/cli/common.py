@@ -11,8 +11,8 @@ import typer
 from typer.core import TyperGroup
 
 from bot.terminal.paths import path_of
-from core.artifacts.plain import plain
-from core.limits import InputError
+from core.base.limits import InputError
+from core.base.plain import plain
 
 AS_PATH: dict[str, Any] = {"parser": lambda given: path_of(str(given)), "metavar": "PATH"}
 """For an option or argument, so that it takes a `~` or quotes that no shell has dealt with."""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from bot.cli.common import AS_PATH, EnvFile, echo, plain_errors
-from core.artifacts.plain import plain_json
-from core.limits import InputError
+from core.base.limits import InputError
+from core.base.plain import plain_json
 
 if TYPE_CHECKING:
     from bot.eval.gate import GateEvaluation
@@ -53,7 +53,7 @@ def gate(
     from bot.eval.models import open_respondent
     from bot.eval.rows import GateRow, Sampling, read_rows
     from bot.eval.running import Runner
-    from workers.settings import load_settings
+    from workers.base.settings import load_settings
 
     with _exits():
         sampling = Sampling(seed, offset, limit)
@@ -99,8 +99,8 @@ def interview(
     from bot.eval.models import open_respondent
     from bot.eval.rows import InterviewRow, Sampling, read_rows
     from bot.eval.running import Runner
-    from core.options import Options
-    from workers.settings import load_settings
+    from core.state.options import Options
+    from workers.base.settings import load_settings
 
     with _exits():
         sampling, every_row = Sampling(seed, offset, limit), read_rows(file, InterviewRow)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.common import AS_PATH, plain_errors
-from core.limits import InputError
+from core.base.limits import InputError
 
 
 def export(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.common import EnvFile, ModelName, argument_text, plain_errors
-from core.artifacts.plain import plain_json
+from core.base.plain import plain_json
 
 
 def gate(
@@ -15,10 +15,10 @@ def gate(
     env_file: EnvFile = None,
 ) -> None:
     """Print the gate's verdict on a request, as JSON."""
-    from workers.metrics import Tallies
+    from workers.base.settings import load_settings
     from workers.models.factory import open_model
-    from workers.settings import load_settings
-    from workers.verdict import check_request, judge
+    from workers.models.verdict import check_request, judge
+    from workers.monitoring.metrics import Tallies
 
     with plain_errors():
         request, settings = argument_text(text), load_settings(env_file, model)

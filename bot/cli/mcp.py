@@ -16,7 +16,7 @@ def mcp(
 ) -> None:
     """Let coding agents ask the team, over MCP. All but the gate needs REDIS_URL."""
     from bot.mcp.launch import launch
-    from workers.settings import load_settings
+    from workers.base.settings import load_settings
 
     with plain_errors():
         launch(load_settings(env_file, model), http=http)

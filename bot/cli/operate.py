@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from bot.cli.common import AS_PATH, EnvFile, ModelName, echo, plain_errors
-from core.artifacts.plain import plain
-from core.limits import InputError
+from core.base.limits import InputError
+from core.base.plain import plain
 
 if TYPE_CHECKING:
-    from workers.backup import Outcome
-    from workers.settings import Settings
+    from workers.backup.copying import Outcome
+    from workers.base.settings import Settings
 
 BackupFile = Annotated[Path, typer.Argument(**AS_PATH)]
 
@@ -32,7 +32,7 @@ def setup(
     env_file: EnvFile = None,
 ) -> None:
     """Show how to create the Slack app or invite the Discord bot."""
-    from workers.settings import load_settings
+    from workers.base.settings import load_settings
 
     with plain_errors():
         if platform == "discord" and url:
@@ -54,8 +54,8 @@ def setup(
 
 def doctor(model: ModelName = None, env_file: EnvFile = None) -> None:
     """Check Redis, the workers, the model and the platforms. Makes one small model call."""
-    from bot.doctor import examine
-    from workers.settings import load_settings
+    from bot.cli.doctor import examine
+    from workers.base.settings import load_settings
 
     failed = False
     with plain_errors():
@@ -68,8 +68,8 @@ def doctor(model: ModelName = None, env_file: EnvFile = None) -> None:
 
 def backup(file: BackupFile, env_file: EnvFile = None) -> None:
     """Write every session and channel to a file."""
-    from workers.backup import back_up
-    from workers.settings import load_settings
+    from workers.backup.copying import back_up
+    from workers.base.settings import load_settings
 
     with plain_errors():
         settings = load_settings(env_file)
@@ -90,8 +90,8 @@ def restore(
     env_file: EnvFile = None,
 ) -> None:
     """Add a backup's sessions and channels to the store."""
-    from workers.backup import restore as restore_backup
-    from workers.settings import load_settings
+    from workers.backup.copying import restore as restore_backup
+    from workers.base.settings import load_settings
 
     with plain_errors():
         settings = load_settings(env_file)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from bot.cli.common import EnvFile, ModelName, plain_errors
 
 if TYPE_CHECKING:
-    from bot.server import Role
+    from bot.hosting.server import Role
 
 
 def run(model: ModelName = None, env_file: EnvFile = None) -> None:
@@ -30,8 +30,8 @@ def worker(model: ModelName = None, env_file: EnvFile = None) -> None:
 
 
 def _serve(role: "Role", env_file: Path | None, model: str | None) -> None:
-    from bot.server import serve
-    from workers.settings import load_settings
+    from bot.cli.roles import serve
+    from workers.base.settings import load_settings
 
     with plain_errors():
         serve(load_settings(env_file, model), role)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from redis import RedisError
 
 from workers import inbox
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.base.errors import TryLaterError, UndeliverableError
 from workers.jobs.catch_up import catch_up
 from workers.runtime import Runtime
 from workers.store import keys

@@ -10,8 +10,8 @@ from typing import Any, cast
 import aiohttp
 import discord
 
-from bot.origin import Message, Origin
-from core.people import Attachment, Person, Place
+from bot.desk.origin import Message, Origin
+from core.base.people import Attachment, Person, Place
 from workers.delivery.discord import markup, words
 from workers.delivery.discord.missed import NOBODY
 from workers.delivery.discord.posting import DIRECT_WORKSPACE, reply_handle

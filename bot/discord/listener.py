@@ -12,10 +12,10 @@ import discord
 from discord import app_commands
 from redis import RedisError
 
+from bot.desk.origin import Origin, Reply
 from bot.discord import inbound, permissions, replies
 from bot.discord.backlog import Backlog
-from bot.origin import Origin, Reply
-from core.cards import Card, note
+from core.cards.parts import Card, note
 from core.locales import _, language_of, line, speaking
 from workers.delivery.discord import render
 from workers.delivery.discord.access import Access
@@ -26,7 +26,7 @@ from workers.runtime import Runtime
 from workers.store import reply_tokens
 
 if TYPE_CHECKING:
-    from bot.desk import Desk
+    from bot.desk.front import Desk
 
 COMMAND = "clarify"
 MESSAGE_COMMAND = "Clarify this"

@@ -9,10 +9,10 @@ from typing import Any
 import discord
 from discord import ui
 
+from bot.desk.origin import Form, Reply
 from bot.discord.inbound import FILES_FIELD, TEXT_FIELD
-from bot.origin import Form, Reply
-from core.cards import Card, note, spans
-from core.limits import ATTACHMENTS
+from core.base.limits import ATTACHMENTS
+from core.cards.parts import Card, note, spans
 from core.locales import _
 from workers.delivery.discord import limits, render
 from workers.delivery.discord.render import Json, Part

@@ -12,14 +12,14 @@ from starlette.routing import Route
 
 from bot.discord.listener import Listener
 from bot.discord.setup import INTENT_FIX, Application, look_up
-from core.limits import InputError
-from workers.delivery.base import TryLaterError
+from core.base.limits import InputError
+from workers.base.errors import TryLaterError
+from workers.base.settings import Settings
 from workers.delivery.discord.rest import BAD_TOKEN, proxy_for, token_of
 from workers.runtime import Runtime
-from workers.settings import Settings
 
 if TYPE_CHECKING:
-    from bot.desk import Desk
+    from bot.desk.front import Desk
 
 _LONGEST_PAUSE_SECONDS = 60
 

@@ -9,12 +9,12 @@ import discord
 from discord.http import Route
 
 from bot.discord import permissions
-from core.limits import InputError
-from workers.delivery.base import TryLaterError
+from core.base.limits import InputError
+from workers.base.errors import TryLaterError
+from workers.base.settings import Settings
 from workers.delivery.discord.access import Access
 from workers.delivery.discord.render import Json
 from workers.delivery.discord.rest import BAD_TOKEN, Rest, token_of
-from workers.settings import Settings
 
 INTENT_FIX = "In the developer portal, choose Bot and switch on Message Content Intent."
 

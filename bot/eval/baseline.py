@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from core.analyses.base import Analysis, tagged
-from core.options import Options
-from core.values import Value
+from core.base.values import Value
+from core.state.options import Options
 
 ROUND_SIZE = Options().round_size
 

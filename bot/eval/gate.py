@@ -8,10 +8,10 @@ from bot.eval.metrics import Confusion, mean_interval, ratio
 from bot.eval.models import Meter, Respondent, Usage
 from bot.eval.rows import GateRow, Sampling
 from bot.eval.running import Runner
-from core.values import Value
-from workers.consult import consult
+from core.base.values import Value
 from workers.models.base import ModelError
-from workers.verdict import judge
+from workers.models.consult import consult
+from workers.models.verdict import judge
 
 MOST_NEEDLESS_ASKS = 0.5
 

@@ -11,10 +11,10 @@ from bot.eval.models import Meter, Respondent, Usage
 from bot.eval.referees import Judge, Stakeholder
 from bot.eval.rows import Detail, InterviewRow, Sampling
 from bot.eval.running import Runner
-from core.options import Mode, Options
-from core.values import Value
-from workers.consult import consult
+from core.base.values import Value
+from core.state.options import Mode, Options
 from workers.models.base import ModelError
+from workers.models.consult import consult
 
 USUAL_ROUNDS = {"default": 3, "deep": 10, "brainstorm": 6}
 

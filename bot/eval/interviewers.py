@@ -11,19 +11,19 @@ from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion
 from bot.eval.models import Meter, PendingError, Respondent
 from bot.terminal.render import print_card
 from core.analyses.base import analysis_of
-from core.artifacts.plain import plain
-from core.cards import Card
-from core.effects import Effect, Think
+from core.base.people import Person, Place
+from core.base.plain import plain
+from core.cards.parts import Card
 from core.engine import fold
-from core.events import Done, Event, Failed, Said, Started, Thought
 from core.locales import speaking
-from core.options import Options
-from core.people import Person, Place
-from core.questions import Asked
 from core.rounds.standing import answerable
-from core.session import Session
-from workers.consult import consult
+from core.state.effects import Effect, Think
+from core.state.events import Done, Event, Failed, Said, Started, Thought
+from core.state.options import Options
+from core.state.questions import Asked
+from core.state.session import Session
 from workers.models.base import ModelError
+from workers.models.consult import consult
 
 NO_PREFERENCE = "Either way suits me."
 MOST_FORMALITIES = 20

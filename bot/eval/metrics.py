@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import hypot, sqrt
 from statistics import NormalDist, fmean
 
-from core.values import Value
+from core.base.values import Value
 
 Z_95 = NormalDist().inv_cdf(0.975)
 

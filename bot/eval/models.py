@@ -13,11 +13,11 @@ from pydantic import TypeAdapter, ValidationError
 from slugify import slugify
 
 from core.analyses.request import ModelRequest
-from core.values import Value
-from workers.metrics import Tallies
+from core.base.values import Value
+from workers.base.settings import Settings
 from workers.models.base import Completion, Model, ModelError
 from workers.models.factory import open_model
-from workers.settings import Settings
+from workers.monitoring.metrics import Tallies
 
 ENDS_THE_RUN = frozenset({"setup", "bad_key", "retired", "quota"})
 """Failures that every row would share, and that say nothing about the model's questions."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pydantic import Field
 
 from core.analyses.base import Analysis, Miss, ReplyT, tagged
-from core.values import Value
+from core.base.values import Value
 
 
 class _Referee(Analysis[ReplyT]):

@@ -6,7 +6,7 @@ from typing import TypeVar
 from bot.eval.models import Usage
 from bot.eval.rows import Row, Sampling
 from core.artifacts.markdown import escape
-from core.words import clip
+from core.base.words import clip
 
 ScoreT = TypeVar("ScoreT", bound=Usage)
 

@@ -19,8 +19,8 @@ from pydantic import (
     model_validator,
 )
 
-from core.limits import TEXT_CHARS, InputError
-from core.values import Value
+from core.base.limits import TEXT_CHARS, InputError
+from core.base.values import Value
 
 FILE_MIB = 20
 

@@ -15,9 +15,9 @@ from pydantic import (
 )
 
 from core.analyses.proposals import LONGEST_QUESTION
-from core.limits import VOTERS, InputError
-from core.questions import Option, Question
-from core.words import fold
+from core.base.limits import VOTERS, InputError
+from core.base.words import fold
+from core.state.questions import Option, Question
 
 MOST_OPTIONS = 10
 MOST_KEYS = 20

@@ -4,9 +4,9 @@ import logging
 from contextlib import closing
 
 from bot.mcp.tools import build_server
-from workers.logs import configure_logs
+from workers.base.settings import Settings
+from workers.monitoring.logs import configure_logs
 from workers.runtime import Runtime
-from workers.settings import Settings
 from workers.store.connect import open_store
 from workers.store.documents import Store
 
@@ -20,8 +20,8 @@ def launch(settings: Settings, *, http: bool) -> None:
         if not shared:
             log.warning("only the gate works without REDIS_URL")
         if http:
+            from bot.hosting.server import host
             from bot.mcp.service import McpService
-            from bot.server import host
 
             host(runtime, [McpService(runtime, shares_store=shared)], "mcp")
         else:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from core.limits import InputError
-from core.people import Person, Place
-from core.session import Session
+from core.base.limits import InputError
+from core.base.people import Person, Place
+from core.state.session import Session
 from workers.store.documents import Store
 
 _CHANNEL = re.compile(r"slack:T[A-Z0-9]{1,20}:[CGD][A-Z0-9]{1,20}|discord:[0-9]{1,20}:[0-9]{1,20}")

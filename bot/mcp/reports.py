@@ -4,11 +4,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from core.artifacts.contract import Decision, Precedent, Rule, Vote
-from core.cards import ROOT
+from core.base.words import clip
+from core.cards.parts import ROOT
 from core.rounds.standing import answerable, waited_for
-from core.session import Session, Status
-from core.words import clip
+from core.state.artifact import Decision, Precedent, Rule, Vote
+from core.state.session import Session, Status
 
 RESULT_CHARS = 1_000_000
 

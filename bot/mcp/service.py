@@ -10,7 +10,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from bot.mcp.tools import build_server
-from core.limits import InputError
+from core.base.limits import InputError
 from workers.runtime import Runtime
 
 PATH = "/mcp"

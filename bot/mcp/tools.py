@@ -14,28 +14,28 @@ from mcp.types import ToolAnnotations
 from pydantic import Field, ValidationError
 from redis import RedisError
 
+from bot.desk.origin import Message, Origin
+from bot.desk.starting import prepare, start
 from bot.mcp import arguments as given
 from bot.mcp.reach import Reach, person_in
 from bot.mcp.reports import Channels, Matches, OpenChannel, Report
 from bot.mcp.waiting import Gates, Waits
-from bot.origin import Message, Origin
-from bot.starting import prepare, start
 from core.analyses.gate import Verdict
-from core.flags import Invocation, parse_deadline
-from core.limits import InputError
+from core.base.limits import InputError
+from core.base.people import Place
+from core.base.words import clip
 from core.locales import _, language_of, speaking
-from core.options import DAY, HOUR
-from core.people import Place
-from core.questions import Question
-from core.words import clip
+from core.parsing.flags import Invocation, parse_deadline
+from core.state.options import DAY, HOUR
+from core.state.questions import Question
 from workers.jobs.backoff import blockage
-from workers.metrics import Tallies
 from workers.models.base import ModelError
+from workers.models.verdict import check_request, judge
+from workers.monitoring.metrics import Tallies
+from workers.monitoring.vitals import live_workers
 from workers.runtime import Runtime
 from workers.store import decision_log, keys
 from workers.store.documents import Store
-from workers.verdict import check_request, judge
-from workers.vitals import live_workers
 
 INSTRUCTIONS = """\
 Clarify puts questions to a team in Slack or Discord. Run `gate` on a goal to learn whether anything

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from bot.mcp.arguments import LONGEST_WAIT
 from bot.mcp.reports import Report
 from core.analyses.gate import Verdict
-from core.limits import InputError
+from core.base.limits import InputError
 
 POLL_SECONDS = 0.5
 TRUSTED_SECONDS = 1

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from bot.origin import Message, Origin
-from core.people import Person, Place
+from bot.desk.origin import Message, Origin
+from core.base.people import Person, Place
 from workers.delivery.slack import enclosures, markup
 from workers.delivery.slack.api import Identity, Json, SlackApi, is_direct
 from workers.delivery.slack.directory import SLACKBOT, Directory

@@ -14,8 +14,8 @@ from typing import Any
 from aiohttp import ClientError, ClientSession, ClientWebSocketResponse, WSMsgType
 from slack_sdk.proxy_env_variable_loader import load_http_proxy_from_env
 
-from core.limits import InputError
-from workers.delivery.base import TryLaterError
+from core.base.limits import InputError
+from workers.base.errors import TryLaterError
 from workers.delivery.slack.api import Json, sdk_log
 
 _HEARTBEAT_SECONDS = 10

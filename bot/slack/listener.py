@@ -13,20 +13,20 @@ from slack_bolt import Ack, App, BoltContext, BoltRequest, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk import WebClient
 
-from bot.origin import UNSAVED, Form, Reply
+from bot.desk.origin import UNSAVED, Form, Reply
 from bot.slack import modal
 from bot.slack.inbound import Inbound, picked
-from core.cards import Card, note
+from core.cards.parts import Card, note
 from core.locales import line
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.settings import Settings
 from workers.delivery.slack import render
 from workers.delivery.slack.api import BusyError, Json, SlackApi, pages, sdk_log
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.private import Recipient, private_messages, whisper
-from workers.settings import Settings
 
 if TYPE_CHECKING:
-    from bot.desk import Desk
+    from bot.desk.front import Desk
 
 COMMAND = "/clarify"
 SHORTCUT = "clarify_this"

@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from bot.origin import Form
-from core.limits import ATTACHMENTS
+from bot.desk.origin import Form
+from core.base.limits import ATTACHMENTS
 from core.locales import _, language_of, speaking
 from workers.delivery.slack import limits
 from workers.delivery.slack.api import Json

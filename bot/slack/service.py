@@ -17,12 +17,12 @@ from starlette.types import Receive, Scope, Send
 
 from bot.slack import setup
 from bot.slack.listener import Listener
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.settings import Settings
 from workers.delivery.slack.api import Json
-from workers.settings import Settings
 
 if TYPE_CHECKING:
-    from bot.desk import Desk
+    from bot.desk.front import Desk
     from bot.slack.link import Link
 
 _THREADS = 16

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from urllib.parse import quote, urlsplit
 
 from bot.slack.listener import COMMAND, SHORTCUT
-from core.limits import InputError
-from workers.delivery.base import TryLaterError
+from core.base.limits import InputError
+from workers.base.errors import TryLaterError
+from workers.base.settings import Settings
 from workers.delivery.slack.api import Json, RefusedError, SlackApi
-from workers.settings import Settings
 
 PATH = "/slack/events"
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from bot.terminal.inbound import local_zone, mentions_in, person
-from core.flags import Invocation, check_flags, parse_invocation, set_mode
-from core.people import Person
+from core.base.people import Person
+from core.parsing.flags import Invocation, check_flags, parse_invocation, set_mode
 
 
 def invocation_of(

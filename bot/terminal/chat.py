@@ -8,24 +8,24 @@ from pathlib import Path
 
 from rich.console import Console
 
-from bot import channel_desk
-from bot.origin import Message, Origin
-from bot.starting import check_files, check_limits, prepare, start
+from bot.desk import channel
+from bot.desk.origin import Message, Origin
+from bot.desk.starting import check_files, check_limits, prepare, start
 from bot.terminal import inbound
 from bot.terminal.files import delete_files, taken_slugs, write_files
 from bot.terminal.paths import path_of
 from bot.terminal.render import print_card, say
 from bot.terminal.typed import Reader
 from bot.terminal.workflows import mark, with_guidance_on_disk
-from core.artifacts.contract import Artifact
-from core.artifacts.plain import DONE_MARKER
-from core.cards import Card, Receipt, note
+from core.base.limits import InputError
+from core.base.plain import DONE_MARKER
+from core.cards.parts import Card, Receipt, note
 from core.engine.overview import thread_help
-from core.events import Said
-from core.flags import Invocation
-from core.limits import InputError
 from core.locales import _, speaking
-from core.session import Session
+from core.parsing.flags import Invocation
+from core.state.artifact import Artifact
+from core.state.events import Said
+from core.state.session import Session
 from workers import inbox
 from workers.runtime import Runtime
 
@@ -70,7 +70,7 @@ class Terminal:
 
     def answer(self, asked: Invocation) -> None:
         """Run a command that needs no session, such as `list`."""
-        if card := channel_desk.answer(self._runtime, self._origin, Message(asked.text), asked):
+        if card := channel.answer(self._runtime, self._origin, Message(asked.text), asked):
             print_card(self._console, card)
 
     def start(self, asked: Invocation, *, read_project: bool = True) -> None:

@@ -7,10 +7,10 @@ from tempfile import TemporaryFile
 
 from core.artifacts.build import free_slug
 from core.artifacts.exports import read_artifact
-from core.cards import File
+from core.base.limits import InputError
+from core.cards.parts import File
 from core.flows.brainstorm.topic import WORKFLOWS
-from core.limits import InputError
-from core.session import Session
+from core.state.session import Session
 
 
 def check_writable(out: Path) -> None:

@@ -11,11 +11,11 @@ from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone_name
 
-from bot.origin import Origin
+from bot.desk.origin import Origin
 from bot.terminal.paths import file_at, is_spelled_out, path_of, words_of
+from core.base.limits import InputError
+from core.base.people import Attachment, Person, Place
 from core.context.documents import DOCUMENT_SUFFIXES, PICTURE_SUFFIXES
-from core.limits import InputError
-from core.people import Attachment, Person, Place
 from workers.store.keys import digest
 
 FIRST_SPEAKER = "you"

@@ -14,7 +14,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from rich.console import Console
 
 from bot.terminal.typed import Feed
-from core.artifacts.plain import plain
+from core.base.plain import plain
 
 LOOK_SECONDS = 0.5
 

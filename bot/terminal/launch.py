@@ -17,16 +17,16 @@ from bot.terminal.files import check_writable
 from bot.terminal.inbound import place_of
 from bot.terminal.render import say
 from bot.terminal.typed import Reader, open_reader
-from core.commands import parse_command
-from core.flags import Invocation
+from core.base.limits import InputError
+from core.base.words import fold
 from core.flows.interview.flow import asks_for_more
-from core.limits import InputError
-from core.session import Session
-from core.words import fold
+from core.parsing.commands import parse_command
+from core.parsing.flags import Invocation
+from core.state.session import Session
 from workers import inbox
+from workers.base.settings import Settings
 from workers.pool import Pool
 from workers.runtime import Runtime
-from workers.settings import Settings
 from workers.store.connect import open_store
 
 OFFERED = 20

@@ -3,8 +3,8 @@
 from rich.console import Console
 from rich.text import Text
 
-from core.artifacts.plain import plain
-from core.cards import Card, Line, Section, TextBox
+from core.base.plain import plain
+from core.cards.parts import Card, Line, Section, TextBox
 from core.locales import _
 
 _STYLES = {"plain": "", "bold": "bold", "italic": "italic", "code": "cyan"}

@@ -9,8 +9,8 @@ from typing import Protocol
 from rich.console import Console
 
 from bot.terminal.render import say
-from core.limits import TEXT_CHARS, InputError
-from core.words import clip
+from core.base.limits import TEXT_CHARS, InputError
+from core.base.words import clip
 
 
 class Feed(Protocol):

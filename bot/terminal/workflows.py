@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from core.artifacts.contract import Artifact
 from core.artifacts.exports import read_artifact
-from core.events import Started
+from core.base.limits import InputError
+from core.base.slugs import slugify_topic
 from core.flows.brainstorm.earlier import binding, folder_slug
-from core.flows.brainstorm.state import EarlierGuidance
 from core.flows.brainstorm.topic import folder_of, guidance_path, read_request, workflow_id
-from core.limits import InputError
-from core.session import Session
-from core.slugs import slugify_topic
+from core.state.artifact import Artifact
+from core.state.brainstorm import EarlierGuidance
+from core.state.events import Started
+from core.state.session import Session
 
 MARKER = ".active-brainstorming"
 

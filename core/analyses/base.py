@@ -8,8 +8,8 @@ from inspect import cleandoc
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from core.analyses.request import ModelRequest
-from core.effects import Think
-from core.values import Value
+from core.base.values import Value
+from core.state.effects import Think
 
 ReplyT = TypeVar("ReplyT", bound=Value)
 

@@ -5,19 +5,20 @@ from functools import lru_cache
 from itertools import accumulate
 
 from core.analyses.base import tagged
-from core.artifacts.contract import Constraint, Decision
-from core.context.material import Project, Research
-from core.people import Remark
-from core.session import Session
-from core.values import Value
-from core.words import clip, content_words
+from core.base.limits import CAPABILITY_CHARS
+from core.base.people import Remark
+from core.base.values import Value
+from core.base.words import clip, content_words
+from core.state.artifact import Constraint, Decision
+from core.state.material import Project, Research
+from core.state.session import Session
 
 INPUT_BUDGET = 12_000
 """Characters for the request and its documents. Anything longer is summarised first."""
 REQUIREMENTS_BUDGET = 40_000
 """Stated requirements are never shortened: half of one can say the opposite."""
 BUDGETS = {
-    "capabilities": 2_000,
+    "capabilities": CAPABILITY_CHARS,
     "project": 12_000,
     "research": 5_000,
     "glossary": 1_500,

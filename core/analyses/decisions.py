@@ -9,10 +9,10 @@ from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing
 from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, misses_of, passing
 from core.analyses.terms import CorrectedTerms
-from core.artifacts.contract import Topic
-from core.coverage import CHECKLIST, CoverageReport
-from core.questions import Question
-from core.values import Value
+from core.base.values import Value
+from core.state.artifact import Topic
+from core.state.coverage import CHECKLIST, CoverageReport
+from core.state.questions import Question
 
 _WHAT_TO_ASK = f"""
     Walk this checklist, and report which topics are clear, partial or not applicable:

@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from core.analyses.base import Analysis, Bounds, Miss, tagged
-from core.values import Value
-from core.words import clip
+from core.base.values import Value
+from core.base.words import clip
 
 PART_CHARS = 40_000
 

@@ -5,7 +5,7 @@ from pydantic import Field
 from core.analyses.base import Analysis
 from core.analyses.briefing import Briefing
 from core.analyses.decisions import Sizing
-from core.options import Destination
+from core.state.options import Destination
 
 
 class Estimation(Sizing):

@@ -5,9 +5,9 @@ from pydantic import Field
 from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing, fit
 from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, misses_of, wording_misses
-from core.questions import Question
-from core.values import Value
-from core.words import clip, fold
+from core.base.values import Value
+from core.base.words import clip, fold
+from core.state.questions import Question
 
 
 def described(number: int, question: Question) -> str:

@@ -12,9 +12,9 @@ from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing
 from core.analyses.proposals import HOW_TO_ASK, MOST_OPTIONS, ProposedQuestion, repeats
 from core.analyses.terms import CorrectedTerms
-from core.options import Destination
-from core.values import Value
-from core.words import clip, fold, word_count
+from core.base.values import Value
+from core.base.words import clip, fold, word_count
+from core.state.options import Destination
 
 LEAST_CONFIDENCE = 0.60
 MOST_GAPS = 5

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from core.analyses.base import Analysis, Bounds, Miss, tagged
 from core.analyses.request import ModelRequest
-from core.values import Value
+from core.base.values import Value
 
 
 class Transcribed(Value):

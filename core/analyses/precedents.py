@@ -4,7 +4,7 @@ from pydantic import Field
 
 from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing
-from core.values import Value
+from core.base.values import Value
 
 
 class Contradiction(Value):

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from core.analyses.base import Miss
 from core.analyses.briefing import Briefing
-from core.questions import Option, Question
-from core.values import Value
-from core.words import content_words, fold, likeness, word_count
+from core.base.values import Value
+from core.base.words import content_words, fold, likeness, word_count
+from core.state.questions import Option, Question
 
 FEWEST_WORDS = 9
 NEAR_REPEAT = 0.75

@@ -6,9 +6,9 @@ from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import INPUT_BUDGET, Briefing
 from core.analyses.followups import described
 from core.analyses.terms import CorrectedTerms
-from core.questions import Ballot, Question
-from core.values import Value
-from core.words import clip
+from core.base.values import Value
+from core.base.words import clip
+from core.state.questions import Ballot, Question
 
 
 class ReadAnswer(Value):

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from core.values import Value
+from core.base.values import Value
 
 
 class ModelRequest(Value):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from core.channel import Term
-from core.channel_commands import TERM_CHARS
+from core.base.limits import TERM_CHARS
+from core.state.channel import Term
 
 MOST_AT_ONCE = 10
 

@@ -6,7 +6,7 @@ The patterns match `plain` text. Their repeats are possessive, which keeps readi
 import re
 import unicodedata
 
-from core.words import is_invisible, narrow
+from core.base.words import is_invisible, narrow
 
 MARKUP = "*_`"
 _APPROVING = "👍👌🙏🙂😊😀😄🎉🚀💯✅✔☑✓❤🏻🏼🏽🏾🏿"

@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime
 
-from core.artifacts.contract import Artifact, Data, ResearchUse, RoutingDecision, scope_of
+from core.base.slugs import slugify_topic
 from core.locales import _
-from core.session import Session
-from core.slugs import slugify_topic
+from core.state.artifact import Artifact, Data, ResearchUse, RoutingDecision, scope_of
+from core.state.session import Session
 
 SLUG_CHARS = 40
 

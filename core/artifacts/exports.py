@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core.artifacts.contract import FORMAT_VERSION, Artifact
 from core.artifacts.markdown import render
 from core.artifacts.outline import Outline
 from core.artifacts.spreadsheet import to_csv
-from core.limits import InputError
+from core.base.limits import InputError
+from core.base.words import clip
 from core.locales import _, speaking
-from core.words import clip
+from core.state.artifact import FORMAT_VERSION, Artifact
 
 FORMATS = {"markdown": ".md", "madr": ".madr.md", "spec-kit": ".spec.md", "csv": ".csv"}
 """Each format, and the suffix of its file."""

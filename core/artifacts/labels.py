@@ -1,7 +1,7 @@
 """What people read for the artifact's fixed values, in the language being spoken."""
 
-from core.artifacts.contract import Decision, Rule, Topic
 from core.locales import _
+from core.state.artifact import Decision, Rule, Topic
 
 
 def topic_label(topic: Topic) -> str:

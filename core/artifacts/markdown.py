@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from core.artifacts import labels
-from core.artifacts.plain import plain
+from core.base.plain import plain
+from core.base.words import clip
 from core.locales import _
-from core.words import clip
 
 if TYPE_CHECKING:
     from jinja2 import Environment

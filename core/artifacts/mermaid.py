@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from core.artifacts.plain import plain
-from core.values import Value
-from core.words import clip, fold
+from core.base.plain import plain
+from core.base.words import clip, fold
+from core.state.interview import Edge
 
 MOST_NODES = 15
 MOST_EDGES = 30
@@ -15,12 +15,6 @@ LABEL_CHARS = 70
 
 # Mermaid takes any line with "direction TB" in it for a statement, even inside a label.
 _SYNTAX = re.compile(r"[^\w ,.'?/-]|_|(?<=direction) |(?<=-)-|(?<=\.)\.", re.IGNORECASE)
-
-
-class Edge(Value):
-    source: str
-    target: str
-    label: str = ""
 
 
 class _Graph:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from core.artifacts.contract import Alternative, Artifact, Coverage, Data, Decision
 from core.artifacts.labels import topic_label
-from core.words import clip
+from core.base.words import clip
+from core.state.artifact import Alternative, Artifact, Coverage, Data, Decision
 
 _SCENARIO_TOPICS = ("purpose", "interaction")
 

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Callable, Iterable
 
-from core.artifacts.contract import Artifact, Decision, Vote
-from core.artifacts.plain import plain
+from core.base.plain import plain
+from core.state.artifact import Artifact, Decision, Vote
 
 # Spreadsheets skip leading space, and those that split cells at a semicolon or a tab start a new
 # cell there, and at a line's end, whatever the quoting.

@@ -5,12 +5,12 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
-from core import limits
-from core.context.formats import Converted, damaged, too_complex, unread_pictures
-from core.context.material import Document
-from core.limits import InputError
+from core.base import limits
+from core.base.limits import InputError
+from core.base.words import clip
+from core.context.formats import Converted, damaged, too_complex, too_large, unread_pictures
 from core.locales import _
-from core.words import clip
+from core.state.material import Document
 
 CONVERTED_SUFFIXES = (".docx", ".pdf", ".csv", ".tsv", ".xlsx", ".html", ".htm")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".gif")
@@ -73,7 +73,7 @@ def check_kind(name: str) -> None:
 
 
 def read_document(name: str, data: bytes) -> Document:
-    """With no cap on time or memory: for people's files, call `workers.reading`."""
+    """With no cap on time or memory: for people's files, call `workers.sources.parsing`."""
     check_kind(name)
     check_size(name, data)
     try:
@@ -135,7 +135,7 @@ def check_size(name: str, data: bytes) -> None:
     if not data:
         raise InputError(_("{name} is empty.", name=name))
     if len(data) > limits.ATTACHMENT_BYTES:
-        raise limits.too_large(name)
+        raise too_large(name)
 
 
 def _not_blank(name: str, text: str) -> str:

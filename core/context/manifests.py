@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from core.base.words import clip
 from core.context.agent_notes import agent_notes
 from core.context.languages import is_the_product, settle_languages
 from core.context.manifest_formats import READERS, Manifest
 from core.locales import _
-from core.words import clip
 
 MANIFESTS = 60
 STACK_CHARS = 2_500

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
+from core.base.words import clip
 from core.context.manifests import detect_stack, is_manifest
-from core.context.material import Excerpt, Project
 from core.context.relevance import most_relevant
 from core.context.secrecy import is_secret, redact
 from core.context.snapshot import Snapshot
 from core.context.tree import outline
-from core.words import clip
+from core.state.material import Excerpt, Project
 
 __all__ = [
     "COMMITS",

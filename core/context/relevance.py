@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from core.context.material import Excerpt
-from core.words import clip, content_words
+from core.base.words import clip, content_words
+from core.state.material import Excerpt
 
 _USUAL_CHARS = 16_000
 _PASSAGES_PER_FILE = 20

@@ -6,12 +6,12 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
+from core.base.limits import DOCUMENT_CHARS, InputError
+from core.base.words import clip
 from core.context.documents import check_size, cleaned, too_long
-from core.context.material import Citation, Claim, Finding, Research, ResearchConflict
 from core.context.secrecy import redact
-from core.limits import DOCUMENT_CHARS, InputError
 from core.locales import _
-from core.words import clip
+from core.state.material import Citation, Claim, Finding, Research, ResearchConflict
 
 T = TypeVar("T")
 

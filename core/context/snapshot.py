@@ -10,13 +10,13 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from core.context.material import Excerpt
+from core.base.limits import InputError
+from core.base.values import Record
+from core.base.words import clip
 from core.context.relevance import most_relevant, occurrences
 from core.context.secrecy import is_private, is_secret, redact
-from core.limits import InputError
 from core.locales import _
-from core.values import Record
-from core.words import clip
+from core.state.material import Excerpt
 
 LISTED_PATHS = 200
 OPENED_LINES = 200

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection
 
-from core.words import clip
+from core.base.words import clip
 
 TREE_CHARS = 1_500
 _NAMES_PER_FOLDER = 14

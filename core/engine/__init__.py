@@ -2,11 +2,21 @@
 
 from collections.abc import Iterable
 
-from core.cards import ROOT
-from core.effects import Effect, Recover
+from core.base.words import clip
+from core.cards.parts import ROOT
 from core.engine import forgetting, hearing, restoring, results
 from core.engine.overview import root_card
-from core.events import (
+from core.flows import precedents
+from core.flows.brainstorm.topic import read_request
+from core.flows.modes import main_flow
+from core.flows.stages import flow_in_charge
+from core.locales import language_of, speaking
+from core.rounds import clock
+from core.rounds.cards import show_round
+from core.rounds.counting import count_if_complete
+from core.rounds.record import close_if_settled
+from core.state.effects import Effect, Recover
+from core.state.events import (
     Done,
     Event,
     Failed,
@@ -22,17 +32,7 @@ from core.events import (
     Tick,
     Unreachable,
 )
-from core.flows import precedents
-from core.flows.brainstorm.topic import read_request
-from core.flows.modes import main_flow
-from core.flows.stages import flow_in_charge
-from core.locales import language_of, speaking
-from core.rounds import clock
-from core.rounds.cards import show_round
-from core.rounds.counting import count_if_complete
-from core.rounds.record import close_if_settled
-from core.session import Material, Session
-from core.words import clip
+from core.state.session import Material, Session
 
 TITLE_CHARS = 200
 

@@ -1,21 +1,21 @@
 """Replies that answer questions, whether those are open or closed."""
 
 from core.answers import Parsed
-from core.cards import Line, note, spans
-from core.commands import Command
+from core.base.limits import ROUND_SIZE
+from core.cards.parts import Line, note, spans
 from core.engine.lifecycle import rewind
-from core.events import Said
 from core.flows.modes import main_flow
-from core.limits import ROUND_SIZE
 from core.locales import line
-from core.permissions import may
-from core.questions import Asked, Ballot
+from core.parsing.commands import Command
 from core.rounds import ballots
 from core.rounds.prose import awaits_yes_from, drop_reading
 from core.rounds.record import answer_to, revised
 from core.rounds.standing import current
 from core.rounds.steering import shows_reply
-from core.session import Session
+from core.state.events import Said
+from core.state.permissions import may
+from core.state.questions import Asked, Ballot
+from core.state.session import Session
 
 
 def answer(session: Session, said: Said, parsed: Parsed, *, overrule: bool = False) -> None:

@@ -1,16 +1,16 @@
 """`forget`: deleting a session, and whatever the channel's other sessions hold of it."""
 
-from core.artifacts.contract import Decision
-from core.cards import Card
-from core.commands import Command
-from core.effects import Effect, Purge, Think
-from core.events import Said
+from core.cards.parts import Card
 from core.flows import ending
 from core.locales import _, line
-from core.progress import Progress
-from core.questions import Question
+from core.parsing.commands import Command
 from core.rounds.asking import withdraw
-from core.session import Session
+from core.state.artifact import Decision
+from core.state.effects import Effect, Purge, Think
+from core.state.events import Said
+from core.state.progress import Progress
+from core.state.questions import Question
+from core.state.session import Session
 
 
 def begin(session: Session, said: Said, command: Command) -> None:

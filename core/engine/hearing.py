@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.answers import Parsed
-from core.commands import Command, bare, parse_command, peel_commands
-from core.effects import Gather, Purge
+from core.base.limits import ATTACHMENTS, VOTERS
+from core.base.people import Remark
+from core.base.words import clip
 from core.engine import answering, forgetting, lifecycle, restoring
-from core.events import Said
 from core.flows import ending
 from core.flows.modes import main_flow
 from core.flows.stages import flow_in_charge
-from core.limits import ATTACHMENTS, VOTERS
 from core.locales import _, line
-from core.people import Remark
-from core.permissions import Action, may, permit
+from core.parsing.commands import Command, bare, parse_command, peel_commands
 from core.rounds import ballots, prose, steering
 from core.rounds.asking import withdraw_offer
 from core.rounds.standing import answerable, waited_for
-from core.session import Session
-from core.words import clip
+from core.state.effects import Gather, Purge
+from core.state.events import Said
+from core.state.permissions import Action, may, permit
+from core.state.session import Session
 
 REMARKS_KEPT = 200
 REMARK_CHARS = 4_000

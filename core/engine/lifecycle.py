@@ -1,21 +1,21 @@
 """The commands that act on a session as a whole."""
 
 from core.artifacts.build import iso_time
-from core.artifacts.contract import Constraint, Handover
-from core.cards import Button, note
-from core.commands import Command
-from core.effects import HandOff
+from core.base.limits import TEXT_CHARS
+from core.base.words import clip
+from core.cards.parts import Button, note
 from core.engine.overview import status_card, thread_help
-from core.events import Said
 from core.flows.stages import flow_in_charge
-from core.limits import TEXT_CHARS
 from core.locales import _, line
-from core.permissions import may, permit
-from core.progress import Candidate, GateProgress
+from core.parsing.commands import Command
 from core.rounds.asking import add_sheet, withdraw
 from core.rounds.standing import current
-from core.session import Session
-from core.words import clip
+from core.state.artifact import Constraint, Handover
+from core.state.effects import HandOff
+from core.state.events import Said
+from core.state.permissions import may, permit
+from core.state.progress import Candidate, GateProgress
+from core.state.session import Session
 
 MOST_SHEETS = 20
 

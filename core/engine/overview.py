@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from core.cards import ROOT, Card, Line, italic, section, spans
+from core.base.words import clip
+from core.cards.parts import ROOT, Card, Line, italic, section, spans
 from core.flows.ending import decision_line
 from core.flows.modes import main_flow
 from core.locales import _, line
 from core.rounds.ballots import where_things_stand
 from core.rounds.standing import names_of, waited_for
-from core.session import Session
-from core.words import clip
+from core.state.session import Session
 
 SHOWN_REQUEST_CHARS = 1_500
 

@@ -1,11 +1,11 @@
 """A session that is back from a backup decides nothing until it knows what its thread has seen."""
 
-from core.artifacts.contract import Artifact
-from core.effects import Recover
 from core.locales import line
 from core.rounds.asking import withdraw
 from core.rounds.standing import is_vote
-from core.session import Session
+from core.state.artifact import Artifact
+from core.state.effects import Recover
+from core.state.session import Session
 
 KEYS_SKIPPED = 10_000
 """Cards posted after the backup have keys of their own, which no new card may share."""

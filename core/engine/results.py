@@ -8,17 +8,17 @@ from core.analyses.followups import Explain, Reword, RunOff
 from core.analyses.gate import Gate
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.prose import ReadProse
-from core.artifacts.contract import Decision
-from core.cards import Button, link, spans
-from core.effects import Bind, CatchUp, Effect, HandOff, Purge, Recover, Think
+from core.cards.parts import Button, link, spans
 from core.engine import forgetting, restoring
-from core.events import Done, Failed, Gathered, Mishap, Recovered, Superseded, Thought
 from core.flows import ending, opening, precedents
 from core.flows.glossary import learn
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
 from core.rounds import clock, escalation, prose
-from core.session import Failure, Session
+from core.state.artifact import Decision
+from core.state.effects import Bind, CatchUp, Effect, HandOff, Purge, Recover, Think
+from core.state.events import Done, Failed, Gathered, Mishap, Recovered, Superseded, Thought
+from core.state.session import Failure, Session
 
 
 def take(session: Session, result: Thought | Gathered | Done | Recovered | Failed) -> None:

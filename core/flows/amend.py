@@ -5,10 +5,10 @@ from core.flows import precedents
 from core.flows.base import Flow
 from core.flows.modes import main_flow
 from core.locales import _, line
-from core.questions import Answer, Option, Question
 from core.rounds.asking import ask, withdraw
 from core.rounds.record import revised
-from core.session import Session
+from core.state.questions import Answer, Option, Question
+from core.state.session import Session
 
 
 class Amend(Flow):

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from core.analyses.base import Analysis
-from core.artifacts.contract import Artifact, Decision
-from core.cards import File, Section
-from core.events import Said
+from core.cards.parts import File, Section
 from core.locales import line
-from core.questions import Answer
-from core.session import Session
+from core.state.artifact import Artifact, Decision
+from core.state.events import Said
+from core.state.questions import Answer
+from core.state.session import Session
 
 
 class Flow(ABC):

@@ -4,23 +4,23 @@ from collections.abc import Iterable
 from math import ceil
 from typing import Any
 
-from core import coverage
 from core.analyses.base import Analysis
 from core.analyses.briefing import briefing_for
 from core.analyses.decisions import FindDecisions, OpenPoint, Plan, Review, ReviewAnswers
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
-from core.artifacts.contract import Alternative, Decision
+from core.base.words import fold
 from core.flows import precedents
 from core.flows.base import MainFlow
 from core.flows.glossary import learn
 from core.locales import _, line
-from core.progress import Candidate
-from core.questions import Answer, Question
 from core.rounds.asking import ask
 from core.rounds.ballots import where_things_stand
-from core.session import Session
-from core.words import fold
+from core.state import coverage
+from core.state.artifact import Alternative, Decision
+from core.state.progress import Candidate
+from core.state.questions import Answer, Question
+from core.state.session import Session
 
 MOST_FOLLOW_UPS = 2
 """How often answers may add questions. Escalations and contradictions are never capped."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from core.artifacts.build import build_artifact
-from core.artifacts.contract import Artifact, Decision
 from core.artifacts.exports import FORMATS, export
 from core.artifacts.labels import topic_label
-from core.cards import (
+from core.base.words import clip
+from core.cards.parts import (
     Button,
     Card,
     Control,
@@ -22,16 +22,16 @@ from core.cards import (
     section,
     spans,
 )
-from core.commands import Command
-from core.coverage import uncovered
-from core.effects import HandOff, Supersede
-from core.events import Said
 from core.flows.base import Flow
 from core.flows.modes import main_flow
 from core.locales import _, line
-from core.options import GITHUB, Destination
-from core.session import Session
-from core.words import clip
+from core.parsing.commands import Command
+from core.state.artifact import Artifact, Decision
+from core.state.coverage import uncovered
+from core.state.effects import HandOff, Supersede
+from core.state.events import Said
+from core.state.options import GITHUB, Destination
+from core.state.session import Session
 
 LISTED = 15
 

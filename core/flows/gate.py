@@ -6,17 +6,17 @@ from core.analyses.base import Analysis
 from core.analyses.briefing import briefing_for
 from core.analyses.gate import Gap, Gate, GateReply
 from core.analyses.precedents import ComparePrecedents
-from core.cards import Card, TextBox, note, section, spans
+from core.base.words import fold
+from core.cards.parts import Card, TextBox, note, section, spans
 from core.flows import precedents
 from core.flows.base import Flow
 from core.flows.glossary import learn
 from core.flows.modes import main_flow
 from core.locales import _, line
-from core.progress import Candidate
-from core.questions import Answer, Question
 from core.rounds.asking import ask, offer, withdraw
-from core.session import Session
-from core.words import fold
+from core.state.progress import Candidate
+from core.state.questions import Answer, Question
+from core.state.session import Session
 
 MOST_QUESTIONS = 3
 DEFERRED = "deferred"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from core.channel import MOST_TERMS, Term
-from core.effects import Learn
+from core.base.words import content_words, fold
 from core.locales import line
-from core.session import Session
-from core.words import content_words, fold
+from core.state.channel import MOST_TERMS, Term
+from core.state.effects import Learn
+from core.state.session import Session
 
 
 def learn(session: Session, terms: Iterable[Term]) -> None:

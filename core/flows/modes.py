@@ -2,11 +2,11 @@
 
 from core.flows.base import MainFlow
 from core.flows.brainstorm.flow import BrainstormFlow
-from core.flows.brief import GateOnlyFlow, PollFlow, QuickFlow
 from core.flows.decisions import DecisionsFlow
 from core.flows.interview.flow import InterviewFlow
-from core.options import Mode
-from core.session import Session
+from core.flows.single_step import GateOnlyFlow, PollFlow, QuickFlow
+from core.state.options import Mode
+from core.state.session import Session
 
 _FLOWS: dict[Mode, MainFlow] = {
     "default": DecisionsFlow(),

@@ -5,18 +5,17 @@ from math import ceil
 
 from core.analyses.briefing import INPUT_BUDGET, full_input, requirements_told
 from core.analyses.digest import PART_CHARS, Digest, Digested
-from core.analyses.small.form import REQUEST_CHARS
-from core.artifacts.contract import Constraint
-from core.cards import Card, Line, Section, bold, link, section, spans
-from core.context.material import Research
-from core.events import Gathered
+from core.base.limits import DOCUMENT_CHARS, SMALL_MODEL_CHARS
+from core.base.people import Remark
+from core.base.words import clip
+from core.cards.parts import Card, Line, Section, bold, link, section, spans
 from core.flows.base import Flow
-from core.limits import DOCUMENT_CHARS
 from core.locales import _, language_of, line
-from core.people import Remark
 from core.rounds.asking import offer
-from core.session import Session
-from core.words import clip
+from core.state.artifact import Constraint
+from core.state.events import Gathered
+from core.state.material import Research
+from core.state.session import Session
 
 SHOWN_FINDINGS = 8
 SHOWN_OTHERS = 5
@@ -54,10 +53,11 @@ class Opening(Flow):
         self._go_on(session)
 
     def _go_on(self, session: Session) -> None:
-        if session.options.small_model and len(full_input(session)) > REQUEST_CHARS:
+        if session.options.small_model and len(full_input(session)) > SMALL_MODEL_CHARS:
             session.say(
                 line(
-                    "⚠ This small model reads only about {count:,} characters.", count=REQUEST_CHARS
+                    "⚠ This small model reads only about {count:,} characters.",
+                    count=SMALL_MODEL_CHARS,
                 )
             )
         gated = session.options.mode not in ("quick", "poll")

@@ -5,13 +5,13 @@ A flow calls `compare`; what is contradicted then appears in `progress.queue`, t
 
 from core.analyses.briefing import briefing_for
 from core.analyses.precedents import Bearing, ComparePrecedents
-from core.artifacts.contract import Precedent
-from core.cards import Line, link, spans
+from core.cards.parts import Line, link, spans
 from core.locales import _, line
-from core.progress import Candidate
-from core.questions import Answer, Option, Question
 from core.rounds.record import revised
-from core.session import Session
+from core.state.artifact import Precedent
+from core.state.progress import Candidate
+from core.state.questions import Answer, Option, Question
+from core.state.session import Session
 
 TAG = "precedent"
 

@@ -6,8 +6,8 @@ from core.flows.ending import Ending
 from core.flows.gate import GateFlow
 from core.flows.modes import main_flow
 from core.flows.opening import Opening
-from core.progress import Stage
-from core.session import Session
+from core.state.progress import Stage
+from core.state.session import Session
 
 _FLOWS: dict[Stage, Flow] = {
     "opening": Opening(),

@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from string import Formatter
 
-from core.cards import Line, Span
+from core.cards.parts import Line, Span
 
 CATALOGUES = ("zh",)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from core.cards import Button, Card, Control, Section, TextBox, section, spans
+from core.cards.parts import Button, Card, Control, Section, TextBox, section, spans
 from core.locales import _, line
-from core.questions import Asked, Audience, Offer, Question, Round, Sheet
 from core.rounds.cards import show_round
 from core.rounds.standing import current
-from core.session import Session
+from core.state.questions import Asked, Audience, Offer, Question, Round, Sheet
+from core.state.session import Session
 
 
 def ask(

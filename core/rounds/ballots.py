@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 
 from core.answers import Parsed, Slot, parse_answers
-from core.cards import Line, bold, note, spans
-from core.events import Said
-from core.limits import VOTERS
+from core.base.limits import VOTERS
+from core.base.words import clip
+from core.cards.parts import Line, bold, note, spans
 from core.locales import _, line
-from core.questions import Asked, Ballot, Outcome
 from core.rounds.escalation import escalate
 from core.rounds.standing import answerable, current, is_blind, is_vote, latest_form, numbers_of
-from core.session import Session
-from core.voting import tally
-from core.words import clip
+from core.state.events import Said
+from core.state.questions import Asked, Ballot, Outcome
+from core.state.session import Session
+from core.state.voting import tally
 
 
 def parse(session: Session, text: str, about: set[int] | None = None) -> Parsed:

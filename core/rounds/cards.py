@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from core.cards import (
+from core.base.words import clip
+from core.cards.parts import (
     Button,
     Card,
     Control,
@@ -20,8 +21,6 @@ from core.cards import (
     spans,
 )
 from core.locales import _, line
-from core.options import DAY, HOUR
-from core.questions import Asked, Round, Sheet
 from core.rounds.standing import (
     answerable,
     is_vote,
@@ -30,9 +29,9 @@ from core.rounds.standing import (
     on_the_ballot,
     waited_for,
 )
-from core.session import Session
-from core.voting import Tally, tally
-from core.words import clip
+from core.state.questions import Asked, Round, Sheet
+from core.state.session import Session
+from core.state.voting import Tally, tally
 
 BAR_CELLS = 8
 BALLOTS_SHOWN = 6
@@ -41,14 +40,6 @@ BALLOTS_SHOWN = 6
 def bar(share: float) -> str:
     filled = round(share * BAR_CELLS)
     return "█" * filled + "░" * (BAR_CELLS - filled)
-
-
-def duration(seconds: float) -> str:
-    if seconds > DAY and seconds % DAY == 0:
-        return _("{count} days", count=int(seconds // DAY))
-    if seconds % HOUR == 0:
-        return _("{count} h", count=int(seconds // HOUR))
-    return _("{count} min", count=max(1, round(seconds / 60)))
 
 
 def show_round(session: Session, *, closed: bool = False) -> None:

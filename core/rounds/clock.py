@@ -1,13 +1,13 @@
 """What time does to a session: notices, reminders, deadlines and expiry."""
 
-from core.cards import note
-from core.effects import CatchUp, Recover
+from core.cards.parts import note
 from core.locales import line
-from core.options import DAY
 from core.rounds.asking import withdraw
 from core.rounds.counting import count
 from core.rounds.standing import answerable, is_vote, on_the_ballot, waited_for
-from core.session import Session
+from core.state.effects import CatchUp, Recover
+from core.state.options import DAY
+from core.state.session import Session
 
 REREAD_SECONDS = 300
 

@@ -1,13 +1,13 @@
 """Closing the ballot: what the tally settles, and what goes further."""
 
-from core.artifacts.contract import Rule
-from core.limits import ROUND_SIZE
+from core.base.limits import ROUND_SIZE
 from core.locales import _
-from core.questions import Asked, Outcome
 from core.rounds.escalation import call_for_ruling, escalate, run_off
 from core.rounds.standing import is_vote, on_the_ballot
-from core.session import Session
-from core.voting import Tally, tally
+from core.state.artifact import Rule
+from core.state.questions import Asked, Outcome
+from core.state.session import Session
+from core.state.voting import Tally, tally
 
 MOST_CAMPS = ROUND_SIZE
 

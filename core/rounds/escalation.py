@@ -2,13 +2,13 @@
 
 from core.analyses.briefing import briefing_for
 from core.analyses.followups import Reword, Reworded, RunOff, Separators, Split
-from core.cards import section, spans
+from core.cards.parts import section, spans
 from core.locales import _, line
-from core.questions import Asked, Option, Question
 from core.rounds.asking import add_sheet, number
 from core.rounds.standing import numbers_of
-from core.session import Session
-from core.voting import tally
+from core.state.questions import Asked, Option, Question
+from core.state.session import Session
+from core.state.voting import tally
 
 EXCLUDE = "exclude"
 """The value of the option that leaves a point out of the work."""

@@ -3,14 +3,14 @@
 from core.analyses.briefing import briefing_for
 from core.analyses.followups import Explain, Explanation
 from core.analyses.prose import Reading, ReadProse
-from core.cards import Button, Card, note, section, spans
-from core.events import Said
+from core.base.people import Person
+from core.cards.parts import Button, Card, note, section, spans
 from core.locales import _, line
-from core.people import Person
-from core.questions import Asked, Ballot
 from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
 from core.rounds.standing import answerable, current, is_blind, is_vote
-from core.session import Session
+from core.state.events import Said
+from core.state.questions import Asked, Ballot
+from core.state.session import Session
 
 
 def read(session: Session, said: Said, *, expected: bool) -> None:

@@ -1,13 +1,13 @@
 """Turning settled questions into answers for the flow and decisions for the record."""
 
-from core.artifacts.contract import Alternative, Constraint, Decision, Revision, Rule, Vote
 from core.locales import _
-from core.questions import Answer, Asked, Outcome
 from core.rounds.asking import end_round
 from core.rounds.escalation import EXCLUDE
 from core.rounds.standing import current, first_form
-from core.session import Checkpoint, Session
-from core.voting import Choice, tally
+from core.state.artifact import Alternative, Constraint, Decision, Revision, Rule, Vote
+from core.state.questions import Answer, Asked, Outcome
+from core.state.session import Checkpoint, Session
+from core.state.voting import Choice, tally
 
 
 def close_if_settled(session: Session) -> list[Answer] | None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from core.questions import Asked
-from core.session import Session
+from core.state.questions import Asked
+from core.state.session import Session
 
 
 def current(session: Session) -> list[Asked]:

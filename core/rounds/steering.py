@@ -1,12 +1,9 @@
 """The commands that act on the open round."""
 
-from core.cards import note
-from core.commands import Command
-from core.events import Said
-from core.limits import VOTERS
+from core.base.limits import VOTERS
+from core.cards.parts import note
 from core.locales import line
-from core.permissions import may
-from core.questions import Asked, Outcome
+from core.parsing.commands import Command
 from core.rounds import prose
 from core.rounds.ballots import ballot_of, settles, take, where_things_stand
 from core.rounds.cards import example_reply
@@ -19,7 +16,10 @@ from core.rounds.standing import (
     numbers_of,
     on_the_ballot,
 )
-from core.session import Session
+from core.state.events import Said
+from core.state.permissions import may
+from core.state.questions import Asked, Outcome
+from core.state.session import Session
 
 
 def shows_reply(session: Session, said: Said) -> bool:

@@ -6,7 +6,7 @@ import sys
 from statistics import median
 from urllib.parse import quote
 
-from core.cards import Receipt
+from core.cards.parts import Receipt
 from tests.benchmarks.rows import Row
 from tests.core.table import Table
 from workers.store import keys

@@ -14,15 +14,15 @@ from pathlib import Path
 from re import _parser
 
 from core.answers import Slot, parse_answers
-from core.channel import Channel
-from core.channel_commands import edit_glossary, edit_settings, parse_binding
-from core.commands import parse_command, peel_commands
-from core.flags import has_flags, parse_invocation
+from core.base.limits import InputError
+from core.base.people import Person
+from core.base.slugs import slugify_topic
+from core.base.words import content_words
+from core.channels.commands import edit_glossary, edit_settings, parse_binding
 from core.flows.brainstorm.topic import read_request
-from core.limits import InputError
-from core.people import Person
-from core.slugs import slugify_topic
-from core.words import content_words
+from core.parsing.commands import parse_command, peel_commands
+from core.parsing.flags import has_flags, parse_invocation
+from core.state.channel import Channel
 from tests.benchmarks.rows import Row
 
 ROOT = Path(__file__).parents[2]

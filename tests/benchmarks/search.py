@@ -6,8 +6,8 @@ from statistics import median
 
 from redis import Redis
 
-from core.artifacts.contract import Precedent
-from core.people import Place
+from core.base.people import Place
+from core.state.artifact import Precedent
 from tests.benchmarks.rows import Row
 from tests.standins.redis_server import RedisServer
 from workers.store import decision_log

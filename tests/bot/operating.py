@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from bot.cli.main import app
 from tests.rig import wait_until
-from workers.settings import Settings
+from workers.base.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 CLARIFY = (sys.executable, "-m", "bot")

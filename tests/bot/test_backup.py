@@ -7,13 +7,14 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from core.channel import Term
-from core.events import Said, Started
+from core.state.channel import Term
+from core.state.events import Said, Started
 from tests.bot.operating import clarify
 from tests.conversations.conftest import Chat, open_chat
 from tests.peers.slack import SlackPeer
 from tests.rig import Rig, settings_from
-from workers import backup_file, inbox
+from workers import inbox
+from workers.backup import archive
 from workers.runtime import Runtime
 from workers.store.connect import open_store
 
@@ -205,9 +206,9 @@ def test_a_damaged_file_changes_nothing(sample, spoil, cause, there, file):
     ],
 )
 def test_a_bad_last_record_changes_nothing(sample, change, cause, there, file):
-    records = [record for _number, record in backup_file.read(sample)]
+    records = [record for _number, record in archive.read(sample)]
     records[-1]["document"] |= change
-    backup_file.write(file, records)
+    archive.write(file, records)
     result = clarify("restore", file, env=there)
     assert (result.exit_code, cause in result.stderr) == (2, True), result.output
     assert not there["CLARIFY_DATA_DIR"].exists()

@@ -12,7 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.main import app
-from core.artifacts.plain import DONE_MARKER
+from core.base.plain import DONE_MARKER
 from tests.bot.operating import UNSET
 from tests.core.artifacts.test_plain import WORST, assert_inert
 from tests.standins.model import Fault, ModelStandIn

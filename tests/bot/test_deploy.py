@@ -8,9 +8,9 @@ from honcho.environ import parse as read_as_honcho
 
 from bot.cli.main import app
 from tests.bot.operating import ROOT, UNSET
-from workers.exposition import COUNTERS
+from workers.base.settings import Settings, load_settings
+from workers.monitoring.exposition import COUNTERS
 from workers.pool import GRACE_SECONDS
-from workers.settings import Settings, load_settings
 
 EXAMPLE = (ROOT / "deploy/example.env").read_text()
 UNCOMMENTED = re.sub(r"(?m)^#(?=[A-Z])", "", EXAMPLE)

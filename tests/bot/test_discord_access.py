@@ -7,8 +7,8 @@ import discord
 import pytest
 
 from bot.discord import setup
-from core.cards import note, spans
-from core.limits import InputError
+from core.base.limits import InputError
+from core.cards.parts import note, spans
 from tests.bot.test_discord_listener import CONTROLS, listening
 from workers.delivery.base import Address
 from workers.delivery.discord import access

@@ -9,9 +9,9 @@ from simcord.components import walk_components
 from simcord.enums import ChannelType
 from simcord.results import ResponseMessage
 
-from bot.origin import Form, Message
-from core.cards import ROOT, Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
-from core.people import Place
+from bot.desk.origin import Form, Message
+from core.base.people import Place
+from core.cards.parts import ROOT, Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
 from tests.peers.discord import DiscordPeer
 from tests.standins.discord_spec import validate
 from workers.delivery.base import Address

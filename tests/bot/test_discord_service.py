@@ -9,12 +9,12 @@ from simcord import interactions
 
 from bot.discord import permissions, setup
 from bot.discord.service import DiscordService
-from core.cards import note, spans
-from core.limits import InputError
+from core.base.limits import InputError
+from core.cards.parts import note, spans
 from tests.bot.test_discord_listener import RecordingDesk
 from tests.peers.discord import DiscordPeer
 from tests.standins.discord_gateway import gateway_for
-from workers.settings import Settings
+from workers.base.settings import Settings
 
 
 @pytest.fixture(autouse=True)

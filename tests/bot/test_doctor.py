@@ -5,7 +5,7 @@ import json
 import pytest
 from redis import Redis
 
-from bot import doctor
+from bot.cli import doctor
 from tests.bot.operating import ROOT, clarify
 from tests.conftest import need
 from tests.peers.discord import DiscordPeer
@@ -13,7 +13,7 @@ from tests.peers.slack import SlackPeer
 from tests.rig import Rig, settings_from, wait_until
 from tests.standins.model import KEY, Fault, ModelStandIn
 from tests.standins.redis_server import RedisServer
-from workers.vitals import live_workers
+from workers.monitoring.vitals import live_workers
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from bot.eval.gate import balanced_sample
 from bot.eval.rows import FILE_MIB, Detail, GateRow, InterviewRow, Sampling, read_rows
-from core.limits import InputError
+from core.base.limits import InputError
 
 GOOD = '{"request": "Add a café menu", "needs_question": true}'
 

@@ -8,12 +8,12 @@ from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from bot import health
+from bot.hosting import health
 from tests.conversations.conftest import open_chat
 from tests.rig import settings_from, wait_until
 from tests.standins.model import Fault
-from workers import vitals
-from workers.metrics import Tallies
+from workers.monitoring import vitals
+from workers.monitoring.metrics import Tallies
 from workers.pool import full_crew
 from workers.runtime import Runtime
 from workers.store.connect import open_store

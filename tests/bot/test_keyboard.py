@@ -11,7 +11,7 @@ from rich.console import Console
 
 from bot.terminal import keyboard
 from bot.terminal.typed import Pipe
-from core.limits import InputError
+from core.base.limits import InputError
 
 UP, LEFT = "\x1b[A", "\x1b[D"
 

@@ -14,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bot.mcp.service import McpService
 from bot.mcp.tools import build_server
-from core.people import Place
+from core.base.people import Place
 from tests.bot.operating import CLARIFY, ROOT, clarify, environment, running
 from tests.conversations.conftest import Chat
 from tests.peers.discord import DiscordPeer

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.options import DAY, HOUR
+from core.state.options import DAY, HOUR
 from tests.conversations.conftest import open_chat
 from workers.store import documents
 

@@ -122,7 +122,7 @@ def test_logs_are_json_with_the_session_and_no_secrets_or_text(env, model, store
 
 @pytest.fixture
 def _logs_untouched(monkeypatch):
-    monkeypatch.setattr("bot.server.configure_logs", lambda *_: None)
+    monkeypatch.setattr("bot.cli.roles.configure_logs", lambda *_: None)
 
 
 @pytest.mark.usefixtures("_logs_untouched")

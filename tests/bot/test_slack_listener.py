@@ -8,10 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.origin import UNSAVED, Form, Message
+from bot.desk.origin import UNSAVED, Form, Message
 from bot.slack.service import SlackService
-from core.cards import Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
-from core.limits import InputError
+from core.base.limits import InputError
+from core.cards.parts import Button, Card, File, Menu, MenuItem, PersonMenu, note, spans
 from tests.peers.slack import Running, SlackPeer
 from tests.rig import settings_from, wait_until
 from tests.standins.slack_blocks import shown

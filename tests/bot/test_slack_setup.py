@@ -7,7 +7,7 @@ import pytest
 from slack_sdk import WebClient
 
 from bot.slack import setup
-from core.limits import InputError
+from core.base.limits import InputError
 from tests.rig import settings_from
 from tests.standins.slack import METHOD_SCOPES, SlackStandIn
 

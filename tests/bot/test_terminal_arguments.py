@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.terminal import inbound
 from bot.terminal.arguments import with_typed
-from core.flags import Invocation
-from core.limits import InputError
+from core.base.limits import InputError
+from core.parsing.flags import Invocation
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.terminal.inbound import with_files
-from core.limits import InputError
+from core.base.limits import InputError
 from tests.conversations.conftest import open_chat
 
 

@@ -118,7 +118,7 @@ def test_guidance_in_the_folder_is_updated_though_the_store_has_lost_it(terminal
     terminal.start(REQUEST)
     terminal.say("1b 2b 3b")
     accept(terminal, 2)
-    terminal.say("forget")
+    terminal.rig.store.redis.flushall()
 
     terminal.start(REQUEST)
     for reply in ("update", "1b", "2c 3c 4c"):

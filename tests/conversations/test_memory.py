@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core.options import DAY
+from core.state.options import DAY
 from tests.conversations.conftest import open_chat
 from tests.core.table import Table
 from tests.standins.github_issues import GitHubStandIn

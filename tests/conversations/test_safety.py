@@ -3,7 +3,7 @@
 from tests.conversations.conftest import open_chat
 from tests.rig import wait_until
 from tests.standins.github_issues import GitHubStandIn
-from workers.backup import back_up, restore
+from workers.backup.copying import back_up, restore
 
 REQUEST = "add notifications for failed payments"
 

@@ -5,21 +5,21 @@ from collections import defaultdict, deque
 
 from bot.terminal.inbound import mentions_in
 from core.analyses.base import analysis_of
-from core.channel import Defaults
-from core.effects import Gather, Think
+from core.base.people import Person, Place
 from core.engine import fold
-from core.events import Done, Failed, Gathered, Said, Started, Thought, Tick
-from core.flags import parse_invocation
 from core.locales import speaking
-from core.options import Options
-from core.people import Person, Place
+from core.parsing.flags import parse_invocation
 from core.rounds.clock import next_alarm
-from core.session import Session
+from core.state.channel import Defaults
+from core.state.effects import Gather, Think
+from core.state.events import Done, Failed, Gathered, Said, Started, Thought, Tick
+from core.state.options import Options
+from core.state.session import Session
 from tests.standins.model import Call
 from tests.standins.replies import reply_to
-from workers.consult import consult
-from workers.metrics import Tallies
 from workers.models.base import Completion, ModelError
+from workers.models.consult import consult
+from workers.monitoring.metrics import Tallies
 
 
 class ScriptedModel:

@@ -5,16 +5,16 @@ from typing import NamedTuple
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from core.artifacts.contract import Precedent
-from core.cards import Button
-from core.context.material import Document
-from core.effects import Gather
+from core.base.people import Attachment
+from core.cards.parts import Button
 from core.engine import fold
-from core.events import Failed, Gathered
-from core.options import DAY, HOUR, Options
-from core.people import Attachment
 from core.rounds.standing import answerable
-from core.session import Session
+from core.state.artifact import Precedent
+from core.state.effects import Gather
+from core.state.events import Failed, Gathered
+from core.state.material import Document
+from core.state.options import DAY, HOUR, Options
+from core.state.session import Session
 from tests.core.table import Table
 from tests.standins.replies import gap, point, section
 

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from core.analyses.terms import CorrectedTerms
-from core.channel import Channel, Term
-from core.channel_commands import edit_glossary, edit_settings, parse_binding
-from core.commands import parse_command, peel_commands
-from core.flags import has_flags, parse_invocation
+from core.base.limits import InputError
+from core.base.people import Person
+from core.channels.commands import edit_glossary, edit_settings, parse_binding
 from core.flows.brainstorm.topic import read_request
-from core.limits import InputError
-from core.options import DAY
-from core.people import Person
+from core.parsing.commands import parse_command, peel_commands
+from core.parsing.flags import has_flags, parse_invocation
+from core.state.channel import Channel, Term
+from core.state.options import DAY
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 NOW = 1_800_000_000

@@ -2,9 +2,9 @@
 
 import pytest
 
-from core.cards import Receipt
-from core.options import HOUR
-from core.session import PASSING_CARDS, REPLIES
+from core.cards.parts import Receipt
+from core.state.options import HOUR
+from core.state.session import PASSING_CARDS, REPLIES
 
 REQUEST = "add notifications for failed payments"
 

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from core.artifacts.contract import Precedent
-from core.flows.brainstorm.state import EarlierGuidance
-from core.foresight import calls_after, likely_outcomes
-from core.options import Options
+from core.engine.foresight import calls_after, likely_outcomes
 from core.rounds.standing import answerable
+from core.state.artifact import Precedent
+from core.state.brainstorm import EarlierGuidance
+from core.state.options import Options
 from tests.core.table import Table
 from tests.standins import replies_brainstorm as standin
 from tests.standins.replies import gap, section

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.flows.brainstorm.guidance import Guidance, faults
-from core.flows.brainstorm.state import Outcome
 from core.flows.brainstorm.statements import is_tentative
 from core.flows.brainstorm.topic import Request, read_request
+from core.state.brainstorm import Outcome
 from tests.core.table import Table
 from tests.core.test_brainstorm import brainstorm, finish
 

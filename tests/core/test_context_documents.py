@@ -16,11 +16,11 @@ from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from core import limits
+from core.base import limits
+from core.base.limits import InputError
 from core.context.documents import read_document, read_text
-from core.context.material import Citation, Claim, Finding, Research, ResearchConflict
 from core.context.research import read_research
-from core.limits import InputError
+from core.state.material import Citation, Claim, Finding, Research, ResearchConflict
 
 SPEC = "# Café menu\n\nPrices are in € and “rounded” up.\n"
 

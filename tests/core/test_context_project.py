@@ -4,8 +4,8 @@ import pytest
 
 from core.context.documents import read_text
 from core.context.manifests import detect_stack
-from core.context.material import Project
 from core.context.project import is_secret, project_from_files
+from core.state.material import Project
 
 GO_MOD = """module example.com/shop // a comment
 

@@ -1,7 +1,7 @@
 import pytest
 
+from core.base.limits import InputError
 from core.context.snapshot import OPENED_CHARS, Snapshot
-from core.limits import InputError
 
 FILES = {
     "tests/test_hooks.py": "send_alert()\n" * 30,

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from core.flags import parse_deadline, parse_invocation
-from core.limits import InputError
+from core.base.limits import InputError
+from core.parsing.flags import parse_deadline, parse_invocation
 
 BERLIN = ZoneInfo("Europe/Berlin")
 WEDNESDAY = datetime(2026, 12, 23, 10, tzinfo=BERLIN).timestamp()

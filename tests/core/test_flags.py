@@ -1,12 +1,12 @@
 import pytest
 
 from bot.terminal.inbound import mentions_in
-from core.channel import Channel
-from core.channel_commands import edit_settings, parse_binding
-from core.commands import parse_command
-from core.flags import has_flags, parse_invocation
-from core.limits import InputError
-from core.people import Person
+from core.base.limits import InputError
+from core.base.people import Person
+from core.channels.commands import edit_settings, parse_binding
+from core.parsing.commands import parse_command
+from core.parsing.flags import has_flags, parse_invocation
+from core.state.channel import Channel
 
 
 @pytest.mark.parametrize(

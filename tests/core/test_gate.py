@@ -2,10 +2,10 @@
 
 import pytest
 
+from core.base.people import Person, Place
 from core.engine import step
-from core.events import Started
-from core.options import Destination, Options
-from core.people import Person, Place
+from core.state.events import Started
+from core.state.options import Destination, Options
 from tests.standins.replies import gap
 
 REQUEST = "clean up the old customer exports"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from core.artifacts import mermaid
-from core.artifacts.mermaid import Edge
+from core.state.interview import Edge
 from tests.conftest import need
 from tests.core.table import Table
 

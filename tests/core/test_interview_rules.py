@@ -3,15 +3,7 @@
 import pytest
 
 from core.flows.interview import facts, ontology, scoring, targeting
-from core.flows.interview.state import (
-    DIMENSIONS,
-    Component,
-    Entity,
-    Fact,
-    InterviewProgress,
-    Score,
-    Turn,
-)
+from core.state.interview import DIMENSIONS, Component, Entity, Fact, InterviewProgress, Score, Turn
 
 NON_GOAL = Fact(number=1, text="No app", kind="non_goal", decider="Is it installed?")
 

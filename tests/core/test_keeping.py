@@ -1,10 +1,10 @@
 """Deleted messages, messages that come twice, restores, and `forget`."""
 
-from core.artifacts.contract import Precedent
-from core.effects import CatchUp, Recover
-from core.events import Failed, Forgotten, Recovered, Restored, Said
-from core.options import DAY
-from core.people import Person, Place
+from core.base.people import Person, Place
+from core.state.artifact import Precedent
+from core.state.effects import CatchUp, Recover
+from core.state.events import Failed, Forgotten, Recovered, Restored, Said
+from core.state.options import DAY
 from tests.core.table import Table
 
 REQUEST = "add notifications for failed payments"

@@ -2,12 +2,12 @@
 
 import pytest
 
-from core.artifacts.contract import Precedent
-from core.context.material import Finding, Research
-from core.effects import Gather
-from core.events import Gathered
-from core.memory import binds, precedents_in
-from core.options import DAY, Options
+from core.channels.memory import binds, precedents_in
+from core.state.artifact import Precedent
+from core.state.effects import Gather
+from core.state.events import Gathered
+from core.state.material import Finding, Research
+from core.state.options import DAY, Options
 from tests.standins.replies import gap, point
 
 REQUEST = "add notifications for failed payments"

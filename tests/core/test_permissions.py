@@ -4,11 +4,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from core.context.material import Excerpt, Project
-from core.effects import Gather, HandOff
-from core.events import Failed, Gathered
-from core.options import HOUR, Destination, Options
 from core.rounds.standing import waited_for
+from core.state.effects import Gather, HandOff
+from core.state.events import Failed, Gathered
+from core.state.material import Excerpt, Project
+from core.state.options import HOUR, Destination, Options
 from tests.core.test_any_conversation import ANSWERS, COMMANDS, REQUEST, TWISTS, SlowTable, moves
 
 HOOK = Options(destinations=(Destination(name="builder", description="Builds it."),))

@@ -5,16 +5,16 @@ import re
 import pytest
 
 from core.analyses.base import schema_of
-from core.analyses.brainstorm.conflicts import FindConflicts
-from core.analyses.brainstorm.questions import AskAsRole, FrameTopic
 from core.analyses.decisions import FindDecisions, ReviewAnswers
 from core.analyses.followups import Reword
 from core.analyses.gate import Gate
-from core.analyses.interview.assessment import LookUp, ScoreAnswer
-from core.analyses.interview.components import MOST_COMPONENTS, ListComponents
-from core.analyses.interview.design import MOST_ALTERNATIVES, PlanDesign
-from core.analyses.interview.questions import WordQuestion
 from core.analyses.proposals import MOST_OPTIONS
+from core.flows.brainstorm.analyses.conflicts import FindConflicts
+from core.flows.brainstorm.analyses.questions import AskAsRole, FrameTopic
+from core.flows.interview.analyses.assessment import LookUp, ScoreAnswer
+from core.flows.interview.analyses.components import MOST_COMPONENTS, ListComponents
+from core.flows.interview.analyses.design import MOST_ALTERNATIVES, PlanDesign
+from core.flows.interview.analyses.questions import WordQuestion
 
 MOST = {PlanDesign: MOST_ALTERNATIVES} | dict.fromkeys(
     (

@@ -2,10 +2,10 @@
 
 import pytest
 
+from core.base.people import Person
 from core.engine import step
-from core.events import Said, Thought
-from core.options import Options
-from core.people import Person
+from core.state.events import Said, Thought
+from core.state.options import Options
 from tests.standins.replies import point, proposal
 from workers.models.base import ModelError
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.slugs import slugify_topic
+from core.base.slugs import slugify_topic
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,12 @@ from core.analyses.followups import Explain, Reword, RunOff, Split
 from core.analyses.gate import Gate
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.prose import ReadProse
-from core.analyses.small import small_form
-from core.questions import Ballot, Option, Question
-from workers.consult import consult
-from workers.metrics import Tallies
+from core.state.questions import Ballot, Option, Question
 from workers.models.base import Completion, ModelError
-from workers.models.local_engine import messages
+from workers.models.consult import consult
+from workers.models.local.engine import messages
+from workers.models.local.forms import small_form
+from workers.monitoring.metrics import Tallies
 
 BRIEFING = Briefing(sections={"request": "Let people export the monthly report as PDF"})
 FORMAT = Question(

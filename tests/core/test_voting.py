@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.base.people import Person
 from core.engine import fold
-from core.events import Said
-from core.options import DAY, HOUR
-from core.people import Person
+from core.state.events import Said
+from core.state.options import DAY, HOUR
 from tests.core.table import Table
 from tests.standins.replies import gap, point
 

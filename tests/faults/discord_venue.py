@@ -13,7 +13,7 @@ from simcord.results import ResponseMessage
 
 from bot.discord import permissions
 from bot.discord.listener import COMMAND
-from core.cards import ControlId
+from core.cards.parts import ControlId
 from tests.faults.cluster import PATIENCE
 from tests.faults.venues import Action, Room
 from tests.peers.discord import text_of

@@ -10,7 +10,7 @@ from http.client import HTTPException
 
 from websockets.exceptions import ConnectionClosed
 
-from core.cards import ROOT, ControlId
+from core.cards.parts import ROOT, ControlId
 from tests.standins import slack_blocks
 from tests.standins.slack import SlackStandIn
 from tests.standins.slack_payloads import Payloads, send, signed

@@ -9,8 +9,8 @@ from simcord.results import ResponseMessage
 
 from bot.discord import permissions
 from bot.discord.listener import COMMAND, Listener
-from core.cards import ControlId
-from core.people import Person, Place
+from core.base.people import Person, Place
+from core.cards.parts import ControlId
 from tests.standins.discord import DiscordStandIn
 from workers.delivery.discord.access import Access
 

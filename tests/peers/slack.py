@@ -10,8 +10,8 @@ import uvicorn
 from starlette.applications import Starlette
 
 from bot.slack.service import SlackService
-from core.cards import ROOT, ControlId
-from core.people import Person, Place
+from core.base.people import Person, Place
+from core.cards.parts import ROOT, ControlId
 from tests.standins import slack_blocks
 from tests.standins.slack import SlackStandIn
 from tests.standins.slack_payloads import Payloads, send, signed

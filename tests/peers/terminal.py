@@ -9,8 +9,8 @@ from rich.console import Console
 from bot.terminal import inbound
 from bot.terminal.arguments import with_typed
 from bot.terminal.chat import Terminal
-from core.flags import Invocation
-from core.limits import InputError
+from core.base.limits import InputError
+from core.parsing.flags import Invocation
 
 
 class TerminalPeer:

@@ -29,7 +29,7 @@ from simcord.enums import ChannelType, OverwriteType
 from simcord.http import router
 
 from tests.standins.http import Request, Response, StandIn
-from workers.settings import Settings
+from workers.base.settings import Settings
 
 API = "/api/v10"
 NONCE_SECONDS = 180

@@ -2,7 +2,7 @@
 
 import re
 
-from core.words import content_words
+from core.base.words import content_words
 
 
 def section(prompt, tag):

@@ -2,9 +2,9 @@
 
 import re
 
+from core.base.words import content_words
 from core.flows.brainstorm.statements import as_label
 from core.flows.brainstorm.topic import read_request
-from core.words import content_words
 from tests.standins.replies import proposal, section
 
 CONCERNS = {

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from core.session import FORMAT_VERSION
+from core.state.session import FORMAT_VERSION
 from tests.rig import settings_from
 from tests.standins.webhook import WebhookStandIn
 from tests.stored.test_stored_documents import holds
 from tests.workers.workshop import open_workshop
-from workers.backup import restore
+from workers.backup.copying import restore
 from workers.store import embedded, keys
 from workers.store.decision_log import search
 from workers.store.embedded import open_embedded

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from core.limits import InputError
-from core.session import FORMAT_VERSION
+from core.base.limits import InputError
+from core.state.session import FORMAT_VERSION
 from tests.core.table import Table
 from workers.store.formats import read_channel, read_session
 

@@ -6,14 +6,15 @@ import discord
 import pytest
 
 from bot.discord import permissions
-from core.cards import ROOT, Card, File, note, spans
-from core.limits import ATTACHMENT_BYTES, InputError
-from core.people import Attachment, Person, Remark
+from core.base.limits import ATTACHMENT_BYTES, InputError
+from core.base.people import Attachment, Person, Remark
+from core.cards.parts import ROOT, Card, File, note, spans
 from tests.peers.discord import DiscordPeer, text_of
 from tests.standins.discord_spec import validate
 from tests.standins.http import Response
 from tests.workers.test_discord_render import a_round
-from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
+from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
+from workers.delivery.base import Address
 from workers.delivery.discord import reading
 from workers.delivery.discord.courier import DiscordCourier
 from workers.delivery.discord.posting import reply_handle

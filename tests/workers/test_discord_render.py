@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from simcord.components import validate_components, walk_components
 
-from core.cards import (
+from core.cards.parts import (
     Button,
     Card,
     ControlId,

@@ -1,4 +1,4 @@
-from core.limits import TEXT_CHARS
+from core.base.limits import TEXT_CHARS
 from workers.delivery.discord import words
 
 ANN = {"id": "1", "username": "ann"}

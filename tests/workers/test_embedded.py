@@ -10,10 +10,10 @@ import pytest
 from fakeredis import FakeRedis, FakeServer
 from redis import RedisError, ResponseError
 
-from bot.desk import Desk
-from bot.origin import UNSAVED, Message, Origin
-from core.limits import InputError
-from core.people import Person
+from bot.desk.front import Desk
+from bot.desk.origin import UNSAVED, Message, Origin
+from core.base.limits import InputError
+from core.base.people import Person
 from tests.workers.workshop import PLACE, open_workshop
 from workers import inbox
 from workers.store import durable, keys

@@ -8,9 +8,9 @@ from core.artifacts.exports import export
 from tests.core.artifacts.samples import FULL, saying
 from tests.standins.github_issues import TOKEN, GitHubStandIn, rate_limit, refusal
 from tests.standins.http import DRIP, Response
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.settings import Settings
 from workers.handoff.github import open_issue
-from workers.settings import Settings
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import pytest
 from tests.core.artifacts.samples import FULL, saying
 from tests.standins.http import DRIP, Response
 from tests.standins.webhook import SECRET, WebhookStandIn
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.settings import Webhook
 from workers.handoff.webhook import send_webhook
 from workers.jobs.patience import patiently
-from workers.settings import Webhook
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from redis import ConnectionError as RedisDown
 
 from core import engine
 from core.engine import hearing
-from core.events import Tick
+from core.state.events import Tick
 from tests.workers.workshop import REQUEST
 from workers import inbox
 from workers.store import keys

@@ -1,8 +1,8 @@
 import json
 import logging
 
-from workers.logs import configure_logs
-from workers.settings import Settings
+from workers.base.settings import Settings
+from workers.monitoring.logs import configure_logs
 
 
 def test_a_line_that_quotes_a_secret_is_logged_without_it(capsys, monkeypatch):

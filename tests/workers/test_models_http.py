@@ -11,9 +11,9 @@ from core.analyses.request import ModelRequest
 from tests.standins.http import Response
 from tests.standins.model import KEY, Call, Fault, ModelStandIn
 from tests.standins.model_protocols import SOURCE
+from workers.base.settings import Settings
 from workers.models.base import ModelError
 from workers.models.factory import open_model
-from workers.settings import Settings
 
 SCHEMA = {
     "title": "Gate",

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core.analyses.request import ModelRequest
-from workers.models import local
+from workers.base.settings import Settings
 from workers.models.base import ModelError
 from workers.models.factory import open_model
-from workers.settings import Settings
+from workers.models.local import model as local
 
 REQUEST = ModelRequest(instructions="Ask {well}.", prompt="导出", reply_schema={"title": "Gate"})
 REPLY = '{"question": "Which café’s reports should be exported first?"}'

@@ -7,8 +7,8 @@ from itertools import permutations
 import pytest
 from redis import Redis
 
-from core.channel import Binding, Term
-from core.effects import Gather, HandOff, Learn
+from core.state.channel import Binding, Term
+from core.state.effects import Gather, HandOff, Learn
 from tests.rig import settings_from, wait_until
 from tests.standins.webhook import SECRET
 from tests.workers.workshop import PLACE

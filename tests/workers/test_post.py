@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 from redis import ConnectionError as RedisDown
 
-from core.cards import ROOT
-from core.options import DAY
-from workers.delivery.base import BlockedError, TryLaterError, UndeliverableError
+from core.cards.parts import ROOT
+from core.state.options import DAY
+from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.jobs import backoff, post
 from workers.store import keys
 

@@ -8,20 +8,20 @@ import pytest
 from PIL import Image
 
 from core.analyses.digest import Digest
-from core.channel import Binding
+from core.base.limits import InputError
+from core.base.people import Attachment, Remark
 from core.context.formats.pictures import PIXELS, as_jpeg
-from core.effects import Gather
-from core.limits import InputError
-from core.people import Attachment, Remark
+from core.state.channel import Binding
+from core.state.effects import Gather
 from tests.core.test_context_documents import pdf, picture
 from tests.standins.http import Response
 from tests.standins.model import Fault
 from tests.workers.workshop import open_workshop
-from workers import reading
-from workers.consult import consult
 from workers.jobs.gather import gather
-from workers.metrics import Tallies
 from workers.models.base import Completion, ModelError
+from workers.models.consult import consult
+from workers.monitoring.metrics import Tallies
+from workers.sources import parsing as reading
 
 # A red rectangle of 64 by 32, saved by pillow-heif.
 HEIC = base64.b64decode(

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from core.events import Started
+from core.state.events import Started
 from tests.bot.operating import clarify
 from tests.rig import settings_from
 from tests.workers.workshop import PLACE, open_workshop
 from workers import inbox
-from workers.backup import back_up, restore
+from workers.backup.copying import back_up, restore
 from workers.delivery.discord.posting import reply_handle
 from workers.delivery.slack.private import Recipient
 from workers.store import keys

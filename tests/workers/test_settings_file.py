@@ -1,7 +1,7 @@
 import pytest
 
-from core.limits import InputError
-from workers.settings import Settings, load_settings
+from core.base.limits import InputError
+from workers.base.settings import Settings, load_settings
 
 FILE = "# Réglages de l'équipe\r\nPORT=81\r\n\r\nCLARIFY_NEXT_STEP='/vérifier {slug}'\r\n"
 

@@ -3,14 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from core.cards import ROOT, File, note, spans
-from core.limits import ATTACHMENT_BYTES, InputError
-from core.people import Attachment, Person, Remark
+from core.base.limits import ATTACHMENT_BYTES, InputError
+from core.base.people import Attachment, Person, Remark
+from core.cards.parts import ROOT, File, note, spans
 from tests.peers.slack import SlackPeer
 from tests.rig import settings_from
 from tests.standins.http import Response, StandIn
 from tests.standins.slack_workspace import BOT_USER
-from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
+from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
+from workers.delivery.base import Address
 from workers.delivery.slack.api import SlackApi
 from workers.delivery.slack.courier import SlackCourier
 

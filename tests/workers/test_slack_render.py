@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.cards import (
+from core.cards.parts import (
     Button,
     Card,
     ControlId,

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from core.context.material import Project
-from core.limits import InputError
+from core.base.limits import InputError
+from core.state.material import Project
 from tests.conftest import need
-from workers import backup_file
+from workers.backup import archive
 from workers.sources import folder, listing, snapshot
 from workers.sources.folder import folder_snapshot, read_folder
 
@@ -151,7 +151,7 @@ def test_our_own_data_is_never_read_under_any_name(root):
     )
     write(root, {"a.py": "refund", "state/new.txt": "refund"})
     write(root, {"old/chat/lock": "", "old/eval/reply.json": "refund"})
-    backup_file.write(root / "plan.md", [{"kind": "session", "request": "refund"}])
+    archive.write(root / "plan.md", [{"kind": "session", "request": "refund"}])
     write(root, {"resaved.txt": (root / "plan.md").read_text().encode("utf-16")})
     assert folder_snapshot(root, cache).paths == ["a.py"]
     shutil.copy(next(cache.iterdir()), root / "copy.json")

@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from core.channel import Binding
-from core.limits import InputError
+from core.base.limits import InputError
+from core.state.channel import Binding
 from tests.standins.github_repo import GitHubRepo
 from tests.standins.http import Response
-from workers.settings import Settings
+from workers.base.settings import Settings
 from workers.sources.bound import bound_snapshot, read_bound
 from workers.sources.github import allowed_repository, read_repository
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pytest
 
-from core.channel import Term
-from core.limits import InputError
+from core.base.limits import InputError
+from core.state.channel import Term
 from tests.conftest import need
 from tests.rig import wait_until
 from tests.standins.redis_server import RedisServer

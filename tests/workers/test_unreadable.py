@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core.channel import Term
+from core.state.channel import Term
 from tests.workers.workshop import PLACE, REQUEST
 from workers import inbox
 from workers.store import keys

@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 
 from rq import Queue
 
-from bot.desk import Desk
-from bot.origin import Message, Origin
-from core.cards import Receipt
-from core.events import Said
-from core.people import Person, Place
+from bot.desk.front import Desk
+from bot.desk.origin import Message, Origin
+from core.base.people import Person, Place
+from core.cards.parts import Receipt
+from core.state.events import Said
 from tests.rig import settings_from
 from tests.standins.model import ModelStandIn
 from workers import inbox

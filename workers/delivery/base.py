@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from core.cards import Card, Receipt
-from core.people import Attachment, Place, Remark
+from core.base.people import Attachment, Place, Remark
+from core.cards.parts import Card, Receipt
 
 
 @dataclass(frozen=True)
@@ -19,22 +19,6 @@ class Address:
     direct: bool = False
     reply_url: str = ""
     """Reaches the starter for a while, even where the bot may not post."""
-
-
-class TryLaterError(Exception):
-    """A rate limit, an outage or a lost reply. The call may or may not have taken effect."""
-
-    def __init__(self, reason: str, delay: float = 1) -> None:
-        super().__init__(reason)
-        self.delay = delay
-
-
-class UndeliverableError(Exception):
-    """Trying again will not help. The message names the cause and the fix."""
-
-
-class BlockedError(UndeliverableError):
-    """Somebody must act first, as on a refused token or a locked thread. Then it will work."""
 
 
 class Courier(Protocol):

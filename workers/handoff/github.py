@@ -11,14 +11,14 @@ from urllib.parse import quote
 from githubkit import GitHub
 from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 
-from core.artifacts.contract import Artifact
 from core.artifacts.exports import export
 from core.artifacts.outline import Outline
+from core.base.words import clip
 from core.locales import _, speaking
-from core.words import clip
-from workers.delivery.base import TryLaterError, UndeliverableError
-from workers.retry_after import retry_after
-from workers.settings import Settings
+from core.state.artifact import Artifact
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retry_after import retry_after
+from workers.base.settings import Settings
 
 TIMEOUT = 30
 """For a whole attempt, with its search: a time-out on each read would let a reply drip for ever."""

@@ -8,11 +8,11 @@ import httpx2
 from standardwebhooks.webhooks import EmptyWebhookSecretError
 from standardwebhooks.webhooks import Webhook as Signer
 
-from core.artifacts.contract import Artifact
 from core.locales import _
-from workers.delivery.base import TryLaterError, UndeliverableError
-from workers.retry_after import retry_after
-from workers.settings import Webhook
+from core.state.artifact import Artifact
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retry_after import retry_after
+from workers.base.settings import Webhook
 
 EVENT_TYPE = "clarify.artifact"
 TIMEOUT = 20

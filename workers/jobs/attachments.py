@@ -6,23 +6,24 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from core.analyses.picture import Transcribe
+from core.base.limits import ATTACHMENT_BYTES, InputError
+from core.base.people import Attachment, Place
+from core.base.words import clip
 from core.context.documents import PICTURE_SUFFIXES, check_kind, suffix_of
-from core.context.material import Document
+from core.context.formats import too_large
 from core.context.secrecy import redact
-from core.limits import ATTACHMENT_BYTES, InputError, too_large
 from core.locales import _, speaking
-from core.people import Attachment, Place
-from core.session import Session
-from core.words import clip
-from workers import reading
-from workers.consult import consult
-from workers.delivery.base import TryLaterError, UndeliverableError
+from core.state.material import Document
+from core.state.session import Session
+from workers.base.errors import TryLaterError, UndeliverableError
 from workers.jobs.budget import charge_call
 from workers.jobs.patience import patiently
-from workers.metrics import Tallies
 from workers.models import failures
 from workers.models.base import ModelError
+from workers.models.consult import consult
+from workers.monitoring.metrics import Tallies
 from workers.runtime import Runtime
+from workers.sources import parsing
 
 AT_ONCE = 3
 _ABOUT_THIS_PICTURE = {"unsupported", "blocked", "cut_off", "bad_json", "length"}
@@ -79,7 +80,7 @@ def _read(runtime: Runtime, session: Session, file: Attachment) -> Document:
     if suffix_of(file.name) in PICTURE_SUFFIXES:
         return _transcribe(runtime, session, file)
     data = bytes_of(runtime, session.place, file)
-    return reading.read_document(file.name, data, session.language)
+    return parsing.read_document(file.name, data, session.language)
 
 
 def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Document:
@@ -87,7 +88,7 @@ def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Documen
     if not model.startswith(("gemini:", "openai:")):
         raise failures.no_pictures(model.partition(":")[0] + ":")
     data = bytes_of(runtime, session.place, file)
-    jpeg, moves = reading.read_picture(file.name, data, session.language)
+    jpeg, moves = parsing.read_picture(file.name, data, session.language)
     analysis, tallies = Transcribe(jpeg=jpeg, about=clip(session.request, 1_000)), Tallies()
     try:
         charge = partial(charge_call, runtime, session)

@@ -5,9 +5,9 @@ import time
 from functools import cached_property
 from typing import Literal, cast
 
-from core.options import DAY
-from core.session import Session
-from workers.delivery.base import BlockedError, TryLaterError
+from core.state.options import DAY
+from core.state.session import Session
+from workers.base.errors import BlockedError, TryLaterError
 from workers.store import keys
 from workers.store.documents import Store
 

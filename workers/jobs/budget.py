@@ -1,9 +1,9 @@
 """Who may spend how many of the day's model calls."""
 
-from core.effects import Think
 from core.locales import _
-from core.options import DAY
-from core.session import Session
+from core.state.effects import Think
+from core.state.options import DAY
+from core.state.session import Session
 from workers.models.base import ModelError
 from workers.runtime import Runtime
 

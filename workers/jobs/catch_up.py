@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, cast
 
-from core.session import Session
+from core.state.session import Session
 from workers import inbox
 from workers.runtime import Runtime
 from workers.store.indexes import thread_of

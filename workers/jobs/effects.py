@@ -6,7 +6,9 @@ from functools import partial
 
 from redis import RedisError
 
-from core.effects import (
+from core.base.limits import InputError
+from core.locales import _, speaking
+from core.state.effects import (
     Bind,
     CatchUp,
     Effect,
@@ -18,19 +20,17 @@ from core.effects import (
     Supersede,
     Think,
 )
-from core.events import Done, Event, Failed, Superseded
-from core.limits import InputError
-from core.locales import _, speaking
-from core.session import Session
+from core.state.events import Done, Event, Failed, Superseded
+from core.state.session import Session
 from workers import inbox
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.base.errors import TryLaterError, UndeliverableError
 from workers.jobs.catch_up import catch_up
 from workers.jobs.gather import bind, gather
 from workers.jobs.handoff import hand_off
 from workers.jobs.records import purge, recover
 from workers.jobs.think import think
-from workers.metrics import Tallies
 from workers.models.base import ModelError
+from workers.monitoring.metrics import Tallies
 from workers.runtime import Runtime
 from workers.store import keys
 

@@ -5,26 +5,26 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from core.channel import Channel
-from core.channel_commands import binding_lines, merged
+from core.base.limits import ATTACHMENTS, DOCUMENT_CHARS, InputError
+from core.base.people import Attachment, Place, Remark
+from core.base.words import clip
+from core.channels.commands import binding_lines, merged
 from core.context.documents import DOCUMENT_SUFFIXES, read_text, suffix_of
-from core.context.material import Project
 from core.context.research import read_research
 from core.context.secrecy import is_secret, redact
-from core.effects import Bind, Gather
-from core.events import Done, Gathered
-from core.limits import ATTACHMENTS, DOCUMENT_CHARS, InputError
 from core.locales import _
-from core.people import Attachment, Place, Remark
-from core.session import Session
-from core.words import clip
-from workers.delivery.base import TryLaterError, UndeliverableError
+from core.state.channel import Channel
+from core.state.effects import Bind, Gather
+from core.state.events import Done, Gathered
+from core.state.material import Project
+from core.state.session import Session
+from workers.base.errors import TryLaterError, UndeliverableError
 from workers.jobs.attachments import bytes_of, read_all
 from workers.jobs.patience import patiently
-from workers.reading import read_document
 from workers.runtime import Runtime
 from workers.sources.bound import read_bound
 from workers.sources.folder import read_folder
+from workers.sources.parsing import read_document
 from workers.store.decision_log import recall
 
 T = TypeVar("T")

@@ -1,11 +1,11 @@
 """Sending a finished session's artifact to a destination."""
 
-from core.effects import HandOff
-from core.events import Done
-from core.limits import InputError
+from core.base.limits import InputError
 from core.locales import _
-from core.options import GITHUB
-from core.session import Session
+from core.state.effects import HandOff
+from core.state.events import Done
+from core.state.options import GITHUB
+from core.state.session import Session
 from workers.jobs.patience import patiently
 from workers.runtime import Runtime
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from workers.delivery.base import TryLaterError
+from workers.base.errors import TryLaterError
 
 T = TypeVar("T")
 

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from core.cards import ROOT, Card, Receipt, note, spans
-from core.events import Unreachable
-from core.limits import InputError
+from core.base.limits import InputError
+from core.cards.parts import ROOT, Card, Receipt, note, spans
 from core.locales import _, speaking
-from core.options import DAY
-from core.session import Session
+from core.state.events import Unreachable
+from core.state.options import DAY
+from core.state.session import Session
 from workers import inbox
-from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
+from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
+from workers.delivery.base import Address
 from workers.jobs.backoff import Backoff, Lane
-from workers.metrics import Tallies
+from workers.monitoring.metrics import Tallies
 from workers.runtime import Runtime
 from workers.store import keys
 from workers.store.indexes import thread_of

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from core.artifacts.contract import Artifact
-from core.cards import ROOT
-from core.effects import Recover
-from core.events import Done, Forgotten, Recovered
-from core.session import Session
+from core.cards.parts import ROOT
+from core.state.artifact import Artifact
+from core.state.effects import Recover
+from core.state.events import Done, Forgotten, Recovered
+from core.state.session import Session
 from workers import inbox
 from workers.delivery.base import Address
 from workers.jobs.patience import patiently

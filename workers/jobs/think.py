@@ -7,17 +7,17 @@ from typing import Any
 
 from core.analyses.base import analysis_of
 from core.analyses.gate import Gate, GateReply
-from core.effects import Think
-from core.events import Thought
-from core.foresight import calls_after, likely_outcomes
+from core.engine.foresight import calls_after, likely_outcomes
 from core.locales import speaking
-from core.options import DAY
-from core.session import Session
+from core.state.effects import Think
+from core.state.events import Thought
+from core.state.options import DAY
+from core.state.session import Session
 from workers import inbox
-from workers.consult import consult
 from workers.jobs.budget import charge_call
-from workers.metrics import Tallies
 from workers.models.base import ModelError
+from workers.models.consult import consult
+from workers.monitoring.metrics import Tallies
 from workers.runtime import Runtime
 from workers.store import keys
 from workers.store.queues import Errand

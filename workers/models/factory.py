@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from workers.base.settings import Settings
 from workers.models.base import Model
-from workers.settings import Settings
 
 
 def open_model(settings: Settings) -> Model:
@@ -21,7 +21,7 @@ def open_model(settings: Settings) -> Model:
 
         return OpenAIModel(name, settings)
     if back_end == "local":
-        from workers.models.local import open_local
+        from workers.models.local.model import open_local
 
         return open_local(name, settings.clarify_local_timeout)
     from workers.models.files import FilesModel

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
+from core.base.words import clip
 from core.context.documents import storable
 from core.locales import _
-from core.words import clip
 from workers.models.base import ModelError
 
 SOON = 2.0

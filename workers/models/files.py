@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from core.analyses.request import ModelRequest
+from core.base.limits import InputError
 from core.context.documents import read_text
-from core.limits import InputError
 from core.locales import _
 from workers.models import failures
 from workers.models.base import Completion, ModelError

@@ -11,10 +11,10 @@ from google.genai import errors, types
 
 from core.analyses.request import ModelRequest
 from core.locales import _
+from workers.base.retry_after import retry_after
+from workers.base.settings import Settings
 from workers.models import failures
 from workers.models.base import Completion, ModelError
-from workers.retry_after import retry_after
-from workers.settings import Settings
 
 # Thinking counts against this cap, so a low one cuts replies off.
 MAX_OUTPUT_TOKENS = 16_384

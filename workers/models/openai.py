@@ -8,10 +8,10 @@ from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
 
 from core.analyses.request import ModelRequest
 from core.locales import _
+from workers.base.retry_after import retry_after
+from workers.base.settings import Settings
 from workers.models import failures
 from workers.models.base import Completion, ModelError
-from workers.retry_after import retry_after
-from workers.settings import Settings
 
 TEMPERATURE = 0.2
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from core.channel import Binding
-from core.context.material import Project
 from core.context.project import project_from_files
 from core.context.snapshot import Snapshot
-from workers.settings import Settings
+from core.state.channel import Binding
+from core.state.material import Project
+from workers.base.settings import Settings
 from workers.sources.github import read_repository, repository_snapshot
 from workers.sources.snapshot import changed
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from core.context.material import Project
 from core.context.project import project_of
 from core.context.snapshot import Snapshot
 from core.locales import _
+from core.state.material import Project
 from workers.sources import git
 from workers.sources.listing import ENTRIES, list_files
 from workers.sources.snapshot import SnapshotCache, changed, take_snapshot

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from core.context.material import Project
+from core.base.limits import InputError
+from core.base.words import clip
 from core.context.project import project_of
 from core.context.snapshot import Snapshot
-from core.limits import InputError
 from core.locales import _
-from core.words import clip
-from workers.settings import Settings
+from core.state.material import Project
+from workers.base.settings import Settings
 from workers.sources.snapshot import SnapshotCache
 
 _ADDRESS_CHARS = 1_000

@@ -11,11 +11,11 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from githubkit import GitHub
 from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 
+from core.base.limits import InputError
 from core.context.project import COMMITS
 from core.context.snapshot import Snapshot
-from core.limits import InputError
 from core.locales import _
-from workers.settings import Settings
+from workers.base.settings import Settings
 from workers.sources.listing import list_files
 from workers.sources.snapshot import SnapshotCache, take_snapshot
 

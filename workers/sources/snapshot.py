@@ -10,10 +10,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from core.base.limits import InputError
 from core.context.documents import read_text
 from core.context.project import is_essential, subjects_of
 from core.context.snapshot import Snapshot
-from core.limits import InputError
 from core.locales import _
 from workers.sources.listing import SECONDS, FileTree, Listing, could_not_open
 

@@ -4,8 +4,8 @@ import uuid
 
 from redis import Redis, RedisError
 
-from core.limits import InputError
-from workers.settings import Settings
+from core.base.limits import InputError
+from workers.base.settings import Settings
 from workers.store.documents import Store
 
 LISTENER_TIMEOUT = 2

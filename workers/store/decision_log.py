@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from redis import Redis
 from redis.client import Pipeline
 
-from core.artifacts.contract import Precedent
-from core.memory import binds, index_words, query_words
-from core.people import Place
+from core.base.people import Place
+from core.channels.memory import binds, index_words, query_words
+from core.state.artifact import Precedent
 from workers.store import keys
 
 RECALLED = 8

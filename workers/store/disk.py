@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from core.limits import InputError
+from core.base.limits import InputError
 
 FORMAT_VERSION = 1
 

@@ -10,11 +10,11 @@ from pydantic import TypeAdapter, ValidationError
 from redis import Redis
 from redis.client import Pipeline
 
-from core.cards import ROOT, Receipt
-from core.channel import Channel
-from core.events import Event
-from core.people import Place
-from core.session import Session
+from core.base.people import Place
+from core.cards.parts import ROOT, Receipt
+from core.state.channel import Channel
+from core.state.events import Event
+from core.state.session import Session
 from workers.store import indexes, keys
 from workers.store.formats import DamagedError, UnreadableError, read_channel, read_session
 from workers.store.indexes import Entries, Head

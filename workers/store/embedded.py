@@ -12,7 +12,7 @@ from fakeredis import FakeRedis, FakeServer
 from filelock import FileLock, Timeout
 from redis import RedisError
 
-from core.limits import InputError
+from core.base.limits import InputError
 from workers.store import keys
 from workers.store.disk import Disk
 from workers.store.documents import Store

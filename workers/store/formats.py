@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from core import channel, session
-from core.channel import Channel
-from core.events import Event
-from core.limits import InputError
-from core.options import GITHUB
-from core.session import Session
+from core.base.limits import InputError
+from core.state import channel, session
+from core.state.channel import Channel
+from core.state.events import Event
+from core.state.options import GITHUB
+from core.state.session import Session
 
 Document = TypeVar("Document", Session, Channel)
 Migrations = Mapping[int, Callable[[dict[str, Any]], None]]

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, cast
 
 from redis.client import Pipeline
 
-from core.cards import ROOT
-from core.flows.brainstorm.state import EarlierGuidance
-from core.people import Place
-from core.session import Session
-from core.slugs import slugify_topic
+from core.base.people import Place
+from core.base.slugs import slugify_topic
+from core.cards.parts import ROOT
+from core.state.brainstorm import EarlierGuidance
+from core.state.session import Session
 from workers.store import keys
 
 if TYPE_CHECKING:

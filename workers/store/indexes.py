@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 from redis.client import Pipeline
 
-from core.artifacts.contract import Precedent
-from core.cards import ROOT
-from core.memory import precedents_in
-from core.options import DAY
+from core.base.values import Value
+from core.cards.parts import ROOT
+from core.channels.memory import precedents_in
 from core.rounds.standing import waited_for
-from core.session import Session, Status
-from core.values import Value
+from core.state.artifact import Precedent
+from core.state.options import DAY
+from core.state.session import Session, Status
 from workers.store import decision_log, guidance, keys
 
 _FREE_THREAD = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"

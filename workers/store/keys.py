@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from core.people import Place
+from core.base.people import Place
 
 SEEN_SECONDS = 26 * 3600
 """Slack may deliver an event again for a day."""

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from core.people import Platform
+from core.base.people import Platform
 from workers.store import keys
 from workers.store.documents import Store
 from workers.store.indexes import thread_of

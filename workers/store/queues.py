@@ -8,7 +8,7 @@ from redis import Redis
 from redis.client import Pipeline
 from rq import Queue
 
-from workers.settings import Settings
+from workers.base.settings import Settings
 from workers.store.keys import digest
 
 Task = Literal["fold", "effect", "post", "guess", "wake"]

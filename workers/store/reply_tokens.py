@@ -4,7 +4,7 @@ from typing import cast
 
 from redis import Redis
 
-from core.people import Place
+from core.base.people import Place
 from workers.store import keys
 
 TOKEN_SECONDS = 14 * 60

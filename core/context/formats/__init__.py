@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from core.limits import InputError
+from core.base import limits
+from core.base.limits import InputError
 from core.locales import _
 
 
@@ -27,3 +28,8 @@ def too_complex(name: str) -> InputError:
 
 def unread_pictures(name: str) -> str:
     return _("I did not read the pictures in {name}. Attach any that matter.", name=name)
+
+
+def too_large(name: str) -> InputError:
+    limit = limits.ATTACHMENT_BYTES // 2**20
+    return InputError(_("{name} is too large: the limit is {limit} MiB.", name=name, limit=limit))

@@ -10,10 +10,10 @@ from typing import Any
 
 import anydoc
 
+from core.base.limits import InputError
+from core.base.words import clip
 from core.context.formats import Converted, damaged, too_complex, unread_pictures
-from core.limits import InputError
 from core.locales import _
-from core.words import clip
 
 # Office wraps a file with a password in the container of its old formats.
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"

@@ -9,10 +9,10 @@ from itertools import dropwhile, takewhile
 import pdf_inspector
 from pdf_inspector import PageMarkdown, TextItem
 
+from core.base.limits import InputError
+from core.base.words import clip
 from core.context.formats import Converted, unread_pictures
-from core.limits import InputError
 from core.locales import _
-from core.words import clip
 
 PAGES = 500
 _HEADING_SCALE = 1.15

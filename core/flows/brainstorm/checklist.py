@@ -1,11 +1,11 @@
 """The checklist of phases in a brainstorm's root message."""
 
-from core.cards import Line, Section, bold, section, spans
+from core.cards.parts import Line, Section, bold, section, spans
 from core.flows.brainstorm.context import context_of
-from core.flows.brainstorm.roles import CASTING, CONFLICTS, INTENT, phase_name
-from core.flows.brainstorm.state import BrainstormProgress
 from core.locales import _
-from core.session import Session
+from core.state.brainstorm import BrainstormProgress
+from core.state.roles import CASTING, CONFLICTS, INTENT, phase_name
+from core.state.session import Session
 
 
 def checklist(session: Session) -> Section:

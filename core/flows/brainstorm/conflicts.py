@@ -1,20 +1,20 @@
 """Putting the conflicts between answers to people, until each has a resolution."""
 
-from core.analyses.brainstorm.conflicts import FoundConflicts, ProposedConflict
 from core.analyses.proposals import repeats
-from core.artifacts.contract import Decision
-from core.cards import section
-from core.flows.brainstorm.roles import CONFLICTS, phase_name
-from core.flows.brainstorm.state import BrainstormProgress, Conflict, ConflictKind
+from core.base.limits import ROUND_SIZE
+from core.base.words import clip
+from core.cards.parts import section
+from core.flows.brainstorm.analyses.conflicts import FoundConflicts, ProposedConflict
 from core.flows.brainstorm.statements import is_open, is_tentative
-from core.limits import ROUND_SIZE
 from core.locales import _, line
-from core.questions import Answer, Option, Question
 from core.rounds.asking import ask
 from core.rounds.record import revised
 from core.rounds.standing import latest_form
-from core.session import Session
-from core.words import clip
+from core.state.artifact import Decision
+from core.state.brainstorm import BrainstormProgress, Conflict, ConflictKind
+from core.state.questions import Answer, Option, Question
+from core.state.roles import CONFLICTS, phase_name
+from core.state.session import Session
 
 
 def kind_name(kind: ConflictKind) -> str:

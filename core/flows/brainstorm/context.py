@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.session import Session
+from core.state.session import Session
 
 
 def context_of(session: Session) -> dict[str, Any]:

@@ -4,16 +4,16 @@ import json
 from pathlib import PurePosixPath
 from typing import Any
 
-from core.artifacts.contract import Artifact
-from core.artifacts.plain import plain_json
-from core.cards import File, Section, section, spans
+from core.base.plain import plain_json
+from core.cards.parts import File, Section, section, spans
 from core.flows.brainstorm.context import context_of
 from core.flows.brainstorm.earlier import folder_slug
 from core.flows.brainstorm.guidance import Guidance, faults
-from core.flows.brainstorm.state import BrainstormProgress, Outcome
 from core.flows.brainstorm.topic import folder_of, guidance_path, workflow_id
 from core.locales import line
-from core.session import Session
+from core.state.artifact import Artifact
+from core.state.brainstorm import BrainstormProgress, Outcome
+from core.state.session import Session
 
 
 def outcome_of(session: Session, state: BrainstormProgress) -> Outcome:

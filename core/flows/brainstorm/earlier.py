@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
 from core.artifacts.build import free_slug
-from core.artifacts.contract import Constraint, Decision, Precedent
-from core.cards import Card, link, section
-from core.flows.brainstorm.roles import CASTING, CONFLICTS, INTENT, phase_name
-from core.flows.brainstorm.state import BrainstormProgress, Claim, EarlierGuidance, Prose, Replaced
+from core.base.slugs import same_topic, slugify_topic
+from core.base.words import clip, fold
+from core.cards.parts import Card, link, section
 from core.flows.brainstorm.topic import read_request
 from core.locales import _, line
-from core.questions import Option, Question
 from core.rounds.asking import ask, offer
-from core.session import Session
-from core.slugs import same_topic, slugify_topic
-from core.words import clip, fold
+from core.state.artifact import Constraint, Decision, Precedent
+from core.state.brainstorm import BrainstormProgress, Claim, EarlierGuidance, Prose, Replaced
+from core.state.questions import Option, Question
+from core.state.roles import CASTING, CONFLICTS, INTENT, phase_name
+from core.state.session import Session
 
 SECTIONS = "sections"
 

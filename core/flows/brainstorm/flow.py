@@ -3,26 +3,26 @@
 from string import ascii_lowercase
 from typing import Any
 
-from core import coverage
 from core.analyses.base import Analysis
-from core.analyses.brainstorm.conflicts import FindConflicts
-from core.analyses.brainstorm.guidance import WriteGuidance, WriteUp
-from core.analyses.brainstorm.questions import AskAsRole, Cast, FrameTopic, RecommendRoles
-from core.artifacts.contract import Artifact, Decision
-from core.cards import File, Section
+from core.cards.parts import File, Section
 from core.flows import precedents
 from core.flows.base import MainFlow
 from core.flows.brainstorm import conflicts, documents, earlier, phases
+from core.flows.brainstorm.analyses.conflicts import FindConflicts
+from core.flows.brainstorm.analyses.guidance import WriteGuidance, WriteUp
+from core.flows.brainstorm.analyses.questions import AskAsRole, Cast, FrameTopic, RecommendRoles
 from core.flows.brainstorm.checklist import checklist
-from core.flows.brainstorm.roles import CASTING, CONFLICTS, INTENT, phase_name, roles_named
-from core.flows.brainstorm.state import BrainstormProgress
 from core.flows.brainstorm.statements import is_open
 from core.locales import _, line
-from core.questions import Answer, Option, Question
 from core.rounds.asking import withdraw
 from core.rounds.ballots import where_things_stand
 from core.rounds.standing import current
-from core.session import Session
+from core.state import coverage
+from core.state.artifact import Artifact, Decision
+from core.state.brainstorm import BrainstormProgress
+from core.state.questions import Answer, Option, Question
+from core.state.roles import CASTING, CONFLICTS, INTENT, phase_name, roles_named
+from core.state.session import Session
 
 
 class BrainstormFlow(MainFlow):

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from core.artifacts.contract import Artifact, Decision
 from core.artifacts.markdown import render
 from core.flows.brainstorm.conflicts import kind_name
-from core.flows.brainstorm.roles import CASTING, CONFLICTS, INTENT, phase_name, phase_number
-from core.flows.brainstorm.state import Claim, Outcome
 from core.flows.brainstorm.statements import as_label, is_open, is_statement
 from core.flows.brainstorm.topic import read_request
 from core.locales import _
+from core.state.artifact import Artifact, Decision
+from core.state.brainstorm import Claim, Outcome
+from core.state.roles import CASTING, CONFLICTS, INTENT, phase_name, phase_number
 
 _RULINGS = ("ruling", "tie-break", "overrule")
 

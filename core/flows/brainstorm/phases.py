@@ -7,24 +7,24 @@ Each looks at the state, starts whatever it still lacks, and says whether it is 
 from collections.abc import Callable
 
 from core.analyses.base import analysis_of
-from core.analyses.brainstorm.conflicts import FindConflicts
-from core.analyses.brainstorm.guidance import WriteGuidance
-from core.analyses.brainstorm.questions import AskAsRole, FrameTopic, RecommendRoles
-from core.analyses.brainstorm.record import briefing_with_answers, sides_of
 from core.analyses.briefing import briefing_for
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
-from core.cards import Section, section
-from core.effects import Think
+from core.cards.parts import Section, section
 from core.flows import precedents
 from core.flows.brainstorm import conflicts
-from core.flows.brainstorm.roles import CASTING, INTENT, phase_name
-from core.flows.brainstorm.state import BrainstormProgress
+from core.flows.brainstorm.analyses.conflicts import FindConflicts
+from core.flows.brainstorm.analyses.guidance import WriteGuidance
+from core.flows.brainstorm.analyses.questions import AskAsRole, FrameTopic, RecommendRoles
+from core.flows.brainstorm.analyses.record import briefing_with_answers, sides_of
 from core.flows.brainstorm.statements import is_open
 from core.locales import _, line
-from core.questions import Question
 from core.rounds.asking import ask
-from core.session import Session
+from core.state.brainstorm import BrainstormProgress
+from core.state.effects import Think
+from core.state.questions import Question
+from core.state.roles import CASTING, INTENT, phase_name
+from core.state.session import Session
 
 
 def framing(session: Session, state: BrainstormProgress) -> FrameTopic | None:

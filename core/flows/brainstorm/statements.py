@@ -2,7 +2,7 @@
 
 import re
 
-from core.artifacts.contract import Decision
+from core.state.artifact import Decision
 
 _MARKS = "?？؟¿⁇⁈⁉"
 _MARK = f"[{_MARKS}]"

@@ -2,9 +2,9 @@
 
 import re
 
-from core.slugs import slugify_topic
-from core.values import Value
-from core.words import clip
+from core.base.slugs import slugify_topic
+from core.base.values import Value
+from core.base.words import clip
 
 TITLE_CHARS = 200
 WORKFLOWS = ".workflow/WFS-"

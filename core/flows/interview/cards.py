@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from core.cards import Card, Line, Section, bold, code, section, spans
+from core.base.words import clip
+from core.cards.parts import Card, Line, Section, bold, code, section, spans
 from core.flows.interview import scoring
-from core.flows.interview.state import Component, InterviewProgress
 from core.flows.interview.wording import dimension_label, matches, percent, target_label
 from core.locales import _, line
 from core.rounds.cards import bar
 from core.rounds.standing import current
-from core.session import Session
-from core.words import clip
+from core.state.interview import Component, InterviewProgress
+from core.state.session import Session
 
 PROGRESS = "interview"
 TREND_ROUNDS = 10

@@ -1,18 +1,18 @@
 """The design interview: one open decision at a time, in dependency order."""
 
 from core.analyses.briefing import BUDGETS, fit
-from core.analyses.interview.design import DesignPlan, PlanDesign
-from core.analyses.interview.dossier import dossier
-from core.analyses.interview.evidence import evidence
-from core.artifacts.contract import Decision
-from core.cards import Card, bold, section, spans
+from core.base.words import clip, fold
+from core.cards.parts import Card, bold, section, spans
 from core.flows.interview import facts
-from core.flows.interview.state import DesignChoice, InterviewProgress
+from core.flows.interview.analyses.design import DesignPlan, PlanDesign
+from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview.analyses.evidence import evidence
 from core.locales import _, line
-from core.questions import Answer
 from core.rounds.asking import ask, offer
-from core.session import Session
-from core.words import clip, fold
+from core.state.artifact import Decision
+from core.state.interview import DesignChoice, InterviewProgress
+from core.state.questions import Answer
+from core.state.session import Session
 
 PHASE = OFFER = "design"
 

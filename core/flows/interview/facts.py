@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from core.flows.interview.state import Boundary, Fact, InterviewProgress
-from core.words import fold
+from core.base.words import fold
+from core.state.interview import Boundary, Fact, InterviewProgress
 
 
 def record(state: InterviewProgress, fact: Fact, *, overrides: bool = False) -> Fact:

@@ -3,26 +3,26 @@
 from typing import Any
 
 from core.analyses.base import Analysis
-from core.analyses.interview.assessment import LookUp, ScoreAnswer
-from core.analyses.interview.components import ListComponents
-from core.analyses.interview.design import PlanDesign
-from core.analyses.interview.evidence import SearchWeb
-from core.analyses.interview.questions import WordQuestion
-from core.analyses.interview.spec import WriteSpec
 from core.analyses.precedents import ComparePrecedents
-from core.artifacts.contract import Artifact, Decision
-from core.cards import Button, File, Line, Section, bold, section, spans
-from core.commands import bare
-from core.events import Said
+from core.cards.parts import Button, File, Line, Section, bold, section, spans
 from core.flows.base import MainFlow
 from core.flows.interview import cards, design, learning, rounds, scoring, spec, topology, writing
-from core.flows.interview.state import InterviewProgress
+from core.flows.interview.analyses.assessment import LookUp, ScoreAnswer
+from core.flows.interview.analyses.components import ListComponents
+from core.flows.interview.analyses.design import PlanDesign
+from core.flows.interview.analyses.evidence import SearchWeb
+from core.flows.interview.analyses.questions import WordQuestion
+from core.flows.interview.analyses.spec import WriteSpec
 from core.flows.interview.wording import percent
 from core.locales import _, line
-from core.permissions import permit
-from core.questions import Answer
+from core.parsing.commands import bare
 from core.rounds.asking import withdraw
-from core.session import Session
+from core.state.artifact import Artifact, Decision
+from core.state.events import Said
+from core.state.interview import InterviewProgress
+from core.state.permissions import permit
+from core.state.questions import Answer
+from core.state.session import Session
 
 MORE = "more interviewing"
 _ASKING = (SearchWeb, LookUp, WordQuestion, PlanDesign)

@@ -1,17 +1,17 @@
 """Having an answer, a look-up or a change of mind scored, and taking the result in."""
 
-from core import coverage
 from core.analyses.briefing import fit
-from core.analyses.interview.assessment import Assessment, Grounding, LookUp, ScoreAnswer
-from core.analyses.interview.dossier import BUDGETS, dossier
-from core.analyses.interview.evidence import FACT_CHARS, GroundedAnswer, SearchWeb, evidence
-from core.cards import spans
+from core.base.words import clip
+from core.cards.parts import spans
 from core.flows.interview import facts, ontology, scoring
-from core.flows.interview.state import Fact, InterviewProgress, Turn
+from core.flows.interview.analyses.assessment import Assessment, Grounding, LookUp, ScoreAnswer
+from core.flows.interview.analyses.dossier import BUDGETS, dossier
+from core.flows.interview.analyses.evidence import FACT_CHARS, GroundedAnswer, SearchWeb, evidence
 from core.flows.interview.targeting import stance_rule
 from core.locales import _, line
-from core.session import Session
-from core.words import clip
+from core.state import coverage
+from core.state.interview import Fact, InterviewProgress, Turn
+from core.state.session import Session
 
 MOST_SEARCHES = 3
 MOST_ENTITIES = 15

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from core.artifacts import mermaid
-from core.artifacts.mermaid import Edge
-from core.flows.interview.state import InterviewProgress, Sketch, Sketches
+from core.base.words import fold
 from core.locales import _
-from core.words import fold
+from core.state.interview import Edge, InterviewProgress, Sketch, Sketches
 
 
 class Lens(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from core.flows.interview.state import Drift, Entity
-from core.words import fold
+from core.base.words import fold
+from core.state.interview import Drift, Entity
 
 
 def distinct(entities: Iterable[Entity]) -> tuple[Entity, ...]:

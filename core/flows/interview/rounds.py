@@ -1,19 +1,19 @@
 """The scored rounds: what is asked next, and where the interview pauses or ends."""
 
-from core import coverage
-from core.analyses.interview.dossier import dossier
-from core.analyses.interview.evidence import FACT_CHARS
-from core.analyses.interview.questions import WordQuestion
 from core.artifacts.labels import topic_label
-from core.cards import Card, Line, Section, bold, section, spans
+from core.base.words import clip
+from core.cards.parts import Card, Line, Section, bold, section, spans
 from core.flows.interview import design, facts, learning, scoring, targeting, wording, writing
+from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview.analyses.evidence import FACT_CHARS
+from core.flows.interview.analyses.questions import WordQuestion
 from core.flows.interview.cards import show_progress
-from core.flows.interview.state import Fact, InterviewProgress, Target, Turn
 from core.locales import _, line
-from core.questions import Answer, Option, Question
 from core.rounds.asking import ask, offer
-from core.session import Session
-from core.words import clip
+from core.state import coverage
+from core.state.interview import Fact, InterviewProgress, Target, Turn
+from core.state.questions import Answer, Option, Question
+from core.state.session import Session
 
 PHASE = "interview"
 FIRST_EXIT_ROUND = 3

@@ -1,6 +1,6 @@
 """The interview's arithmetic."""
 
-from core.flows.interview.state import Component, Dimension, InterviewProgress
+from core.state.interview import Component, Dimension, InterviewProgress
 
 WEIGHTS: dict[Dimension, float] = {
     "intent": 0.27,

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from core.artifacts.contract import Artifact
 from core.artifacts.markdown import render
 from core.artifacts.outline import Outline
 from core.flows.interview import design, scoring, wording, writing
 from core.flows.interview.lenses import lenses
-from core.flows.interview.state import InterviewProgress
-from core.session import Session
+from core.state.artifact import Artifact
+from core.state.interview import InterviewProgress
+from core.state.session import Session
 
 _OPEN_FENCE = "```mermaid\n"
 

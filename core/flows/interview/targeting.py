@@ -1,15 +1,8 @@
 """What to ask about next, and in which stance."""
 
+from core.base.words import fold
 from core.flows.interview.scoring import DIGITS, WEIGHTS, ambiguity_of, clear_enough, has_boundary
-from core.flows.interview.state import (
-    Component,
-    Dimension,
-    InterviewProgress,
-    Proposal,
-    Stance,
-    Target,
-)
-from core.words import fold
+from core.state.interview import Component, Dimension, InterviewProgress, Proposal, Stance, Target
 
 LEAST_SCOPE = 0.5
 STALL_ROUNDS = 3

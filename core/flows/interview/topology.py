@@ -2,22 +2,22 @@
 
 import re
 
-from core.analyses.interview.components import (
+from core.base.words import clip, fold
+from core.cards.parts import Card, bold, italic, section, spans
+from core.flows.interview import facts, scoring
+from core.flows.interview.analyses.components import (
     MOST_COMPONENTS,
     NAME_CHARS,
     ListComponents,
     Topology,
 )
-from core.analyses.interview.dossier import dossier
-from core.analyses.interview.evidence import evidence
-from core.cards import Card, bold, italic, section, spans
-from core.flows.interview import facts, scoring
-from core.flows.interview.state import Component, InterviewProgress, Proposal
+from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview.analyses.evidence import evidence
 from core.flows.interview.wording import percent
 from core.locales import _, line
 from core.rounds.asking import offer
-from core.session import Session
-from core.words import clip, fold
+from core.state.interview import Component, InterviewProgress, Proposal
+from core.state.session import Session
 
 OFFER = "components"
 _EDIT = re.compile(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from core.flows.interview.scoring import has_boundary
-from core.flows.interview.state import Dimension, Drift, InterviewProgress, Stance, Target
 from core.locales import _
+from core.state.interview import Dimension, Drift, InterviewProgress, Stance, Target
 
 
 def percent(share: float) -> str:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from core import coverage
-from core.analyses.interview.dossier import dossier
-from core.analyses.interview.spec import Flaw, WriteSpec, wording_flaws
-from core.artifacts.contract import Constraint
 from core.flows import precedents
 from core.flows.interview import design, facts, learning, scoring, wording
+from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview.analyses.spec import Flaw, WriteSpec, wording_flaws
 from core.flows.interview.cards import show_progress
-from core.flows.interview.state import Draft, Fact, InterviewProgress
 from core.locales import _, line
 from core.rounds.asking import ask
-from core.session import Session
+from core.state import coverage
+from core.state.artifact import Constraint
+from core.state.interview import Draft, Fact, InterviewProgress
+from core.state.session import Session
 
 CLEAR_COMPONENT = 0.5
 """A component more ambiguous than this may go without acceptance criteria."""

@@ -1,6 +1,6 @@
 """Artifacts for tests: one with only the contract's keys, and one with everything."""
 
-from core.artifacts.contract import Artifact
+from core.state.artifact import Artifact
 
 BARE = {
     "slug": "export-reports",

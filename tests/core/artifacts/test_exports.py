@@ -6,10 +6,10 @@ from typing import get_args
 import jsonschema
 import pytest
 
-from core.artifacts.contract import Artifact, Rule, Topic
 from core.artifacts.exports import FORMATS, artifact_schema, export, read_artifact
 from core.artifacts.labels import rule_label, topic_label
-from core.limits import InputError
+from core.base.limits import InputError
+from core.state.artifact import Artifact, Rule, Topic
 from tests.core.artifacts.samples import BARE, FULL, saying
 from tests.core.artifacts.test_markdown import read
 

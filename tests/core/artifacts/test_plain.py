@@ -14,8 +14,8 @@ from rich.console import Console
 from bot.terminal.render import print_card
 from core.artifacts import mermaid
 from core.artifacts.exports import FORMATS, export, read_artifact
-from core.artifacts.plain import DONE_MARKER, plain
-from core.cards import Card, bold, section, spans
+from core.base.plain import DONE_MARKER, plain
+from core.cards.parts import Card, bold, section, spans
 from tests.core.artifacts.samples import saying
 from tests.core.artifacts.test_markdown import read
 from tests.core.table import Table

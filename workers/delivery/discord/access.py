@@ -9,7 +9,7 @@ import aiohttp
 import discord
 from discord.http import Route
 
-from core.limits import InputError
+from core.base.limits import InputError
 from workers.delivery.discord.render import Json
 
 Call = Callable[[Route], Awaitable[Any]]

@@ -11,18 +11,19 @@ from typing import Any, TypeVar
 import discord
 from redis import Redis
 
-from core.cards import Card, Receipt
-from core.limits import InputError
+from core.base.limits import InputError
+from core.base.people import Attachment, Person, Place, Remark
+from core.cards.parts import Card, Receipt
 from core.locales import _
-from core.people import Attachment, Person, Place, Remark
-from core.session import Session
-from workers.delivery.base import Address, BlockedError, TryLaterError, UndeliverableError
+from core.state.session import Session
+from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
+from workers.base.settings import Settings
+from workers.delivery.base import Address
 from workers.delivery.discord import reading
 from workers.delivery.discord.access import Access
 from workers.delivery.discord.missed import Missed, find
 from workers.delivery.discord.posting import Delivery, tell_privately, tell_starter
 from workers.delivery.discord.rest import BAD_TOKEN, TIMEOUT_SECONDS, Code, Rest
-from workers.settings import Settings
 from workers.store import reply_tokens
 
 T = TypeVar("T")

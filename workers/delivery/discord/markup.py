@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from urllib.parse import quote
 
-from core.cards import Line, Span
+from core.cards.parts import Line, Span
 from workers.delivery.discord import limits
 
 _INVISIBLE = "\u200b"

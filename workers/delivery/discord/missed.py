@@ -9,12 +9,12 @@ import discord
 from discord.http import Route
 from discord.utils import parse_time, snowflake_time
 
-from core.cards import ROOT
-from core.events import Said
-from core.flags import has_flags
-from core.limits import InputError
-from core.people import Person
-from core.session import Session
+from core.base.limits import InputError
+from core.base.people import Person
+from core.cards.parts import ROOT
+from core.parsing.flags import has_flags
+from core.state.events import Said
+from core.state.session import Session
 from workers.delivery.discord import limits, markup, reading, words
 from workers.delivery.discord.posting import Posted
 from workers.delivery.discord.render import Json

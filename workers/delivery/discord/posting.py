@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 import discord
 from discord.http import Route
 
-from core.cards import Card, Receipt, link, note, section, spans
-from core.people import Place
+from core.base.people import Place
+from core.cards.parts import Card, Receipt, link, note, section, spans
 from workers.delivery.base import Address
 from workers.delivery.discord import limits, render
 from workers.delivery.discord.render import Json, Part

@@ -8,11 +8,13 @@ import aiohttp
 import discord
 from discord.http import Route
 
-from core.cards import Card
-from core.limits import ATTACHMENT_BYTES, InputError, too_large
+from core.base.limits import ATTACHMENT_BYTES, InputError
+from core.base.people import Attachment, Remark
+from core.cards.parts import Card
+from core.context.formats import too_large
 from core.locales import _
-from core.people import Attachment, Remark
-from workers.delivery.base import Address, TryLaterError
+from workers.base.errors import TryLaterError
+from workers.delivery.base import Address
 from workers.delivery.discord import render, words
 from workers.delivery.discord.render import Json
 from workers.delivery.discord.rest import Rest, proxy_for

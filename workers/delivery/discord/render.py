@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from discord import ButtonStyle, ComponentType
 from slugify import slugify
 
-from core.cards import (
+from core.cards.parts import (
     Button,
     Card,
     Control,

@@ -12,11 +12,11 @@ import aiohttp
 import discord
 from discord.http import HTTPClient, Route
 
-from core.limits import InputError
-from workers.delivery.base import TryLaterError
+from core.base.limits import InputError
+from workers.base.errors import TryLaterError
+from workers.base.settings import Settings
 from workers.delivery.discord import limits
 from workers.delivery.discord.render import Json
-from workers.settings import Settings
 
 TIMEOUT_SECONDS = 15.0
 LONGEST_WAIT_SECONDS = 5.0

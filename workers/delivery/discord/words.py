@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 from discord import ComponentType, MessageType
 
-from core.limits import TEXT_CHARS
-from core.people import Attachment, Person
+from core.base.limits import TEXT_CHARS
+from core.base.people import Attachment, Person
 from workers.delivery.discord import markup
 from workers.delivery.discord.render import Json
 

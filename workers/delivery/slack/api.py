@@ -16,10 +16,10 @@ from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web import SlackResponse
 
-from core.limits import InputError
+from core.base.limits import InputError
 from core.locales import _
-from workers.delivery.base import BlockedError, TryLaterError, UndeliverableError
-from workers.settings import Settings
+from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
+from workers.base.settings import Settings
 
 Json = dict[str, Any]
 

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from core.cards import ROOT, Card, Receipt, note, spans
+from core.base.limits import ATTACHMENT_BYTES, InputError
+from core.base.people import Attachment, Place, Remark
+from core.cards.parts import ROOT, Card, Receipt, note, spans
 from core.context.documents import storable
-from core.limits import ATTACHMENT_BYTES, InputError, too_large
+from core.context.formats import too_large
 from core.locales import _
-from core.people import Attachment, Place, Remark
+from workers.base.settings import Settings
 from workers.delivery.base import Address
 from workers.delivery.slack import enclosures, limits, markup, render
 from workers.delivery.slack.api import BarredError, Json, RefusedError, SlackApi
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.posting import Posting, Sent, replies
 from workers.delivery.slack.private import Recipient, private_messages, whisper
-from workers.settings import Settings
 
 _NAME_SECONDS = 10
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
+from core.base.people import Person
 from core.context.documents import storable
-from core.people import Person
-from workers.delivery.base import TryLaterError, UndeliverableError
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.settings import Settings
 from workers.delivery.slack.api import BusyError, Identity, Json, SlackApi
-from workers.settings import Settings
 
 SLACKBOT = "USLACKBOT"
 

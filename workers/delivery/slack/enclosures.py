@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 from xml.sax.saxutils import escape, unescape
 
+from core.base.people import Attachment
 from core.context.documents import storable
-from core.people import Attachment
 from workers.delivery.slack import markup
 from workers.delivery.slack.api import Json, RefusedError, SlackApi
 

@@ -5,8 +5,9 @@ from itertools import islice
 from string import digits
 from typing import NamedTuple, Self
 
-from core.cards import Card
-from workers.delivery.base import Address, TryLaterError
+from core.cards.parts import Card
+from workers.base.errors import TryLaterError
+from workers.delivery.base import Address
 from workers.delivery.slack import render
 from workers.delivery.slack.api import Json, RefusedError, SlackApi, pages, sorted_failures
 from workers.delivery.slack.private import LITERAL

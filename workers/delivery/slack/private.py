@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from core.cards import Card
+from core.cards.parts import Card
 from workers.delivery.slack import render
 from workers.delivery.slack.api import Json, RefusedError, SlackApi, is_direct
 

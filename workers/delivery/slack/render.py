@@ -13,7 +13,7 @@ from itertools import chain
 from typing import TypeVar
 from xml.sax.saxutils import escape
 
-from core.cards import (
+from core.cards.parts import (
     Button,
     Card,
     Control,

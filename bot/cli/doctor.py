@@ -1,0 +1,150 @@
+"""Whether an installation is sound, and how to mend what is not."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from packaging.version import Version
+from pydantic import ValidationError
+from redis import RedisError, ResponseError
+
+from bot.mcp.reach import Reach
+from core.analyses.briefing import Briefing
+from core.analyses.estimate import Estimate
+from core.base.limits import InputError
+from workers.base.settings import Settings
+from workers.models.base import ModelError
+from workers.models.factory import open_model
+from workers.models.local.forms import small_form
+from workers.monitoring.vitals import live_workers
+from workers.store.connect import connect
+
+OLDEST_REDIS = Version("6.2")
+"""The first with `ZADD LT`."""
+REDIS_TIMEOUT = 5
+NEARLY_FULL = 0.9
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "note", "FAIL"]
+    subject: str
+    advice: str = ""
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    yield from _redis(settings) if settings.redis_url else _embedded(settings)
+    yield _check(f"Model {settings.clarify_model}", _model_fault(settings))
+    yield from _platforms(settings)
+    if settings.clarify_mcp_channels or settings.clarify_mcp_token:
+        yield _mcp(settings)
+
+
+def _check(subject: str, fault: str) -> Finding:
+    return Finding("FAIL" if fault else "ok", subject, fault)
+
+
+def _require(subject: str, holds: bool, fix: str) -> Finding:
+    return _check(subject, "" if holds else fix)
+
+
+def _embedded(settings: Settings) -> Iterator[Finding]:
+    folder = settings.clarify_data_dir
+    subject = f"Embedded store in {folder}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        yield _check(subject, f"{error.strerror}. Set CLARIFY_DATA_DIR to a writable folder.")
+    else:
+        yield Finding("note", subject, "It serves one process. For a team, set REDIS_URL.")
+
+
+def _redis(settings: Settings) -> Iterator[Finding]:
+    try:
+        with connect(settings, REDIS_TIMEOUT) as redis:
+            workers = live_workers(redis)
+            yield _check("Redis connection", "")
+            try:
+                # Hosted services refuse CONFIG, but answer INFO.
+                yield from _server(redis.info())
+            except ResponseError:
+                advice = "INFO was refused. Check the version, persistence and noeviction yourself."
+                yield Finding("note", "Redis settings", advice)
+            with suppress(ResponseError):
+                if (when := redis.config_get("appendfsync").get("appendfsync")) != "always":
+                    advice = "A crash of its machine can lose answers. Set `appendfsync always`."
+                    yield Finding("note", f"Redis appendfsync ({when})", advice)
+    except (RedisError, ValueError) as error:
+        yield _check("Redis connection", f"{str(error).rstrip('.')}. Check REDIS_URL.")
+        return
+    if settings.slack_bot_token or settings.discord_token or settings.clarify_mcp_channels:
+        fix = "Start `clarify worker` or `clarify run`, with the same REDIS_URL and tokens."
+        yield _require(f"Workers ({workers} live)", workers > 0, fix)
+
+
+def _server(info: dict[str, Any]) -> Iterator[Finding]:
+    version = str(info.get("redis_version", 0))
+    yield _require(
+        f"Redis version {version}",
+        Version(version) >= OLDEST_REDIS,
+        f"Upgrade to {OLDEST_REDIS} or newer.",
+    )
+    if info.get("cluster_enabled") or info.get("role") == "slave":
+        yield _check("Redis role", "Point REDIS_URL at a primary, not at a replica or a cluster.")
+    if info.get("aof_last_write_status", "ok") != "ok":
+        yield _check("Redis persistence", "Redis cannot write its file. Check its disk.")
+    else:
+        yield _require(
+            "Redis persistence",
+            bool(info.get("aof_enabled")),
+            "A restart of Redis would lose answers. Set `appendonly yes` in redis.conf, "
+            "or switch on AOF at your provider.",
+        )
+    policy = info.get("maxmemory_policy", "unknown")
+    yield _require(
+        f"Redis eviction ({policy})",
+        policy == "noeviction",
+        "A full Redis may drop sessions. Set `maxmemory-policy noeviction`.",
+    )
+    if limit := info.get("maxmemory"):
+        share = info["used_memory"] / limit
+        fix = "A full Redis saves nothing. Raise `maxmemory`."
+        yield _require(f"Redis memory ({share:.0%} used)", share < NEARLY_FULL, fix)
+
+
+def _model_fault(settings: Settings) -> str:
+    trial = Estimate(briefing=Briefing(sections={"request": "Fix a typo in the README."}))
+    form = small_form(trial) if settings.small_model else trial
+    try:
+        form.parse(open_model(settings).complete(form.request()).text)
+    except ModelError as error:
+        return str(error)
+    except ValidationError:
+        return "It replied, but not with the JSON that was asked for. Try another CLARIFY_MODEL."
+    return ""
+
+
+def _platforms(settings: Settings) -> Iterator[Finding]:
+    slack = settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret
+    if slack:
+        from bot.slack.setup import checks as slack_checks
+
+        yield from (_check(*result) for result in slack_checks(settings))
+    if settings.discord_token:
+        from bot.discord.setup import checks as discord_checks
+
+        yield from (_check(*result) for result in discord_checks(settings))
+    if not (slack or settings.discord_token):
+        advice = "Neither has a token, so only the terminal works. `clarify setup` shows how."
+        yield Finding("note", "Slack and Discord", advice)
+
+
+def _mcp(settings: Settings) -> Finding:
+    try:
+        places = Reach(settings.clarify_mcp_channels).places
+    except InputError as error:
+        return _check("MCP channels", str(error))
+    if not places:
+        return Finding("note", "MCP channels", "Only the gate works. Set CLARIFY_MCP_CHANNELS.")
+    return _check(f"MCP channels ({len(places)})", "")

@@ -1,0 +1,49 @@
+"""Which services each role of a long-running process has."""
+
+import logging
+from contextlib import closing
+
+from bot.desk.front import Desk
+from bot.hosting.server import Role, Service, host
+from core.base.limits import InputError
+from workers.base.settings import Settings
+from workers.monitoring.logs import configure_logs
+from workers.runtime import Runtime
+from workers.store.connect import open_store
+
+_TOKENS = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
+
+log = logging.getLogger(__name__)
+
+
+def serve(settings: Settings, role: Role) -> None:
+    if role != "all" and settings.redis_url is None:
+        raise InputError(
+            f"`clarify {role}` needs REDIS_URL. For a trial without Redis, use `clarify run`."
+        )
+    configure_logs(settings.clarify_log_level, settings)
+    with closing(Runtime(settings, open_store(settings))) as runtime:
+        if not runtime.platforms and role != "worker":
+            raise InputError("Set SLACK_BOT_TOKEN or DISCORD_TOKEN; `clarify setup` shows how.")
+        if role in _TOKENS and role not in runtime.platforms:
+            # A Procfile starts both listeners, and its runner stops everything when one exits.
+            log.warning("idle", extra={"role": role, "reason": f"{_TOKENS[role]} is not set"})
+        host(runtime, _services(runtime, role), role)
+
+
+def _services(runtime: Runtime, role: Role) -> list[Service]:
+    wanted = [platform for platform in runtime.platforms if role in ("all", platform)]
+    desk, services = Desk(runtime), list[Service]()
+    if "slack" in wanted:
+        from bot.slack.service import SlackService
+
+        services.append(SlackService(desk, runtime.settings))
+    if "discord" in wanted:
+        from bot.discord.service import DiscordService
+
+        services.append(DiscordService(desk, runtime.settings, runtime))
+    if role == "all" and runtime.settings.clarify_mcp_token:
+        from bot.mcp.service import McpService
+
+        services.append(McpService(runtime))
+    return services

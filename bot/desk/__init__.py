@@ -1,0 +1,1 @@
+"""Where every platform hands in what people do."""

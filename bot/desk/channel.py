@@ -1,0 +1,113 @@
+"""The commands that concern a channel rather than a session."""
+
+from collections.abc import Callable
+
+from bot.desk import listings
+from bot.desk.origin import Message, Origin
+from bot.desk.starting import check_files, may_use_the_project, operator_options, prepare, start
+from core.base.limits import InputError
+from core.base.words import clip, fold
+from core.cards.parts import ROOT, Card, link, note
+from core.channels import commands
+from core.locales import _, line
+from core.parsing.flags import Invocation
+from core.state.channel import Binding, Channel
+from core.state.effects import Bind
+from core.state.events import Said
+from core.state.permissions import may
+from workers import inbox
+from workers.runtime import Runtime
+from workers.sources.github import allowed_repository
+from workers.store import indexes
+from workers.store.decision_log import search
+
+LISTED = 10
+
+
+def answer(runtime: Runtime, origin: Origin, message: Message, asked: Invocation) -> Card | None:
+    store, place, text = runtime.store, origin.place, asked.text
+    match asked.command:
+        case "list":
+            unfinished = store.listed(place, "open", 2 * LISTED)
+            return listings.list_card(unfinished, store.listed(place, "finished", LISTED // 2))
+        case "resume":
+            return resume(runtime, origin)
+        case "search" if text:
+            return listings.search_card(text, search(store.redis, place, text, LISTED))
+        case "search":
+            raise InputError(_("Say what to look for, like: --search refund emails"))
+        case "glossary":
+            changed = store.change_channel(place, lambda it: commands.edit_glossary(it, text))
+            return commands.glossary_card(changed)
+        case "settings":
+            news = _(
+                "{name} changed this channel's settings: {text}",
+                name=origin.person.name,
+                text=clip(text, 300),
+            )
+            changed = _change(runtime, origin, lambda it: commands.edit_settings(it, text), news)
+            operator = operator_options(runtime.settings, changed)
+            return commands.settings_card(Invocation().options(operator, changed.defaults))
+        case "project":
+            return _project(runtime, origin, message, text)
+    return listings.help_card()
+
+
+def resume(runtime: Runtime, origin: Origin, session_id: str = "") -> Card:
+    unfinished = runtime.store.listed(origin.place, "open", LISTED)
+    if session_id:
+        unfinished = [session for session in unfinished if session.id == session_id]
+    if not unfinished:
+        return note(line("There is no unfinished session here."))
+    if len(unfinished) > 1:
+        return listings.which_card(unfinished)
+    session = unfinished[0]
+    said = Said(person=origin.person, text="resume", at=origin.at, guest=origin.guest)
+    if session.status == "stopped" and not may(session, said, "steer"):
+        return note(
+            line("Only the decider, {name}, can do that.", name=session.people[session.decider])
+        )
+    with runtime.store.redis.pipeline() as pipeline:
+        indexes.claim_thread(pipeline, session)
+        pipeline.execute()
+    inbox.submit(runtime, session.ref, said, origin.event_id)
+    return note(line("Resumed: {title}", title=link(session.title, session.link_to(ROOT))))
+
+
+def _project(runtime: Runtime, origin: Origin, message: Message, text: str) -> Card | None:
+    store, place = runtime.store, origin.place
+    if not (text or message.attachments):
+        return commands.project_card(store.channel(place))
+    if not may_use_the_project(origin):
+        raise InputError(_("Guests and people from other organisations cannot do that."))
+    if fold(text) in ("clear", "none", "remove"):
+        news = _("{name} unbound this channel's project.", name=origin.person.name)
+        return commands.project_card(_change(runtime, origin, _unbind, news))
+    check_files(message.attachments)
+    binding = commands.parse_binding(text)
+    if binding.repository:
+        binding = binding.but(repository=allowed_repository(binding.repository, runtime.settings))
+    # Files and repositories take a while, and the channel should see the change: a worker does it.
+    news = _("{name} is setting this channel's project.", name=origin.person.name)
+    _announce(runtime, origin, news, Bind(binding=binding, attachments=message.attachments))
+    return None
+
+
+def _change(
+    runtime: Runtime, origin: Origin, change: Callable[[Channel], None], news: str
+) -> Channel:
+    """Announced first, so that nothing changes unseen."""
+    before, after = runtime.store.channel(origin.place), runtime.store.channel(origin.place)
+    change(after)
+    if after != before and not origin.direct:
+        _announce(runtime, origin, news)
+    return runtime.store.change_channel(origin.place, change)
+
+
+def _announce(runtime: Runtime, origin: Origin, news: str, work: Bind | None = None) -> None:
+    asked = Invocation(text=news, flags={"mode": "bind"})
+    start(runtime, prepare(runtime, origin, Message(text=""), asked).but(errand=work))
+
+
+def _unbind(channel: Channel) -> None:
+    channel.binding = Binding()

@@ -1,0 +1,95 @@
+"""The replies that need no session: help, lists and searches."""
+
+from collections.abc import Iterable
+
+from core.base.words import clip
+from core.cards.parts import (
+    ROOT,
+    Button,
+    Card,
+    Line,
+    Section,
+    bold,
+    italic,
+    link,
+    note,
+    section,
+    spans,
+)
+from core.engine.overview import status_label, thread_help
+from core.locales import _, line
+from core.rounds.standing import names_of, waited_for
+from core.state.artifact import Precedent
+from core.state.session import Session
+
+TITLE_CHARS = 80
+
+
+def help_card() -> Card:
+    starting = section(
+        line("`/clarify <request>` asks what is really open, and records what you decide."),
+        line("`--gate` only what blocks the work · `--quick` no questions"),
+        line(
+            "`--brainstorm [--count N]` roles chosen by vote · `--deep [--threshold X]` interview"
+        ),
+        line("`--vote`, `--with @people`, `--deadline 2d`, `--blind` make rounds team votes"),
+        line("`--research FILE` starts from attached research"),
+        line("`--project`, `--glossary`, `--settings`, `--search WORDS`, `list`, `resume`"),
+    )
+    return Card(title=_("Clarify"), sections=(starting, section(*thread_help())))
+
+
+def list_card(unfinished: list[Session], finished: list[Session]) -> Card:
+    if not (unfinished or finished):
+        return note(line("No sessions here yet. Start one with `/clarify <request>`."))
+    return Card(title=_("Sessions"), sections=tuple(map(_summary, (*unfinished, *finished))))
+
+
+def which_card(unfinished: list[Session]) -> Card:
+    sections = (
+        _summary(session).but(controls=(Button(label=_("Resume"), says=f"resume {session.id}"),))
+        for session in unfinished
+    )
+    return Card(title=_("Which session should go on?"), sections=tuple(sections))
+
+
+def home_card(person: str, sessions: Iterable[Session]) -> Card:
+    sections = []
+    for session in sessions:
+        questions = (session.asked[number] for number in waited_for(session).get(person, ()))
+        lines = (spans(f"{asked.number}. {asked.question.text}") for asked in questions)
+        sections.append(section(_title(session), *lines))
+    nothing = (section(line("No question is waiting for you.")),)
+    return Card(title=_("Waiting for you"), sections=tuple(sections) or nothing)
+
+
+def search_card(words: str, found: list[Precedent]) -> Card:
+    if not found:
+        return note(line("No decision here matches “{words}”.", words=clip(words, TITLE_CHARS)))
+    return Card(title=_("Decisions"), sections=tuple(map(_found, found)))
+
+
+def _found(entry: Precedent) -> Section:
+    who = entry.decided_by or _("the model, unconfirmed")
+    request = clip(entry.request, TITLE_CHARS)
+    return section(
+        spans(bold(entry.area), f": {entry.choice}"),
+        spans(clip(entry.reasoning, 300)),
+        spans(italic(f"{who} · {request} ·"), " ", link(entry.name, entry.link)),
+        line("Superseded by {name}.", name=entry.superseded_by) if entry.superseded_by else (),
+    )
+
+
+def _title(session: Session) -> Line:
+    return spans(link(clip(session.title, TITLE_CHARS), session.link_to(ROOT)))
+
+
+def _summary(session: Session) -> Section:
+    waiting = waited_for(session) if session.unfinished else {}
+    state = spans(status_label(session))
+    if waiting:
+        state += spans(" ", *line("Waiting for {names}.", names=names_of(session, waiting)))
+    troubles = (session.unreachable, *(failure.cause for failure in session.failures.values()))
+    return section(
+        _title(session), state, *(spans(f"⚠ {why}") for why in dict.fromkeys(troubles) if why)
+    )

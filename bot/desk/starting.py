@@ -1,0 +1,134 @@
+"""Turning a request into a session."""
+
+from bot.desk.origin import Message, Origin
+from core.base.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError
+from core.base.people import Attachment
+from core.base.words import fold
+from core.context.formats import too_large
+from core.flows.brainstorm.earlier import binding
+from core.flows.brainstorm.topic import read_request
+from core.locales import _
+from core.parsing.flags import Invocation
+from core.state.channel import Channel
+from core.state.effects import Gather
+from core.state.events import Started
+from core.state.options import DAY, GITHUB, HOUR, Destination, Options
+from core.state.permissions import ALLOWED, outside_a_session
+from workers import inbox
+from workers.base.settings import Settings
+from workers.runtime import Runtime
+from workers.store import keys
+from workers.store.decision_log import recall
+from workers.store.guidance import find_guidance
+
+SESSION_ID_CHARS = 12
+
+
+def check_limits(message: Message) -> None:
+    if (length := len(message.text) + len(message.forwarded)) > TEXT_CHARS:
+        raise InputError(
+            _(
+                "That is {length:,} characters long; the limit is {limit:,}. Nothing was saved.",
+                length=length,
+                limit=TEXT_CHARS,
+            )
+        )
+
+
+def check_files(files: tuple[Attachment, ...]) -> None:
+    if len(files) > ATTACHMENTS:
+        raise InputError(_("A session takes at most {limit} files.", limit=ATTACHMENTS))
+    for file in files:
+        if file.size > ATTACHMENT_BYTES:
+            raise too_large(file.name)
+
+
+def may_use_the_project(origin: Origin) -> bool:
+    return bool(outside_a_session(guest=origin.guest) & ALLOWED["use the project"])
+
+
+def operator_options(settings: Settings, channel: Channel) -> Options:
+    destinations = [
+        Destination(name=h.name, description=h.description) for h in settings.clarify_webhooks
+    ]
+    if repository := channel.binding.repository:
+        about = _("An issue in {repository}.", repository=repository)
+        destinations.append(Destination(name=GITHUB, description=about, repository=repository))
+    return Options(
+        threshold=settings.clarify_threshold,
+        idle_limit=settings.clarify_idle_days * DAY,
+        small_model=settings.small_model,
+        web_search=settings.clarify_web_search,
+        next_step=settings.clarify_next_step,
+        quickfix_step=settings.clarify_quickfix_step,
+        destinations=tuple(destinations),
+    )
+
+
+def prepare(
+    runtime: Runtime, origin: Origin, message: Message, asked: Invocation, *, folder: str = ""
+) -> Started:
+    """Everything that Redis knows about the request. What takes longer is left to a worker."""
+    check_files(message.attachments)
+    if len(asked.participants) > VOTERS:
+        raise InputError(_("A session takes at most {limit:,} voters.", limit=VOTERS))
+    channel = runtime.store.channel(origin.place)
+    research = _research_file(asked.research, message.attachments)
+    errand = Gather(
+        attachments=tuple(file for file in message.attachments if file != research),
+        research=research,
+        conversation=message.conversation,
+        folder=folder,
+        bound_project=any(
+            (channel.binding.description, channel.binding.repository, channel.binding.files)
+        ),
+    )
+    options = asked.options(operator_options(runtime.settings, channel), channel.defaults)
+    options = options.but(time_zone=origin.time_zone)
+    if not may_use_the_project(origin):
+        options = options.but(destinations=())
+        errand = errand.but(for_guest=errand.bound_project)
+    guidance = (
+        find_guidance(runtime.store, origin.place, read_request(asked.text).slug)
+        if options.mode == "brainstorm"
+        else ()
+    )
+    return Started(
+        session=keys.digest(origin.place.key, origin.event_id)[:SESSION_ID_CHARS],
+        place=origin.place,
+        person=origin.person,
+        text=asked.text,
+        options=options,
+        thread=origin.thread,
+        direct=origin.direct,
+        reply_url=origin.reply_url,
+        participants=asked.participants,
+        capabilities=channel.binding.capabilities,
+        glossary=tuple(channel.glossary),
+        earlier=binding(recall(runtime.store.redis, origin.place, asked.text), guidance),
+        guidance=guidance,
+        errand=errand if errand != Gather() else None,
+    )
+
+
+def start(runtime: Runtime, started: Started, event_id: str = "start") -> str:
+    """Returns the session's ref. A second delivery of the event is neither a start nor a reply."""
+    store, scope = runtime.store, started.place.scope
+    ref, limit = f"{scope}:{started.session}", runtime.settings.clarify_sessions_per_hour
+    if store.redis.exists(keys.seen(ref, event_id)):
+        return ref
+    if not store.spend(scope, f"sessions:{started.person.id}", limit=limit, window=HOUR):
+        raise InputError(
+            _("You can start {limit} sessions an hour. Please try again later.", limit=limit)
+        )
+    inbox.submit(runtime, ref, started, event_id)
+    return ref
+
+
+def _research_file(name: str, files: tuple[Attachment, ...]) -> Attachment | None:
+    """A name stands for an attachment, never for a path. Without a handle it earns a warning."""
+    if not name:
+        return None
+    named = [file for file in files if fold(file.name) == fold(name)]
+    only_json = [file for file in files if file.name.lower().endswith(".json")]
+    return next(iter(named or only_json), Attachment(name=name, size=0, handle=""))

@@ -1,0 +1,1 @@
+"""A long-running process and its HTTP routes."""

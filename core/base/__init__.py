@@ -1,0 +1,1 @@
+"""Values, words and limits that everything else uses."""

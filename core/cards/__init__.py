@@ -1,0 +1,1 @@
+"""The one neutral card that every platform renders."""

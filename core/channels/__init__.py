@@ -1,0 +1,1 @@
+"""A channel's project, settings, words and past decisions."""

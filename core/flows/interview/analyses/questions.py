@@ -1,0 +1,100 @@
+"""An interview question as a model proposes it, and the call that words one for a known target."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from core.analyses.base import Analysis, Miss
+from core.analyses.briefing import Briefing
+from core.analyses.proposals import ProposedQuestion, repeats
+from core.base.values import Value
+from core.state.artifact import Topic
+from core.state.interview import Dimension, Proposal, Stance, Target
+from core.state.questions import Question
+
+HOW_TO_PROBE = """Expose an assumption: pose one concrete case on which reasonable people would
+    differ, in the team's own words, with one question mark. Not "What are the sync requirements?"
+    but "Two people edit one note offline: whose version survives?" Prefer an <uncovered> topic, ask
+    nothing settled, and cite any source that it rests on. Give 2-4 short, really different options,
+    each with its cost, and recommend one. Options may settle a neighbouring weak dimension too;
+    those that exclude something say how to tell."""
+
+STANCES: dict[Stance, str] = {
+    "ontologist": "ask what the thing really is",
+    "contrarian": "ask what if its core assumption were false",
+    "simplifier": "ask for the simplest version still worth having",
+    "clarify": "close the gap",
+}
+_AIMS: dict[str, str] = {
+    "intent": "its objective, in one sentence with the entities named",
+    "outcome": "how we would recognise the finished thing",
+    "scope": "what is in and what is out",
+    "constraints": "its limits",
+    "success": "a test that could be written",
+    "context": "what it must fit into",
+    "in_or_out": "scope: name something on its border and ask whether that is in or out",
+    "non_goal": "a non-goal: every option is an exclusion with a test of what falls inside it",
+}
+
+
+class CitedQuestion(ProposedQuestion):
+    topic: Topic
+    cites: tuple[str, ...] = Field((), description="Paths or sources that it rests on, if any.")
+
+    def as_question(self, **fields: Any) -> Question:
+        return super().as_question(topic=self.topic, cites=self.cites, **fields)
+
+    def misses(self, briefing: Briefing) -> list[Miss]:
+        material = "\n".join(text for tag, text in briefing.sections.items() if tag != "uncovered")
+        # Well into an interview, a specific question may share no word with the request itself.
+        found = super().misses(briefing.but(sections={"request": material}))
+        if repeats(self.question, briefing.asked):
+            found.append(Miss("repeat", f'"{self.question}" has been asked; find a new angle.'))
+        return found + [
+            Miss("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
+            for cited in self.cites
+            if cited not in briefing.citable and cited not in material
+        ]
+
+
+class Aim(Value):
+    component: str
+    aim: Dimension | Literal["non_goal"]
+    stance: Literal["ontologist", "contrarian", "simplifier", "clarify"]
+
+
+class AimedQuestion(CitedQuestion, Aim):
+    # The fields of `Aim` come first, so that the question is written for its target.
+
+    def as_proposal(self, briefing: Briefing) -> Proposal | None:
+        if self.misses(briefing):
+            return None
+        question = self.as_question()
+        return Proposal(
+            component=self.component, aim=self.aim, stance=self.stance, question=question
+        )
+
+
+class WordQuestion(Analysis[CitedQuestion]):
+    name = "interview_question"
+    reply_type = CitedQuestion
+    instructions = f"""
+    You interview a team about a vague idea. Word the next question, for <target> and in its stance.
+    {HOW_TO_PROBE}"""
+
+    briefing: Briefing
+    target: Target
+    gap: str = ""
+
+    def prompt(self) -> str:
+        target = self.target
+        lines = (
+            f"Component: {target.component}",
+            f"Ask about {_AIMS.get(target.reason) or _AIMS[target.dimension]}.",
+            self.gap and f"Gap: {self.gap}",
+            f"Stance: {target.stance} ({STANCES[target.stance]})",
+        )
+        return self.briefing.text(target="\n".join(filter(None, lines)))
+
+    def misses(self, reply: CitedQuestion) -> list[Miss]:
+        return reply.misses(self.briefing)

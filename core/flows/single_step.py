@@ -1,0 +1,43 @@
+"""The modes that have at most one step."""
+
+from typing import Any
+
+from core.analyses.base import Analysis
+from core.analyses.briefing import briefing_for
+from core.analyses.estimate import Estimate
+from core.flows.base import MainFlow
+from core.locales import _
+from core.rounds.asking import ask
+from core.state.questions import Answer
+from core.state.session import Session
+
+
+class GateOnlyFlow(MainFlow):
+    def begin(self, session: Session) -> None:
+        session.progress.enter("ending")
+
+
+class QuickFlow(MainFlow):
+    def begin(self, session: Session) -> None:
+        destinations = session.options.destinations
+        session.think(Estimate(briefing=briefing_for(session), destinations=destinations))
+
+    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
+        progress = session.progress
+        progress.summary = progress.intent = reply.summary
+        progress.files, progress.stories = reply.files, reply.stories
+        progress.unresolved, progress.destination = list(reply.permissions), reply.destination
+        progress.enter("ending")
+
+
+class PollFlow(MainFlow):
+    """A coding agent's own question, put to the team."""
+
+    def begin(self, session: Session) -> None:
+        assert session.agent_question is not None
+        session.progress.summary = session.progress.intent = session.request
+        title = _("{agent} asks", agent=session.agent)
+        ask(session, [session.agent_question], title=title, audience="team")
+
+    def answered(self, session: Session, answers: list[Answer]) -> None:
+        session.progress.enter("ending")

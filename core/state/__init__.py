@@ -1,0 +1,1 @@
+"""What is stored: sessions, channels, events, effects and the artifact."""

@@ -1,0 +1,179 @@
+"""The artifact that every finished session yields. Other programs read these keys."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from core.base.plain import plain_json
+from core.base.values import Value
+
+FORMAT_VERSION = 1
+
+Topic = Literal[
+    "purpose",
+    "behaviour",
+    "data",
+    "interaction",
+    "quality",
+    "integrations",
+    "failures",
+    "limits",
+    "terms",
+    "done",
+]
+"""The coverage checklist."""
+Coverage = Literal["clear", "partial", "missing", "not_applicable"]
+Rule = Literal[
+    "decider",
+    "accepted",
+    "majority",
+    "plurality",
+    "approval",
+    "run-off",
+    "tie-break",
+    "ruling",
+    "overrule",
+    "delegated",
+    "recommendation",
+]
+"""How a decision came about. `recommendation` means that no person confirmed it."""
+
+
+class Vote(Value):
+    person: str
+    choice: str
+    reason: str = ""
+
+
+class Alternative(Value):
+    label: str
+    tradeoff: str = ""
+
+
+class Revision(Value):
+    """What a decision said before it was changed."""
+
+    choice: str
+    decided_by: str
+
+
+class Decision(Value):
+    id: str = ""
+    area: str
+    choice: str
+    reasoning: str
+    source: Literal["user", "gemini", "default"]
+    question: str = ""
+    options: tuple[Alternative, ...] = Field((), description="All options that were offered.")
+    rejected: tuple[str, ...] = ()
+    votes: tuple[Vote, ...] = ()
+    decided_by: str = ""
+    rule: Rule = "decider"
+    link: str = ""
+    topic: Topic | None = None
+    phase: str = ""
+    permission: bool = Field(False, description="It grants or refuses a permission, this once.")
+    supersedes: str = Field("", description="An earlier decision's full name: SESSION/D-001.")
+    superseded_by: str = ""
+    history: tuple[Revision, ...] = ()
+
+    @property
+    def dissent(self) -> tuple[Vote, ...]:
+        """The votes that asked for something which was not chosen."""
+        chosen = set(self.choice.split("; "))
+        return tuple(vote for vote in self.votes if not set(vote.choice.split("; ")) <= chosen)
+
+
+class Constraint(Value):
+    type: Literal["stack", "requirement", "scope", "user-override"]
+    value: str
+    source: Literal["detected", "user", "requirements-file"]
+
+
+class Scope(Value):
+    files: int
+    stories: int
+    complexity: Literal["small", "medium", "large"]
+
+
+class RoutingDecision(Value):
+    intent: str
+    route: str
+    why: str
+    assumptions: tuple[str, ...] | None = None
+    alternatives: tuple[str, ...] | None = None
+
+
+class Precedent(Value):
+    """A decision of an earlier session in the same channel."""
+
+    name: str = Field(description="SESSION/D-001")
+    request: str
+    area: str
+    choice: str
+    reasoning: str = ""
+    decided_by: str = ""
+    link: str = ""
+    superseded_by: str = ""
+    permission: bool = False
+
+
+class Handover(Value):
+    previous: str
+    next: str
+    at: str
+    taken_over: bool = Field(description="True if the previous decider was absent.")
+
+
+class ResearchUse(Value):
+    findings: int
+    conflicts: int
+
+
+class Data(Value):
+    topic: str
+    input_summary: str
+    decisions: tuple[Decision, ...]
+    constraints: tuple[Constraint, ...]
+    format_version: int = FORMAT_VERSION
+    session_id: str = ""
+    version: int = Field(1, description="Rises with each amendment or correction.")
+    mode: str = "default"
+    language: str = "en"
+    title: str = ""
+    date: str = Field("", description="When this version was finished, in ISO 8601.")
+    decider: str = ""
+    handovers: tuple[Handover, ...] = ()
+    motivation: str = Field("", description="What breaks or stalls without the work.")
+    scenarios: tuple[str, ...] = ()
+    success_criteria: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    unresolved: tuple[str, ...] = ()
+    coverage: dict[Topic, Coverage] = Field(default_factory=dict)
+    relied_on: tuple[Precedent, ...] = ()
+    routing_decision: RoutingDecision | None = None
+    next_step: str = ""
+    summarised: bool = Field(False, description="The input was too long, so a summary was used.")
+    research: ResearchUse | None = None
+    brainstorm: dict[str, Any] | None = None
+    interview: dict[str, Any] | None = None
+
+
+class Artifact(Value):
+    slug: str = Field(max_length=40)
+    skill: Literal["clarify"] = "clarify"
+    scope: Scope
+    route_hint: Literal["quickfix", "standard"]
+    prev: tuple[str, ...] = ()
+    data: Data
+
+    def to_json(self) -> str:
+        return plain_json(self.model_dump_json(indent=2, exclude_none=True)) + "\n"
+
+
+def scope_of(files: int, stories: int) -> Scope:
+    if files > 10 or stories > 5:
+        return Scope(files=files, stories=stories, complexity="large")
+    if files > 3 or stories > 1:
+        return Scope(files=files, stories=stories, complexity="medium")
+    return Scope(files=files, stories=stories, complexity="small")

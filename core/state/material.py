@@ -1,0 +1,65 @@
+"""What a colleague would have read before asking."""
+
+from core.base.values import Value
+
+
+class Excerpt(Value):
+    path: str
+    text: str
+    line: int = 0
+    """The number of its first line in the file; 0 where it is not known."""
+
+
+class Project(Value):
+    name: str = ""
+    description: str = ""
+    stack: tuple[str, ...] = ()
+    """One entry for each language, framework or list of main dependencies."""
+    commits: tuple[str, ...] = ()
+    notes: tuple[Excerpt, ...] = ()
+    tree: str = ""
+    files: tuple[Excerpt, ...] = ()
+    """The files most relevant to the request, best first."""
+    pin: str = ""
+    """Names the snapshot that was read, so that a later look-up sees the same code."""
+    warnings: tuple[str, ...] = ()
+
+
+class Document(Value):
+    name: str
+    title: str
+    """The first heading, else the name without its extension."""
+    text: str
+    warnings: tuple[str, ...] = ()
+    """What in the file was not read."""
+
+
+class Claim(Value):
+    text: str
+    sources: tuple[str, ...] = ()
+    confidence: str = ""
+
+
+class Finding(Value):
+    theme: str
+    insight: str
+    claims: tuple[Claim, ...] = ()
+
+
+class ResearchConflict(Value):
+    topic: str
+    positions: tuple[str, ...]
+
+
+class Citation(Value):
+    url: str
+    title: str = ""
+
+
+class Research(Value):
+    name: str
+    findings: tuple[Finding, ...] = ()
+    conflicts: tuple[ResearchConflict, ...] = ()
+    gaps: tuple[str, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    warnings: tuple[str, ...] = ()

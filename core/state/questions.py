@@ -1,0 +1,216 @@
+"""Questions, the ballots cast on them, and how they were settled."""
+
+from statistics import median_high
+from string import ascii_lowercase
+from typing import Literal
+
+from pydantic import Field
+
+from core.base.values import Record, Value
+from core.cards.parts import Section
+from core.state.artifact import Decision, Rule, Topic
+
+EARLIER_BALLOTS = 5
+"""How many of one person's replaced ballots a question keeps."""
+
+
+class Option(Value):
+    label: str
+    tradeoff: str = ""
+    value: str = ""
+    """The flow's own name for it."""
+
+
+class Question(Value):
+    """What a flow wants to know."""
+
+    area: str
+    text: str
+    options: tuple[Option, ...] = ()
+    recommended: tuple[str, ...] = ()
+    """Letters."""
+    why: str = ""
+    max_picks: int = 1
+    cites: tuple[str, ...] = ()
+    topic: Topic | None = None
+    phase: str = ""
+    tag: str = ""
+    """The flow's own name for it."""
+    authority: bool = False
+    """Asks for permission, so it has no default and `accept` does not answer it."""
+    fixed: bool = False
+    """The flow needs one of these very options: no free text, skipping or rewording."""
+    recorded: bool = True
+    """Its answer becomes a decision."""
+
+    @property
+    def letters(self) -> str:
+        return ascii_lowercase[: len(self.options)]
+
+    def option(self, letter: str) -> Option:
+        return self.options[self.letters.index(letter)]
+
+    def labels(self, picks: tuple[str, ...]) -> str:
+        return "; ".join(self.option(letter).label for letter in picks)
+
+
+class Ballot(Value):
+    """One person's answer to one question. With no picks, text or doubt, it is a retraction."""
+
+    person: str
+    at: float
+    picks: tuple[str, ...] = ()
+    text: str = ""
+    reason: str = ""
+    unsure: bool = False
+    accepted: bool = False
+    from_prose: bool = False
+    message: str = ""
+
+    @property
+    def chooses(self) -> bool:
+        return bool(self.picks or self.text)
+
+
+class Outcome(Value):
+    rule: Rule
+    by: str = ""
+    """Empty where the tally decided."""
+    picks: tuple[str, ...] = ()
+    text: str = ""
+    reason: str = ""
+    accepted: bool = False
+    excluded: bool = False
+
+
+State = Literal["open", "ruling", "rewording", "splitting", "replaced", "withdrawn"]
+"""`ruling` waits for the decider; `rewording` and `splitting` wait for the model."""
+
+
+class Asked(Record):
+    """A question under its number, which no other question of the session will have."""
+
+    number: int
+    question: Question
+    state: State = "open"
+    form: int = 1
+    is_run_off: bool = False
+    follows: int | None = None
+    """The question that this one rewords or runs off."""
+    card: str = ""
+    held_for: str = ""
+    ballots: dict[str, Ballot] = Field(default_factory=dict)
+    earlier_ballots: list[Ballot] = Field(default_factory=list)
+    drafts: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """What people have ticked in a menu but not yet confirmed."""
+    outcome: Outcome | None = None
+    decision: str = ""
+
+    @property
+    def live(self) -> bool:
+        return self.state not in ("replaced", "withdrawn")
+
+    @property
+    def unsettled(self) -> bool:
+        return self.live and self.outcome is None
+
+    @property
+    def answerable(self) -> bool:
+        return self.state in ("open", "ruling") and self.outcome is None
+
+    @property
+    def choices(self) -> list[Ballot]:
+        """The ballots that count, in an order that does not depend on their arrival."""
+        return [ballot for _, ballot in sorted(self.ballots.items()) if ballot.chooses]
+
+    def heard_from(self, person: str) -> bool:
+        ballot = self.ballots.get(person)
+        return ballot is not None and (ballot.chooses or ballot.unsure)
+
+    def cast(self, ballot: Ballot) -> bool:
+        """Keep the ballot, and say whether it is now the person's latest."""
+        previous = self.ballots.get(ballot.person)
+        if previous and previous.at > ballot.at:
+            self._keep(ballot)
+            return False
+        if previous:
+            self._keep(previous)
+        self.ballots[ballot.person] = ballot
+        return True
+
+    def _keep(self, old: Ballot) -> None:
+        theirs = [ballot for ballot in self.earlier_ballots if ballot.person == old.person]
+        if len(theirs) >= EARLIER_BALLOTS:
+            # The first stays, as the proof of when they began to take part.
+            self.earlier_ballots.remove(theirs[1])
+        self.earlier_ballots.append(old)
+
+    @property
+    def seats(self) -> int:
+        """How many options win. Where any number may be picked, as many as a typical ballot has."""
+        question = self.question
+        if question.fixed or question.max_picks < len(question.options) or not self.choices:
+            return question.max_picks
+        return median_high(len(ballot.picks) or 1 for ballot in self.choices)
+
+    def wording_of(self, answer: Ballot | Outcome) -> str:
+        return "; ".join(filter(None, (self.question.labels(answer.picks), answer.text)))
+
+    def reopen(self) -> None:
+        for ballot in self.ballots.values():
+            self._keep(ballot)
+        self.ballots, self.drafts = {}, {}
+        self.state, self.outcome, self.held_for = "open", None, ""
+
+
+class Sheet(Value):
+    """One card of a round."""
+
+    key: str
+    title: str
+    numbers: tuple[int, ...]
+    intro: tuple[Section, ...] = ()
+
+
+Audience = Literal["decider", "usual", "team"]
+"""Who settles a round: never a vote, a vote if the session is voting, or always a vote."""
+
+
+class Round(Record):
+    """The questions that a flow asked together, with their rewordings and run-offs."""
+
+    audience: Audience
+    numbers: list[int] = Field(default_factory=list)
+    sheets: list[Sheet] = Field(default_factory=list)
+    deadline: float = 0
+    notified: dict[str, float] = Field(default_factory=dict)
+    reminded: list[str] = Field(default_factory=list)
+    reading: tuple[tuple[int, Ballot], ...] = ()
+    """What a model read in someone's prose, until they confirm it."""
+    reading_card: str = ""
+    restored: bool = False
+    """It came back from a backup, so ballots may be missing and no deadline counts them."""
+
+
+class Answer(Value):
+    """What a flow gets back for each question."""
+
+    number: int
+    question: Question
+    """As the flow asked it, however it was reworded since."""
+    picks: tuple[Option, ...]
+    text: str
+    excluded: bool
+    accepted: bool
+    decision: Decision
+    """Has an id only if it was recorded."""
+
+
+class Offer(Value):
+    """A choice of next step for the decider. It has no number and is never a vote."""
+
+    tag: str
+    card: str
+    words: tuple[str, ...]
+    recommended: str = ""
+    takes_text: bool = False

@@ -1,0 +1,1 @@
+"""Settings and errors that every worker package uses."""

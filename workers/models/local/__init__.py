@@ -1,0 +1,1 @@
+"""A small model on this machine, and the short forms that it can fill in."""

@@ -1,0 +1,151 @@
+"""A small model on this computer.
+
+It runs in a child process, as that is the only way to stop it at a time-out, and to keep its logs
+off the terminal.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from core.analyses.request import ModelRequest
+from core.base.words import clip
+from core.locales import _
+from workers.models import failures
+from workers.models.base import Completion, ModelError
+
+# A repository often holds the same weights again, in other formats and in subfolders.
+_NEEDED = ["*.safetensors", "*.safetensors.index.json", "*config.json", "tokenizer.*", "*.jinja"]
+
+
+def open_local(name: str, timeout: float) -> "LocalModel":
+    if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
+        message = _(
+            "A local: model needs the `local` extra. "
+            "In Clarify's folder, run: pip install '.[local]'"
+        )
+        raise ModelError("setup", message)
+    engine = Path(__file__).with_name("engine.py")
+    # -P keeps this folder, with its openai.py, off the child's import path.
+    return LocalModel(name, [sys.executable, "-P", str(engine), _folder_of(name)], timeout)
+
+
+def _folder_of(name: str) -> str:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return str(folder)
+    if folder.is_absolute() or name.startswith("."):
+        raise ModelError("setup", _("There is no model folder at {path}.", path=folder))
+    from huggingface_hub import logging, snapshot_download
+
+    logging.set_verbosity_error()
+    try:
+        # mistralrs has a downloader too, but it ignores the system's certificates.
+        return str(snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns=["*/*"]))
+    except Exception as error:  # The hub's errors share no base class.
+        message = _(
+            "{model} could not be downloaded ({reason}). Check its name, the network and the free "
+            "disk space, or name a folder after local:.",
+            model=name,
+            reason=type(error).__name__,
+        )
+        raise ModelError("setup", message) from None
+
+
+class LocalModel:
+    """`command` starts an engine that answers each line of JSON with another."""
+
+    def __init__(self, name: str, command: Sequence[str], timeout: float) -> None:
+        self._name = name
+        self._command = command
+        self._timeout = timeout
+        self._turn = threading.Lock()
+        self._engine: _Engine | None = None
+
+    def complete(self, request: ModelRequest) -> Completion:
+        """The time-out covers the whole wait: for earlier calls, for loading, and for the reply."""
+        if request.web_search:
+            raise failures.no_web_search()
+        match answer := self._ask(request):
+            case {"finish_reason": "length"}:
+                raise failures.cut_off(self._name)
+            case {"text": str(text)} if text:
+                return Completion(text, answer["input_tokens"], answer["output_tokens"])
+            case {"text": _}:
+                raise failures.empty(self._name)
+            case {"timed_out": True}:
+                message = _(
+                    "{model} did not answer within {seconds:g} s. Close other programs, raise "
+                    "CLARIFY_LOCAL_TIMEOUT, or use Gemini or Ollama.",
+                    model=self._name,
+                    seconds=self._timeout,
+                )
+                raise ModelError("timeout", message)
+        message = _(
+            "{model} failed to run ({reason}). Check that it is a chat model with safetensors "
+            "weights, and that it fits in memory.",
+            model=self._name,
+            reason=clip(answer.get("error") or _("its process ended"), 300),
+        )
+        raise ModelError("engine", message)
+
+    def _ask(self, request: ModelRequest) -> dict[str, Any]:
+        deadline = time.monotonic() + self._timeout
+        if not self._turn.acquire(timeout=self._timeout):
+            return {"timed_out": True}
+        try:
+            if not (self._engine and self._engine.running):
+                self._engine = _Engine(self._command)
+            return self._engine.ask(request.model_dump(), deadline - time.monotonic())
+        except OSError as error:
+            return {"error": str(error)}
+        finally:
+            self._turn.release()
+
+
+class _Engine:
+    def __init__(self, command: Sequence[str]) -> None:
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        self._stop = weakref.finalize(self, _end, self._process)
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, question: dict[str, Any], timeout: float) -> dict[str, Any]:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests
+        assert replies
+        timed_out = threading.Event()
+
+        def give_up() -> None:
+            timed_out.set()
+            self._process.kill()
+
+        alarm = threading.Timer(timeout, give_up)
+        alarm.daemon = True
+        alarm.start()
+        with suppress(OSError):
+            requests.write(json.dumps(question).encode() + b"\n")
+            requests.flush()
+        line = replies.readline()
+        alarm.cancel()
+        if timed_out.is_set() or not line.endswith(b"\n"):
+            self._stop()
+            return {"timed_out": timed_out.is_set()}
+        return dict(json.loads(line))
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    process.wait()

@@ -1,0 +1,39 @@
+"""The gate on its own, with no session around it."""
+
+from collections.abc import Callable
+
+from core.analyses.briefing import BUDGETS, INPUT_BUDGET, Briefing
+from core.analyses.digest import Digest
+from core.analyses.gate import Gate, Verdict
+from core.base.limits import TEXT_CHARS, InputError
+from workers.models.base import Model
+from workers.models.consult import consult
+from workers.monitoring.metrics import Tallies
+
+
+def check_request(request: str, capabilities: str) -> None:
+    if not request.strip():
+        raise InputError("The request is empty.")
+    if len(request) > TEXT_CHARS:
+        raise InputError(f"A request has at most {TEXT_CHARS:,} characters.")
+    if len(capabilities) > BUDGETS["capabilities"]:
+        raise InputError(f"Capabilities have at most {BUDGETS['capabilities']:,} characters.")
+
+
+def judge(
+    model: Model,
+    request: str,
+    capabilities: str,
+    tallies: Tallies,
+    *,
+    small: bool = False,
+    charge: Callable[[], None] = lambda: None,
+) -> Verdict:
+    if len(request) > INPUT_BUDGET:
+        digest = Digest(text=request, part=0, room=4_000, from_file=False, replaces_input=True)
+        request = consult(model, digest, tallies, small=small, charge=charge).summary
+    sections = {"capabilities": capabilities.strip(), "request": request.strip()}
+    gate = Gate(briefing=Briefing(sections={tag: text for tag, text in sections.items() if text}))
+    verdict = gate.verdict(consult(model, gate, tallies, small=small, charge=charge))
+    tallies.count("gate_verdicts", decision=verdict.decision)
+    return verdict
