@@ -20,7 +20,7 @@ from workers.store import indexes, keys
 from workers.store.documents import Store, opened, read_into
 from workers.store.formats import DamagedError, read_event
 from workers.store.indexes import Entries
-from workers.store.queues import Errand, handoff_queues
+from workers.store.queues import Job, handoff_queues
 
 CHECK_SECONDS = 5
 """How often the sweeper looks at a session that has work under way."""
@@ -50,7 +50,7 @@ def submit(runtime: Runtime, ref: str, event: Event, event_id: str = "") -> bool
     fresh = save(runtime, ref, event, event_id)
     if fresh:
         try:
-            fold(runtime, ref)
+            advance(runtime, ref)
         except Exception:
             # It is saved, so nobody may be told otherwise. The sweeper folds it.
             log.exception("fold failed", extra={"session": keys.id_of(ref)})
@@ -64,13 +64,13 @@ def save(runtime: Runtime, ref: str, event: Event, event_id: str = "") -> bool:
     return bool(store.redis.eval(_APPEND, 3, *where, *what))
 
 
-def fold(runtime: Runtime, ref: str) -> None:
+def advance(runtime: Runtime, ref: str) -> None:
     """Apply the inbox and any timer, and queue whatever work is neither waiting nor running.
 
     If somebody else is at it, they leave a job to do it again.
     """
     store = runtime.store
-    again = partial(store.queues.add, Errand("fold", "fold", (ref,)))
+    again = partial(store.queues.add, Job("fold", "fold", (ref,)))
     with store.leases.hold(keys.lease(ref, "fold"), again) as held:
         if not held:
             return
@@ -89,8 +89,8 @@ def awaiting(runtime: Runtime, ref: str, effect_id: str) -> Session | None:
     return None if effect_id in answered else session
 
 
-def errand_for(runtime: Runtime, session: Session, effect: Effect) -> Errand:
-    return Errand(_queue_for(runtime, session, effect), "effect", (session.ref, effect.id))
+def job_for(runtime: Runtime, session: Session, effect: Effect) -> Job:
+    return Job(_queue_for(runtime, session, effect), "effect", (session.ref, effect.id))
 
 
 def _queue_for(runtime: Runtime, session: Session, effect: Effect) -> str:
@@ -145,7 +145,7 @@ def _fold(runtime: Runtime, ref: str, transaction: Pipeline) -> None:
         session, effects = engine.fold(session, events, now) if events else (session, [])
     except Exception:
         session, effects = _fold_one_by_one(ref, opened(document, receipts), events, now)
-    errands = _errands(runtime, session, effects, stirred=bool(events)) if session else []
+    jobs = _jobs(runtime, session, effects, stirred=bool(events)) if session else []
     held = 0.0
     if session and not events and _has_post(session):
         held = store.redis.pttl(keys.session(ref, "blocked")) / 1000
@@ -157,8 +157,8 @@ def _fold(runtime: Runtime, ref: str, transaction: Pipeline) -> None:
             transaction.ltrim(key, len(taken), -1)
     if session:
         _write(transaction, session, before, is_new=any(isinstance(e, Started) for e in events))
-    for errand in errands:
-        store.queues.add(errand, transaction)
+    for job in jobs:
+        store.queues.add(job, transaction)
     transaction.eval(_SCHEDULE, 2, inbox_key, store.due, ref, next_look or "")
     transaction.execute()
     if session and events:
@@ -196,28 +196,26 @@ def _write(transaction: Pipeline, session: Session, before: Entries, *, is_new: 
         transaction.delete(*(keys.session(ref, part) for part in _SCRATCH))
 
 
-def _errands(
-    runtime: Runtime, session: Session, started: list[Effect], *, stirred: bool
-) -> list[Errand]:
+def _jobs(runtime: Runtime, session: Session, started: list[Effect], *, stirred: bool) -> list[Job]:
     """All that is outstanding, every time: a busy session may never be due for a sweep."""
     ref, platform = session.ref, session.place.platform
-    errands = []
+    jobs = []
     if _has_post(session) and platform != "terminal":
-        errands.append(Errand(f"post-{platform}", "post", (ref, platform)))
+        jobs.append(Job(f"post-{platform}", "post", (ref, platform)))
     taken = Counter[str]()
     thinkers = max(AT_ONCE, runtime.settings.clarify_threads // 2)
     for effect in session.pending.values() if session.status != "closed" else ():
-        errand = errand_for(runtime, session, effect)
-        taken[errand.queue] += 1
-        if taken[errand.queue] > (thinkers if errand.queue == "think" else AT_ONCE):
+        job = job_for(runtime, session, effect)
+        taken[job.queue] += 1
+        if taken[job.queue] > (thinkers if job.queue == "think" else AT_ONCE):
             # The fold that takes an earlier effect's result queues this one.
             continue
         # A new effect's lease may be held by a guess, which must learn that it has come true.
         running = "" if effect in started else keys.lease(ref, effect.id)
-        errands.append(errand._replace(unless=running))
+        jobs.append(job._replace(unless=running))
     if stirred and runtime.thinks_ahead and likely_outcomes(session):
-        errands.append(Errand("guess", "guess", (ref,)))
-    return errands
+        jobs.append(Job("guess", "guess", (ref,)))
+    return jobs
 
 
 def _has_post(session: Session) -> bool:

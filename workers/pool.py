@@ -28,7 +28,7 @@ from workers.store.connect import connect
 from workers.store.erasure import erase_deleted
 from workers.store.formats import NewerError
 from workers.store.leases import LEASE_SECONDS
-from workers.store.queues import Errand, handoff_queues
+from workers.store.queues import Job, handoff_queues
 
 SWEEP_SECONDS = 0.2
 BEAT_SECONDS = 2
@@ -45,7 +45,7 @@ SHARED_SENDERS = 3
 """Threads for hand-offs, besides the one that each destination has to itself."""
 
 TASKS: dict[str, Callable[..., None]] = {
-    "fold": inbox.fold,
+    "fold": inbox.advance,
     "effect": run_effect,
     "post": post,
     "guess": think_ahead,
@@ -85,7 +85,7 @@ class Pool:
         wake = f"wake-{self._name}"
         with suppress(RedisError):
             for number in range(len(self._workers)):
-                self._store.queues.add(Errand(wake, "wake", (str(number),)))
+                self._store.queues.add(Job(wake, "wake", (str(number),)))
             deadline = monotonic() + self.grace
             for thread in (*self._workers, self._sweeper):
                 thread.join(max(0, deadline - monotonic()))
@@ -128,7 +128,7 @@ class Pool:
             # Put off first, so that one whose lease is taken does not hold up the rest.
             store.redis.zadd(store.due, {ref: time.time() + 1}, xx=True)
             try:
-                inbox.fold(self._runtime, ref.decode())
+                inbox.advance(self._runtime, ref.decode())
             except RedisError:
                 raise
             except NewerError:

@@ -18,11 +18,11 @@ def gate(
     from workers.base.settings import load_settings
     from workers.models.factory import open_model
     from workers.models.verdict import check_request, judge
-    from workers.monitoring.metrics import Tallies
+    from workers.monitoring.metrics import Counters
 
     with plain_errors():
         request, settings = argument_text(text), load_settings(env_file, model)
         check_request(request, capabilities)
         small = settings.small_model
-        verdict = judge(open_model(settings), request, capabilities, Tallies(), small=small)
+        verdict = judge(open_model(settings), request, capabilities, Counters(), small=small)
     typer.echo(plain_json(verdict.model_dump_json(indent=2)).encode())

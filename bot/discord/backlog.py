@@ -55,7 +55,7 @@ class Backlog:
         def read() -> None:
             # What is still in the inbox has been heard too.
             if inbox.has_unfolded(self._runtime, ref):
-                inbox.fold(self._runtime, ref)
+                inbox.advance(self._runtime, ref)
             if session := self._runtime.store.load(ref):
                 catch_up(self._runtime, session)
 

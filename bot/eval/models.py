@@ -17,7 +17,7 @@ from core.base.values import Value
 from workers.base.settings import Settings
 from workers.models.base import Completion, Model, ModelError
 from workers.models.factory import open_model
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 
 ENDS_THE_RUN = frozenset({"setup", "bad_key", "retired", "quota"})
 """Failures that every row would share, and that say nothing about the model's questions."""
@@ -111,7 +111,7 @@ class Usage(Value):
         )
 
 
-class Meter(Tallies):
+class Meter(Counters):
     """Keeps what `consult` counts for one row, where the product would send it to Redis."""
 
     def __init__(self) -> None:

@@ -31,7 +31,7 @@ from core.state.questions import Question
 from workers.jobs.backoff import blockage
 from workers.models.base import ModelError
 from workers.models.verdict import check_request, judge
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 from workers.monitoring.vitals import live_workers
 from workers.runtime import Runtime
 from workers.store import decision_log, keys
@@ -209,7 +209,7 @@ class _Tools:
         return self._runtime.store
 
     def _judge(self, goal: str, capabilities: str) -> Verdict:
-        store, tallies, limit = self._runtime.store, Tallies(), self._settings.clarify_daily_calls
+        store, counters, limit = self._runtime.store, Counters(), self._settings.clarify_daily_calls
 
         def charge() -> None:
             if not store.spend(GATE_SCOPE, "calls", limit=limit, window=DAY):
@@ -220,9 +220,9 @@ class _Tools:
 
         model, small = self._runtime.open_model(), self._settings.small_model
         try:
-            return judge(model, goal, capabilities, tallies, small=small, charge=charge)
+            return judge(model, goal, capabilities, counters, small=small, charge=charge)
         finally:
-            tallies.save(store.redis)
+            counters.save(store.redis)
 
     def _start(
         self,

@@ -201,7 +201,7 @@ class Terminal:
             self._printed[card.key] = card
             self._runtime.store.add_receipt(session, card.key, Receipt(revision=card.revision))
         if session.status == "closed":
-            inbox.fold(self._runtime, self.ref)
+            inbox.advance(self._runtime, self.ref)
 
     def _save_files(self, session: Session, card: Card) -> None:
         for path in write_files(self._out, session, card.files) if card.files else ():

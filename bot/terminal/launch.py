@@ -124,7 +124,7 @@ def _expire_idle_sessions(runtime: Runtime, terminal: Terminal, console: Console
     """No sweeper runs between one terminal session and the next."""
     for session in runtime.store.listed(terminal.place, "open", 0):
         if session.idle_until <= time.time():
-            inbox.fold(runtime, session.ref)
+            inbox.advance(runtime, session.ref)
             say(console, session.title, "bold")
             terminal.ref = session.ref
             terminal.wait()

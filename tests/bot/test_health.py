@@ -13,11 +13,11 @@ from tests.conversations.conftest import open_chat
 from tests.rig import settings_from, wait_until
 from tests.standins.model import Fault
 from workers.monitoring import vitals
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 from workers.pool import full_crew
 from workers.runtime import Runtime
 from workers.store.connect import open_store
-from workers.store.queues import Errand
+from workers.store.queues import Job
 
 REQUEST = "add notifications for failed payments"
 
@@ -62,10 +62,10 @@ def test_a_session_shows_in_the_metrics(tmp_path, store_env):
 
 
 def test_turn_buckets_are_cumulative(idle):
-    tallies = Tallies()
+    counters = Counters()
     for seconds in (0.05, 0.75, 1, 100):
-        tallies.time_turn(seconds)
-    tallies.save(idle.store.redis)
+        counters.time_turn(seconds)
+    counters.save(idle.store.redis)
     found = scrape(idle)
     bounds = ("0.1", "0.5", "1.0", "60.0", "+Inf")
     assert [found[f"turn_seconds_bucket {bound}"] for bound in bounds] == [1, 1, 3, 3, 4]
@@ -74,7 +74,7 @@ def test_turn_buckets_are_cumulative(idle):
 
 def test_waiting_jobs_have_a_depth_and_an_age(idle, monkeypatch):
     for effect in ("one", "two"):
-        idle.store.queues.add(Errand("think", "effect", ("slack:T1:a", effect)))
+        idle.store.queues.add(Job("think", "effect", ("slack:T1:a", effect)))
     queued = idle.store.queues["think"].jobs[0].enqueued_at.timestamp()
     monkeypatch.setattr(vitals, "time", SimpleNamespace(time=lambda: queued + 90))
     found = scrape(idle)

@@ -19,7 +19,7 @@ from tests.standins.model import Call
 from tests.standins.replies import reply_to
 from workers.models.base import Completion, ModelError
 from workers.models.consult import consult
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 
 
 class ScriptedModel:
@@ -105,7 +105,7 @@ class Table:
             return Done(effect=effect.id)
         try:
             with speaking(self.session.language):
-                reply = consult(self.model, analysis_of(effect), Tallies())
+                reply = consult(self.model, analysis_of(effect), Counters())
         except ModelError as error:
             return Failed(effect=effect.id, cause=str(error))
         return Thought(effect=effect.id, reply=reply.model_dump(mode="json"))

@@ -17,7 +17,7 @@ from workers.models.base import Completion, ModelError
 from workers.models.consult import consult
 from workers.models.local.engine import messages
 from workers.models.local.forms import small_form
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 
 BRIEFING = Briefing(sections={"request": "Let people export the monthly report as PDF"})
 FORMAT = Question(
@@ -44,7 +44,7 @@ class Replies:
         return Completion(json.dumps(self.replies.pop(0)))
 
     def to(self, analysis):
-        return consult(self, analysis, Tallies(), small=True)
+        return consult(self, analysis, Counters(), small=True)
 
 
 def look(*questions, **more):

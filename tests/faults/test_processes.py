@@ -45,7 +45,7 @@ def all_killed(cluster):
 
 def pass_time(store, session, seconds):
     """Move its timers back, and the moment at which it was already due by just as much."""
-    inbox.fold(Runtime(settings_from({}), store), session.ref)
+    inbox.advance(Runtime(settings_from({}), store), session.ref)
     session = store.load(session.ref)
     session.round.deadline -= seconds
     session.round.notified = {who: at - seconds for who, at in session.round.notified.items()}

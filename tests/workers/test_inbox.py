@@ -148,7 +148,7 @@ def test_a_call_is_not_repeated_while_its_reply_is_in_the_inbox(shop):
     with shop.store.leases.hold(keys.lease(shop.ref, "fold")):
         shop.work("think")
         for effect in effects:
-            shop.store.queues.add(inbox.errand_for(shop.runtime, shop.session, effect))
+            shop.store.queues.add(inbox.job_for(shop.runtime, shop.session, effect))
         shop.work("think")
     shop.fold()
     assert len(shop.model.calls) == 2

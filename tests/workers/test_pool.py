@@ -15,7 +15,7 @@ from tests.workers.workshop import PLACE
 from workers import inbox, pool
 from workers.pool import Pool, full_crew
 from workers.store import keys
-from workers.store.queues import Errand
+from workers.store.queues import Job
 
 
 def is_asked(shop):
@@ -37,7 +37,7 @@ def test_the_sweeper_finds_work_that_a_dead_worker_held(shop):
 def test_a_damaged_session_and_a_bad_job_hold_up_nothing(shop, caplog):
     shop.redis.set(keys.session("slack:T1:bad", "document"), "{")
     shop.redis.zadd(shop.store.due, {"slack:T1:bad": 0})
-    shop.store.queues.add(Errand("think", "effect", ("slack:T1:bad", "effect")))
+    shop.store.queues.add(Job("think", "effect", ("slack:T1:bad", "effect")))
     shop.start()
     with Pool(shop.runtime, [("think", "post-slack", "fold")]):
         wait_until(lambda: is_asked(shop))
@@ -114,7 +114,7 @@ def test_no_outside_service_can_hold_every_thread_that_another_needs(shop):
     shop.store.change_channel(PLACE, lambda it: setattr(it, "binding", Binding(repository="a/b")))
     sending = (HandOff(id=name, destination=name) for name in ("a", "b", "github"))
     effects = (*sending, Gather(), Gather(bound_project=True))
-    queues = [inbox.errand_for(shop.runtime, shop.session, effect).queue for effect in effects]
+    queues = [inbox.job_for(shop.runtime, shop.session, effect).queue for effect in effects]
     crew = full_crew(shop.runtime)
     for slow, other in permutations(queues, 2):
         if slow != "fetch":

@@ -20,7 +20,7 @@ from tests.workers.workshop import open_workshop
 from workers.jobs.gather import gather
 from workers.models.base import Completion, ModelError
 from workers.models.consult import consult
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 from workers.sources import parsing as reading
 
 # A red rectangle of 64 by 32, saved by pillow-heif.
@@ -188,19 +188,19 @@ def digest(*requirements):
 
 def test_an_overlong_text_is_asked_for_again_and_at_last_cut():
     model = Says(digest("x" * 200_000), digest("short"))
-    assert consult(model, DIGEST, Tallies()).requirements == ("short",)
+    assert consult(model, DIGEST, Counters()).requirements == ("short",)
     assert b"Be brief" in model.prompts[1]
-    (cut,) = consult(Says(digest("x" * 200_000)), DIGEST, Tallies()).requirements
+    (cut,) = consult(Says(digest("x" * 200_000)), DIGEST, Counters()).requirements
     assert len(cut) == DIGEST.bounds.text
 
 
 def test_an_overlong_list_is_cut_and_an_overlong_reply_fails():
-    reply = consult(Says(digest(*"x" * 9_000)), DIGEST, Tallies())
+    reply = consult(Says(digest(*"x" * 9_000)), DIGEST, Counters())
     assert len(reply.requirements) == DIGEST.bounds.entries
     with pytest.raises(ModelError, match="nothing fit"):
-        consult(Says(digest(*["x" * 1_000] * 200)), DIGEST, Tallies())
+        consult(Says(digest(*["x" * 1_000] * 200)), DIGEST, Counters())
 
 
 def test_half_an_emoji_and_nul_in_a_reply_crash_nothing():
     model = Says("not JSON \ud83d", "[" * 5_000, digest("a\ud83d\0b"))
-    assert consult(model, DIGEST, Tallies()).requirements == ("a\ufffdb",)
+    assert consult(model, DIGEST, Counters()).requirements == ("a\ufffdb",)

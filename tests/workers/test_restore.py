@@ -134,5 +134,5 @@ def test_a_restored_session_drops_what_it_held_of_a_forgotten_one(site):
         shop.work()
     assert restore(site.settings, site.file, overwrite=True).copied["session"] == 1
     with site.open() as shop:
-        inbox.fold(shop.runtime, other.ref)
+        inbox.advance(shop.runtime, other.ref)
         assert "quokka" not in shop.store.load(other.ref).model_dump_json()

@@ -16,9 +16,9 @@ from workers.store import decision_log, keys
 from workers.store.documents import Store
 from workers.store.embedded import open_embedded
 from workers.store.leases import LEASE_SECONDS
-from workers.store.queues import Errand
+from workers.store.queues import Job
 
-ERRAND = Errand("fold", "fold", ("slack:T1:abc",))
+JOB = Job("fold", "fold", ("slack:T1:abc",))
 
 
 def test_a_lease_has_one_holder_who_hears_of_the_others(shop):
@@ -48,27 +48,27 @@ def test_renewal_extends_or_restores_only_what_is_still_held(shop):
 
 def test_a_waiting_job_is_not_added_again_and_keeps_its_age(shop):
     queues = shop.store.queues
-    queues.add(ERRAND)
+    queues.add(JOB)
     (before,) = queues["fold"].jobs
-    queues.add(ERRAND)
+    queues.add(JOB)
     (after,) = queues["fold"].jobs
-    assert (after.func_name, tuple(after.args)) == ("fold", ERRAND.ids)
+    assert (after.func_name, tuple(after.args)) == ("fold", JOB.ids)
     assert after.enqueued_at == before.enqueued_at is not None
 
 
-@pytest.mark.parametrize("lost", ["rq:queue:fold", f"rq:job:{ERRAND.job_id}"])
+@pytest.mark.parametrize("lost", ["rq:queue:fold", f"rq:job:{JOB.job_id}"])
 def test_half_a_job_left_by_a_crash_is_made_whole(shop, lost):
-    shop.store.queues.add(ERRAND)
+    shop.store.queues.add(JOB)
     assert shop.redis.delete(lost)
-    shop.store.queues.add(ERRAND)
+    shop.store.queues.add(JOB)
     assert shop.waiting("fold") == 1
     assert shop.take("fold")
 
 
 def test_a_lane_keeps_to_itself_and_leaves_nothing(shop):
     lane = Store(shop.redis, lane="-mine")
-    lane.queues.add(ERRAND)
-    shop.store.queues.add(ERRAND)
+    lane.queues.add(JOB)
+    shop.store.queues.add(JOB)
     lane.close()
     assert shop.redis.keys("*-mine*") == []
     assert shop.take("fold")

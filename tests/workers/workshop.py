@@ -87,7 +87,7 @@ class Workshop:
         return inbox.submit(self.runtime, self.ref, self.said(text, by), event_id)
 
     def fold(self):
-        inbox.fold(self.runtime, self.ref)
+        inbox.advance(self.runtime, self.ref)
 
     def take(self, *names):
         """The next job, taken off its queue and ready to call; or None."""

@@ -270,7 +270,7 @@ def _restore_session(
     outcome.copied["session"] += 1
     if missing and saved.place.platform == "terminal" and runtime.settings.redis_url is None:
         # No sweeper works the terminal's sessions, and one with no document cannot be resumed.
-        inbox.fold(runtime, ref)
+        inbox.advance(runtime, ref)
 
 
 def _forgotten_since(store: Store, saved: SavedSession) -> list[Event]:

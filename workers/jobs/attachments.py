@@ -21,7 +21,7 @@ from workers.jobs.patience import patiently
 from workers.models import failures
 from workers.models.base import ModelError
 from workers.models.consult import consult
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
 from workers.sources import parsing
 
@@ -89,12 +89,12 @@ def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Documen
         raise failures.no_pictures(model.partition(":")[0] + ":")
     data = bytes_of(runtime, session.place, file)
     jpeg, moves = parsing.read_picture(file.name, data, session.language)
-    analysis, tallies = Transcribe(jpeg=jpeg, about=clip(session.request, 1_000)), Tallies()
+    analysis, counters = Transcribe(jpeg=jpeg, about=clip(session.request, 1_000)), Counters()
     try:
         charge = partial(charge_call, runtime, session)
-        reply = consult(runtime.open_model(), analysis, tallies, charge=charge)
+        reply = consult(runtime.open_model(), analysis, counters, charge=charge)
     finally:
-        tallies.save(runtime.store.redis)
+        counters.save(runtime.store.redis)
     if not reply.seen:
         raise failures.no_pictures(model.partition(":")[2])
     first_frame = _("I read only the first frame of {name}.", name=file.name)

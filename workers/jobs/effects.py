@@ -30,7 +30,7 @@ from workers.jobs.handoff import hand_off
 from workers.jobs.records import purge, recover
 from workers.jobs.think import think
 from workers.models.base import ModelError
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
 from workers.store import keys
 
@@ -40,23 +40,25 @@ log = logging.getLogger(__name__)
 
 
 def run_effect(runtime: Runtime, ref: str, effect_id: str) -> None:
-    store, tallies = runtime.store, Tallies()
+    store, counters = runtime.store, Counters()
     # A fold queues the effect again, if it is pending after all.
-    with store.leases.hold(keys.lease(ref, effect_id), partial(inbox.fold, runtime, ref)) as held:
+    with store.leases.hold(
+        keys.lease(ref, effect_id), partial(inbox.advance, runtime, ref)
+    ) as held:
         session = inbox.awaiting(runtime, ref, effect_id) if held else None
         if session is None:
             return
         with speaking(session.language):
-            result = _result(runtime, session, session.pending[effect_id], tallies)
-        tallies.save(store.redis)
+            result = _result(runtime, session, session.pending[effect_id], counters)
+        counters.save(store.redis)
         _save(runtime, ref, result)
-    inbox.fold(runtime, ref)
+    inbox.advance(runtime, ref)
 
 
-def _result(runtime: Runtime, session: Session, effect: Effect, tallies: Tallies) -> Event:
+def _result(runtime: Runtime, session: Session, effect: Effect, counters: Counters) -> Event:
     fields = {"session": session.id, "effect": getattr(effect, "analysis", effect.kind)}
     try:
-        result = _perform(runtime, session, effect, tallies)
+        result = _perform(runtime, session, effect, counters)
     except (ModelError, InputError, TryLaterError, UndeliverableError) as error:
         kind = getattr(error, "kind", type(error).__name__)
         log.warning("effect failed", extra=fields | {"kind": kind})
@@ -70,10 +72,10 @@ def _result(runtime: Runtime, session: Session, effect: Effect, tallies: Tallies
     return result
 
 
-def _perform(runtime: Runtime, session: Session, effect: Effect, tallies: Tallies) -> Event:
+def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Counters) -> Event:
     match effect:
         case Think():
-            return think(runtime, session, effect, tallies)
+            return think(runtime, session, effect, counters)
         case Gather():
             return gather(runtime, session, effect)
         case Bind():

@@ -16,11 +16,11 @@ from workers import inbox
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.delivery.base import Address
 from workers.jobs.backoff import Backoff, Lane
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
 from workers.store import keys
 from workers.store.indexes import thread_of
-from workers.store.queues import Errand
+from workers.store.queues import Job
 
 EDIT_GAP = 1.2
 """Seconds between edits of one card. Slack allows about fifty edits a minute."""
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 def post(runtime: Runtime, ref: str, platform: str) -> None:
     store = runtime.store
-    again = partial(store.queues.add, Errand(f"post-{platform}", "post", (ref, platform)))
+    again = partial(store.queues.add, Job(f"post-{platform}", "post", (ref, platform)))
     with store.leases.hold(keys.lease(ref, "post"), again) as held:
         session = store.load(ref) if held else None
         if session is None or session.unreachable:
@@ -44,7 +44,7 @@ def post(runtime: Runtime, ref: str, platform: str) -> None:
     if has_more:
         again()
     elif session.status == "closed" and not session.undelivered():
-        inbox.fold(runtime, ref)
+        inbox.advance(runtime, ref)
 
 
 class _Delivery:
@@ -124,9 +124,9 @@ class _Delivery:
         self._store.add_receipt(session, card.key, receipt)
         asks = session.round and session.round.sheets[-1].key == card.key
         if session.last_actor and (asks or card.files):
-            tallies = Tallies()
-            tallies.time_turn(time.time() - session.active_at)
-            tallies.save(self._store.redis)
+            counters = Counters()
+            counters.time_turn(time.time() - session.active_at)
+            counters.save(self._store.redis)
 
     def _give_up(self, card: Card, cause: str) -> None:
         """The starter hears why first, since nothing more is sent for an unreachable session."""

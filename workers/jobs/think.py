@@ -17,10 +17,10 @@ from workers import inbox
 from workers.jobs.budget import charge_call
 from workers.models.base import ModelError
 from workers.models.consult import consult
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
 from workers.store import keys
-from workers.store.queues import Errand
+from workers.store.queues import Job
 
 GUESSES_PER_ROUND = 2
 GUESS_SECONDS = 7 * DAY
@@ -36,18 +36,18 @@ return 1
 """
 
 
-def think(runtime: Runtime, session: Session, effect: Think, tallies: Tallies) -> Thought:
+def think(runtime: Runtime, session: Session, effect: Think, counters: Counters) -> Thought:
     redis, replies = runtime.store.redis, keys.session(session.ref, "guesses")
     if guessed := redis.hget(replies, effect.id):
         # Used once, so that Retry gets a fresh reply.
         redis.hset(replies, effect.id, "")
-        tallies.count("guesses", outcome="used")
+        counters.count("guesses", outcome="used")
         reply = json.loads(guessed)
     else:
-        reply = _ask(runtime, session, effect, tallies)
+        reply = _ask(runtime, session, effect, counters)
     if effect.analysis == Gate.name:
         verdict = Gate.model_validate(effect.inputs).verdict(GateReply.model_validate(reply))
-        tallies.count("gate_verdicts", decision=verdict.decision)
+        counters.count("gate_verdicts", decision=verdict.decision)
     return Thought(effect=effect.id, reply=reply)
 
 
@@ -57,22 +57,24 @@ def think_ahead(runtime: Runtime, ref: str) -> None:
     session = store.load(ref)
     if session is None or not (calls := _unmade_calls(runtime, session)):
         return
-    effect, replies, tallies = calls[0], keys.session(ref, "guesses"), Tallies()
+    effect, replies, counters = calls[0], keys.session(ref, "guesses"), Counters()
     # Under the real effect's lease: its job then leaves a call in flight to finish, and is
     # queued again by the fold.
-    with store.leases.hold(keys.lease(ref, effect.id), partial(inbox.fold, runtime, ref)) as held:
+    with store.leases.hold(
+        keys.lease(ref, effect.id), partial(inbox.advance, runtime, ref)
+    ) as held:
         if not (held and store.redis.hsetnx(replies, effect.id, "")):
             return
         store.redis.expire(replies, GUESS_SECONDS)
         if len(calls) > 1:
-            store.queues.add(Errand("guess", "guess", (ref,)))
-        tallies.count("guesses", outcome="made")
+            store.queues.add(Job("guess", "guess", (ref,)))
+        counters.count("guesses", outcome="made")
         with suppress(ModelError), speaking(session.language):
-            reply = json.dumps(_ask(runtime, session, effect, tallies, share=GUESSING_SHARE))
+            reply = json.dumps(_ask(runtime, session, effect, counters, share=GUESSING_SHARE))
             # The session may have been forgotten meanwhile.
             if store.redis.hexists(replies, effect.id):
                 store.redis.hset(replies, effect.id, reply)
-        tallies.save(store.redis)
+        counters.save(store.redis)
 
 
 def _unmade_calls(runtime: Runtime, session: Session) -> list[Think]:
@@ -90,9 +92,9 @@ def _unmade_calls(runtime: Runtime, session: Session) -> list[Think]:
 
 
 def _ask(
-    runtime: Runtime, session: Session, effect: Think, tallies: Tallies, *, share: float = 1
+    runtime: Runtime, session: Session, effect: Think, counters: Counters, *, share: float = 1
 ) -> dict[str, Any]:
     charge = partial(charge_call, runtime, session, effect=effect, share=share)
     small = runtime.settings.small_model
-    reply = consult(runtime.open_model(), analysis_of(effect), tallies, small=small, charge=charge)
+    reply = consult(runtime.open_model(), analysis_of(effect), counters, small=small, charge=charge)
     return dict(reply.model_dump(mode="json"))

@@ -14,7 +14,7 @@ from core.context.documents import cleaned, storable
 from core.locales import _
 from workers.models.base import Completion, Model, ModelError
 from workers.models.local.forms import small_form
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 
 REPROMPTS = 2
 ATTEMPTS = 3
@@ -39,7 +39,7 @@ class _OversizedError(Exception):
 def consult(
     model: Model,
     analysis: Analysis[ReplyT],
-    tallies: Tallies,
+    counters: Counters,
     *,
     small: bool = False,
     charge: Callable[[], None] = lambda: None,
@@ -50,7 +50,7 @@ def consult(
     first = request = form.request()
     usable: ReplyT | None = None
     for attempt in range(REPROMPTS + 1):
-        completion = _complete(model, request, analysis.name, tallies, charge)
+        completion = _complete(model, request, analysis.name, counters, charge)
         try:
             text, overruns = _bounded(completion.text, analysis.bounds)
             sources = cleaned(list(completion.sources), analysis.bounds.text, SOURCES)
@@ -68,14 +68,14 @@ def consult(
             if small and usable is not None:
                 return usable
         if attempt < REPROMPTS:
-            tallies.count("reprompts", analysis=analysis.name, reason=misses[0].kind)
+            counters.count("reprompts", analysis=analysis.name, reason=misses[0].kind)
             if short:
                 request = short.again(misses[0], attempt)
             else:
                 request = _corrected(first, completion.text, misses, attempt)
     if usable is not None:
         return usable
-    tallies.count("model_failures", analysis=analysis.name, kind=misses[0].kind)
+    counters.count("model_failures", analysis=analysis.name, kind=misses[0].kind)
     if misses[0].kind == "bad_json":
         cause = _("The model's reply was not the JSON I asked for, three times running.")
     else:
@@ -103,24 +103,24 @@ def _too_long(bounds: Bounds) -> Miss:
 
 
 def _complete(
-    model: Model, request: ModelRequest, name: str, tallies: Tallies, charge: Callable[[], None]
+    model: Model, request: ModelRequest, name: str, counters: Counters, charge: Callable[[], None]
 ) -> Completion:
     attempt = 0
     while True:
         attempt += 1
         charge()
-        tallies.count("model_calls", analysis=name)
+        counters.count("model_calls", analysis=name)
         try:
             completion = model.complete(request)
         except ModelError as error:
-            tallies.count("model_failures", analysis=name, kind=error.kind)
+            counters.count("model_failures", analysis=name, kind=error.kind)
             attempts = 2 if error.kind == "timeout" else ATTEMPTS
             if error.retry_after is None or error.retry_after > LONGEST_WAIT or attempt >= attempts:
                 raise
             time.sleep(error.retry_after)
         else:
-            tallies.count("model_tokens", completion.input_tokens, direction="input")
-            tallies.count("model_tokens", completion.output_tokens, direction="output")
+            counters.count("model_tokens", completion.input_tokens, direction="input")
+            counters.count("model_tokens", completion.output_tokens, direction="output")
             return completion
 
 

@@ -8,7 +8,7 @@ from core.analyses.gate import Gate, Verdict
 from core.base.limits import TEXT_CHARS, InputError
 from workers.models.base import Model
 from workers.models.consult import consult
-from workers.monitoring.metrics import Tallies
+from workers.monitoring.metrics import Counters
 
 
 def check_request(request: str, capabilities: str) -> None:
@@ -24,16 +24,16 @@ def judge(
     model: Model,
     request: str,
     capabilities: str,
-    tallies: Tallies,
+    counters: Counters,
     *,
     small: bool = False,
     charge: Callable[[], None] = lambda: None,
 ) -> Verdict:
     if len(request) > INPUT_BUDGET:
         digest = Digest(text=request, part=0, room=4_000, from_file=False, replaces_input=True)
-        request = consult(model, digest, tallies, small=small, charge=charge).summary
+        request = consult(model, digest, counters, small=small, charge=charge).summary
     sections = {"capabilities": capabilities.strip(), "request": request.strip()}
     gate = Gate(briefing=Briefing(sections={tag: text for tag, text in sections.items() if text}))
-    verdict = gate.verdict(consult(model, gate, tallies, small=small, charge=charge))
-    tallies.count("gate_verdicts", decision=verdict.decision)
+    verdict = gate.verdict(consult(model, gate, counters, small=small, charge=charge))
+    counters.count("gate_verdicts", decision=verdict.decision)
     return verdict

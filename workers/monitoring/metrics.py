@@ -11,7 +11,7 @@ TURN_BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, float("inf"))
 """Seconds from a person's action to the next card that asks or concludes something."""
 
 
-class Tallies:
+class Counters:
     """Counts gathered during one job, and saved together."""
 
     def __init__(self) -> None:

@@ -29,7 +29,7 @@ def handoff_queues(settings: Settings) -> tuple[str, ...]:
     return ("handoff", *(f"handoff-{hook.name}" for hook in settings.clarify_webhooks))
 
 
-class Errand(NamedTuple):
+class Job(NamedTuple):
     queue: str
     task: Task
     ids: tuple[str, ...]
@@ -52,14 +52,14 @@ class Queues:
             self._queues[name] = Queue(full_name, connection=self._redis, serializer="json")
         return self._queues[name]
 
-    def add(self, errand: Errand, pipeline: Pipeline | None = None) -> None:
-        queue = self[errand.queue]
+    def add(self, job: Job, pipeline: Pipeline | None = None) -> None:
+        queue = self[job.queue]
         # The lane is in the id, so that no lane's worker takes another's record away.
-        job_id = f"{errand.job_id}{self._lane}"
-        job = queue.create_job(errand.task, errand.ids, job_id=job_id, description=errand.task)
-        job.enqueued_at = datetime.now(UTC)
-        record = {field: value for field, value in job.to_dict().items() if value}
-        where = [queue.key, job.key, queue.redis_queues_keys, *filter(None, [errand.unless])]
+        job_id = f"{job.job_id}{self._lane}"
+        record_ = queue.create_job(job.task, job.ids, job_id=job_id, description=job.task)
+        record_.enqueued_at = datetime.now(UTC)
+        record = {field: value for field, value in record_.to_dict().items() if value}
+        where = [queue.key, record_.key, queue.redis_queues_keys, *filter(None, [job.unless])]
         target = self._redis if pipeline is None else pipeline
         target.eval(_ADD, len(where), *where, job_id, *chain(*record.items()))
 
