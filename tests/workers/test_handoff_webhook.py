@@ -7,9 +7,9 @@ from tests.core.artifacts.samples import FULL, saying
 from tests.standins.http import DRIP, Response
 from tests.standins.webhook import SECRET, WebhookStandIn
 from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retries import patiently
 from workers.base.settings import Webhook
 from workers.handoff.webhook import send_webhook
-from workers.jobs.patience import patiently
 
 
 @pytest.fixture
@@ -80,7 +80,8 @@ def test_a_reply_that_never_ends_is_given_up_and_not_sent_again(receiver, monkey
 def test_retries_share_one_allowance_of_time(receiver, monkeypatch):
     slept = []
     clock = SimpleNamespace(sleep=slept.append, monotonic=lambda: sum(slept))
-    monkeypatch.setattr("workers.jobs.patience.time", clock)
+    monkeypatch.setattr("tenacity.time", clock)
+    monkeypatch.setattr("tenacity.nap.time", clock)
     receiver.fail(*[Response(503, headers={"Retry-After": "60"})] * 4)
     with pytest.raises(TryLaterError):
         patiently(lambda: send(receiver))

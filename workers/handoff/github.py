@@ -17,7 +17,7 @@ from core.base.words import clip
 from core.locales import _, speaking
 from core.state.artifact import Artifact
 from workers.base.errors import TryLaterError, UndeliverableError
-from workers.base.retry_after import retry_after
+from workers.base.retries import retry_after
 from workers.base.settings import Settings
 
 TIMEOUT = 30

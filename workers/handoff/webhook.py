@@ -11,7 +11,7 @@ from standardwebhooks.webhooks import Webhook as Signer
 from core.locales import _
 from core.state.artifact import Artifact
 from workers.base.errors import TryLaterError, UndeliverableError
-from workers.base.retry_after import retry_after
+from workers.base.retries import retry_after
 from workers.base.settings import Webhook
 
 EVENT_TYPE = "clarify.artifact"

@@ -6,7 +6,7 @@ from core.state.effects import HandOff
 from core.state.events import Done
 from core.state.options import GITHUB
 from core.state.session import Session
-from workers.jobs.patience import patiently
+from workers.base.retries import patiently
 from workers.runtime import Runtime
 
 

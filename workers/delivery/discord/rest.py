@@ -14,6 +14,7 @@ from discord.http import HTTPClient, Route
 
 from core.base.limits import InputError
 from workers.base.errors import TryLaterError
+from workers.base.retries import retry_after
 from workers.base.settings import Settings
 from workers.delivery.discord import limits
 from workers.delivery.discord.render import Json
@@ -154,7 +155,7 @@ class Rest:
             if response.status >= 500:
                 raise TryLaterError(f"Discord answered {response.status}")
             body = await response.json() if response.content_type == "application/json" else {}
-        delay = float(body.get("retry_after", response.headers.get("Retry-After", 1)))
+        delay = float(body.get("retry_after", retry_after(response.headers) or 1))
         if body.get("global"):
             self._paused_until = time.monotonic() + delay
         raise TryLaterError("Discord's rate limit", delay)

@@ -19,6 +19,7 @@ from slack_sdk.web import SlackResponse
 from core.base.limits import InputError
 from core.locales import _
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
+from workers.base.retries import retry_after
 from workers.base.settings import Settings
 
 Json = dict[str, Any]
@@ -201,8 +202,8 @@ def sorted_failures() -> Iterator[None]:
 
 def _failure(status: int, code: str, headers: Mapping[str, Any]) -> Exception:
     if status == 429 or code in _RATE_LIMITS:
-        wait = {name.lower(): str(value) for name, value in headers.items()}.get("retry-after", "")
-        return BusyError("Slack's rate limit was reached.", int(wait) if wait.isdigit() else 1)
+        wait = retry_after(headers)
+        return BusyError("Slack's rate limit was reached.", 1 if wait is None else wait)
     if code in _UPHEAVALS:
         return BusyError(f"Slack is not ready ({code}).")
     # What is not an error code came from a proxy, or is a reply that was cut short.
