@@ -6,7 +6,7 @@ from bot.desk import listings
 from bot.desk.origin import Message, Origin
 from bot.desk.starting import check_files, may_use_the_project, operator_options, prepare, start
 from core.base.limits import InputError
-from core.base.words import clip, fold
+from core.base.words import clip, normalise
 from core.cards.parts import ROOT, Card, link, note
 from core.channels import commands
 from core.locales import _, line
@@ -80,7 +80,7 @@ def _project(runtime: Runtime, origin: Origin, message: Message, text: str) -> C
         return commands.project_card(store.channel(place))
     if not may_use_the_project(origin):
         raise InputError(_("Guests and people from other organisations cannot do that."))
-    if fold(text) in ("clear", "none", "remove"):
+    if normalise(text) in ("clear", "none", "remove"):
         news = _("{name} unbound this channel's project.", name=origin.person.name)
         return commands.project_card(_change(runtime, origin, _unbind, news))
     check_files(message.attachments)

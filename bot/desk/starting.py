@@ -3,7 +3,7 @@
 from bot.desk.origin import Message, Origin
 from core.base.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError
 from core.base.people import Attachment
-from core.base.words import fold
+from core.base.words import normalise
 from core.context.formats import too_large
 from core.flows.brainstorm.earlier import binding
 from core.flows.brainstorm.topic import read_request
@@ -129,6 +129,6 @@ def _research_file(name: str, files: tuple[Attachment, ...]) -> Attachment | Non
     """A name stands for an attachment, never for a path. Without a handle it earns a warning."""
     if not name:
         return None
-    named = [file for file in files if fold(file.name) == fold(name)]
+    named = [file for file in files if normalise(file.name) == normalise(name)]
     only_json = [file for file in files if file.name.lower().endswith(".json")]
     return next(iter(named or only_json), Attachment(name=name, size=0, handle=""))

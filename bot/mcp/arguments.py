@@ -16,7 +16,7 @@ from pydantic import (
 
 from core.analyses.proposals import LONGEST_QUESTION
 from core.base.limits import VOTERS, InputError
-from core.base.words import fold
+from core.base.words import normalise
 from core.state.questions import Option, Question
 
 MOST_OPTIONS = 10
@@ -103,7 +103,7 @@ Wait = Annotated[
 def question_from(
     area: str, text: str, choices: Sequence[Choice], why: str, max_picks: int
 ) -> Question:
-    if len({fold(choice.label) for choice in choices}) < len(choices):
+    if len({normalise(choice.label) for choice in choices}) < len(choices):
         raise InputError("Two options have the same label.")
     if not 1 <= max_picks <= len(choices):
         raise InputError(f"max_picks must be from 1 to {len(choices)}, the number of options.")

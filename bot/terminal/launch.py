@@ -18,7 +18,7 @@ from bot.terminal.inbound import place_of
 from bot.terminal.render import say
 from bot.terminal.typed import Reader, open_reader
 from core.base.limits import InputError
-from core.base.words import fold
+from core.base.words import normalise
 from core.flows.interview.flow import asks_for_more
 from core.parsing.commands import parse_command
 from core.parsing.flags import Invocation
@@ -77,8 +77,8 @@ def _with_a_topic(asked: Invocation, read: Reader) -> Invocation:
         if (text := read("What should I clarify? ")) is None:
             raise InputError('Say what to clarify: clarify chat "add dark mode"')
         asked = with_typed(asked, text)
-    if not asked.command and fold(asked.text) in ("help", "list", "resume"):
-        return Invocation(command=fold(asked.text))
+    if not asked.command and normalise(asked.text) in ("help", "list", "resume"):
+        return Invocation(command=normalise(asked.text))
     if not asked.command and (_command_in(asked.text) == "amend" or asks_for_more(asked.text)):
         return replace(asked, command="resume")
     return asked
@@ -98,7 +98,7 @@ def _choose(
         state = f" (finished, as {record.slug})" if record else ""
         say(console, f"{number}. {session.title}{state}")
     while (reply := read("Which one? ")) is not None:
-        if chosen := numbered.get(fold(reply).strip(".)")):
+        if chosen := numbered.get(normalise(reply).strip(".)")):
             return chosen
         console.print(f"Type a number from 1 to {len(sessions)}.")
     raise InputError("Several sessions are saved here. Give the number of one.")

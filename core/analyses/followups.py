@@ -6,7 +6,7 @@ from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing, fit
 from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, misses_of, wording_misses
 from core.base.values import Value
-from core.base.words import clip, fold
+from core.base.words import clip, normalise
 from core.state.questions import Question
 
 
@@ -44,7 +44,7 @@ class Reword(Analysis[Reworded]):
         return misses_of(reply.questions, self.briefing) + [
             Miss("unchanged", f'"{new.question}" is the same question again.')
             for old, new in zip(self.questions.values(), reply.questions, strict=True)
-            if fold(old.text) == fold(new.question)
+            if normalise(old.text) == normalise(new.question)
         ]
 
 

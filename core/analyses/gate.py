@@ -13,7 +13,7 @@ from core.analyses.briefing import Briefing
 from core.analyses.proposals import HOW_TO_ASK, MOST_OPTIONS, ProposedQuestion, repeats
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
-from core.base.words import clip, fold, word_count
+from core.base.words import clip, normalise, word_count
 from core.state.options import Destination
 
 LEAST_CONFIDENCE = 0.60
@@ -155,8 +155,8 @@ class Gate(Analysis[GateReply]):
         ]
 
     def fires(self, reply: GateReply) -> bool:
-        deferred = set(map(fold, self.deferred))
-        blocked = any(fold(gap.area) not in deferred for gap in self.gaps(reply))
+        deferred = set(map(normalise, self.deferred))
+        blocked = any(normalise(gap.area) not in deferred for gap in self.gaps(reply))
         doubtful = reply.confidence < LEAST_CONFIDENCE or bool(reply.other_readings)
         return blocked or (doubtful and not self.lenient)
 
@@ -203,5 +203,5 @@ class Gate(Analysis[GateReply]):
 
     def _answered(self, gap: Gap) -> bool:
         if gap.authority:
-            return fold(gap.question) in map(fold, self.briefing.asked)
+            return normalise(gap.question) in map(normalise, self.briefing.asked)
         return repeats(gap.question, self.briefing.asked)

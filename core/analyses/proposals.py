@@ -10,7 +10,7 @@ from pydantic import Field
 from core.analyses.base import Miss
 from core.analyses.briefing import Briefing
 from core.base.values import Value
-from core.base.words import content_words, fold, likeness, word_count
+from core.base.words import content_words, likeness, normalise, word_count
 from core.state.questions import Option, Question
 
 FEWEST_WORDS = 9
@@ -88,7 +88,7 @@ def wording_misses(
     question: str, labels: list[str], briefing: Briefing, tradeoffs: str = ""
 ) -> list[Miss]:
     vocabulary = briefing.vocabulary
-    spellings = {re.sub(r"[\s.,!。-]", "", fold(label)) for label in labels}
+    spellings = {re.sub(r"[\s.,!。-]", "", normalise(label)) for label in labels}
     faults = {
         "several_questions": len(re.findall(r"[?？؟]", question)) > 1
         and "asks more than one thing; keep one question mark",
@@ -98,7 +98,7 @@ def wording_misses(
         "too_short": word_count(" ".join((question, *labels, tradeoffs))) < FEWEST_WORDS
         and "is too short to be specific",
         "too_long": len(question) > LONGEST_QUESTION and "is too long to read on a phone",
-        "blame": bool(_BLAME.search(fold(question).replace("’", "'")))
+        "blame": bool(_BLAME.search(normalise(question).replace("’", "'")))
         and "blames the asker; ask about the work instead",
         "same_options": (len(spellings) < len(labels) or "" in spellings)
         and "has options that are empty or the same",

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from core.base.plain import plain
-from core.base.words import clip, fold
+from core.base.words import clip, normalise
 from core.state.interview import Edge
 
 MOST_NODES = 15
@@ -29,10 +29,10 @@ class _Graph:
         self.edges = [(a, b, _text(label)) for a, b, label in ends if a and b][:MOST_EDGES]
 
     def _add(self, name: str) -> str:
-        if fold(name) not in self._ids and len(self._ids) < MOST_NODES:
-            node = self._ids[fold(name)] = f"n{len(self._ids) + 1}"
+        if normalise(name) not in self._ids and len(self._ids) < MOST_NODES:
+            node = self._ids[normalise(name)] = f"n{len(self._ids) + 1}"
             self.names[node] = name
-        return self._ids.get(fold(name), "")
+        return self._ids.get(normalise(name), "")
 
     def labels(self) -> list[tuple[str, str]]:
         return [(node, _text(name) or "?") for node, name in self.names.items()]

@@ -18,7 +18,7 @@ _FUNCTION_WORDS = """
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     """One spelling for texts that differ only in case, width or spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
@@ -41,7 +41,7 @@ def narrow(text: str) -> str:
 def content_words(text: str) -> list[str]:
     """The stems that carry meaning. Unspaced scripts give every pair of neighbours."""
     found: list[str] = []
-    for run, word in _TOKEN.findall(fold(text)):
+    for run, word in _TOKEN.findall(normalise(text)):
         if run:
             pairs = (run[start : start + 2] for start in range(max(1, len(run) - 1)))
             found.extend(pair for pair in pairs if pair not in STOP_WORDS)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from core.base.limits import CAPABILITY_CHARS, TERM_CHARS, InputError
-from core.base.words import clip, fold, visible
+from core.base.words import clip, normalise, visible
 from core.cards.parts import Card, Line, bold, section, spans
 from core.locales import _, line
 from core.parsing.deadlines import duration, parse_deadline
@@ -69,7 +69,7 @@ def edit_settings(channel: Channel, text: str) -> None:
         "language": _parse_language,
         "threshold": parse_threshold,
     }
-    words = fold(visible(text))
+    words = normalise(visible(text))
     if words in ("clear", "reset"):
         channel.defaults = Defaults()
         return

@@ -15,6 +15,7 @@ from core.rounds import clock
 from core.rounds.cards import show_round
 from core.rounds.counting import count_if_complete
 from core.rounds.record import close_if_settled
+from core.state import lifecycle
 from core.state.effects import Effect, Recover
 from core.state.events import (
     Done,
@@ -166,9 +167,9 @@ def _apply(session: Session, event: Event) -> None:
         case Unreachable():
             session.unreachable = event.cause
             if ROOT not in session.receipts:
-                session.status = "closed"
+                lifecycle.change(session, "never posted")
         case Tick():
             session.last_actor = ""
             clock.tick(session)
         case Mishap():
-            results.own_up(session, event)
+            results.report_error(session, event)

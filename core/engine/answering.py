@@ -3,7 +3,7 @@
 from core.answers import Parsed
 from core.base.limits import ROUND_SIZE
 from core.cards.parts import Line, note, spans
-from core.engine.lifecycle import rewind
+from core.engine.commands import rewind
 from core.flows.modes import main_flow
 from core.locales import line
 from core.parsing.commands import Command

@@ -5,6 +5,7 @@ from core.flows import ending
 from core.locales import _, line
 from core.parsing.commands import Command
 from core.rounds.asking import withdraw
+from core.state import lifecycle
 from core.state.artifact import Decision
 from core.state.effects import Effect, Purge, Think
 from core.state.events import Said
@@ -16,15 +17,15 @@ from core.state.session import Session
 def begin(session: Session, said: Said, command: Command) -> None:
     """The session outlives its record until the others have dropped their copies."""
     withdraw(session)
-    session.drop_all()
     for key in list(session.cards):
         session.retire(key)
-    session.status, session.artifact, session.shelved = "stopped", None, []
+    lifecycle.change(session, "forgetting")
+    session.artifact = None
     session.start(Purge())
 
 
 def finish(session: Session) -> None:
-    session.status = "closed"
+    lifecycle.change(session, "forgotten")
     session.say(
         line("Forgotten: this session and its decisions are deleted."),
         line("Posted messages stay."),

@@ -9,7 +9,7 @@ from core.answers import Parsed
 from core.base.limits import ATTACHMENTS, VOTERS
 from core.base.people import Remark
 from core.base.words import clip
-from core.engine import answering, forgetting, lifecycle, restoring
+from core.engine import answering, commands, forgetting, restoring
 from core.flows import ending
 from core.flows.modes import main_flow
 from core.flows.stages import flow_in_charge
@@ -18,6 +18,7 @@ from core.parsing.commands import Command, bare, parse_command, peel_commands
 from core.rounds import ballots, prose, steering
 from core.rounds.asking import withdraw_offer
 from core.rounds.standing import answerable, waited_for
+from core.state import lifecycle
 from core.state.effects import Gather, Purge
 from core.state.events import Said
 from core.state.permissions import Action, may, permit
@@ -57,19 +58,19 @@ HANDLERS = {
     "skip": Handler(steering.skip, "round", "steer"),
     "with": Handler(steering.call_vote, "active", "steer"),
     "team": Handler(steering.call_vote, "active", "steer"),
-    "enough": Handler(lifecycle.enough, "active", "steer"),
-    "resume": Handler(lifecycle.resume, "unfinished", "wake"),
-    "stop": Handler(lifecycle.stop, "unfinished", "steer"),
-    "status": Handler(lifecycle.status, "anything", "look"),
-    "help": Handler(lifecycle.show_help, "anything", "look"),
-    "retry": Handler(lifecycle.retry, "anything", "retry"),
-    "decider": Handler(lifecycle.hand_over, "anything", "look"),
+    "enough": Handler(commands.enough, "active", "steer"),
+    "resume": Handler(commands.resume, "unfinished", "wake"),
+    "stop": Handler(commands.stop, "unfinished", "steer"),
+    "status": Handler(commands.status, "anything", "look"),
+    "help": Handler(commands.show_help, "anything", "look"),
+    "retry": Handler(commands.retry, "anything", "retry"),
+    "decider": Handler(commands.hand_over, "anything", "look"),
     "overrule": Handler(answering.overrule, "anything", "steer"),
-    "undo": Handler(lifecycle.undo, "anything", "steer"),
-    "correct": Handler(lifecycle.correct, "anything", "steer"),
+    "undo": Handler(commands.undo, "anything", "steer"),
+    "correct": Handler(commands.correct, "anything", "steer"),
     "forget": Handler(forgetting.begin, "anything", "forget"),
     "export": Handler(ending.export_as, "finished", "look"),
-    "amend": Handler(lifecycle.amend, "finished", "steer"),
+    "amend": Handler(commands.amend, "finished", "steer"),
     "send": Handler(ending.hand_off, "finished", "send"),
 }
 _GROWS = ("undo", "correct", "amend", "decider")
@@ -85,7 +86,7 @@ def hear(session: Session, said: Said) -> None:
         return
     if session.is_doing(Purge):
         if said.text == "retry":
-            lifecycle.retry(session, said, Command("retry"))
+            commands.retry(session, said, Command("retry"))
         return
     if restoring.is_lost_card(session, said.card):
         session.tell(said.person, line("That card is newer than my backup. See `status`."))
@@ -189,7 +190,7 @@ def _round_is_open(session: Session, said: Said) -> bool:
 
 def _awake(session: Session, said: Said) -> bool:
     if session.status == "paused":
-        lifecycle.wake(session)
+        lifecycle.change(session, "resumed")
     elif session.status == "stopped":
         session.tell(said.person, line("This session is stopped. `resume` continues it."))
     return session.status != "stopped"
@@ -198,7 +199,7 @@ def _awake(session: Session, said: Said) -> bool:
 def _answers(session: Session, said: Said) -> bool:
     if not session.asked:
         return False
-    rest, commands = peel_commands(said.text)
+    rest, peeled = peel_commands(said.text)
     parsed = ballots.parse(session, rest)
     if parsed.doubtful and said.card and (form := _OWN_WORDS.fullmatch(said.text)):
         # The form under one question says what the text is.
@@ -208,13 +209,13 @@ def _answers(session: Session, said: Said) -> bool:
             _keep(session, said, said.text)
             prose.read(session, said, expected=True)
         return True
-    if parsed.is_talk and (rest or not commands):
+    if parsed.is_talk and (rest or not peeled):
         return False
     if session.offer and not session.round and not parsed.picks:
         return False
     if _awake(session, said):
         answering.answer(session, said, parsed)
-        for command in commands:
+        for command in peeled:
             _obey(session, said, command)
     return True
 
@@ -247,7 +248,7 @@ def _confirms_reading(session: Session, said: Said, command: Command | None) -> 
 def _talk(session: Session, said: Said) -> None:
     """Talk is kept for the next prompt and gets no reply, unless it may be an answer."""
     if session.status == "paused" and (said.addressed or said.card):
-        lifecycle.wake(session)
+        lifecycle.change(session, "resumed")
     if session.status != "active" or not said.text.strip():
         if said.addressed and session.status == "finished":
             session.tell(said.person, line("This session has finished. `help` lists what works."))

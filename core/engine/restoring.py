@@ -3,6 +3,7 @@
 from core.locales import line
 from core.rounds.asking import withdraw
 from core.rounds.standing import is_vote
+from core.state import lifecycle
 from core.state.artifact import Artifact
 from core.state.effects import Recover
 from core.state.session import Session
@@ -36,14 +37,13 @@ def adopt(session: Session, posted: Artifact | None) -> None:
     # The cards in the thread are newer than these, and must not be edited back.
     shown = dict(session.cards)
     withdraw(session)
-    session.drop_all()
+    lifecycle.change(session, "recovered" if posted else "overtaken")
     session.cards = {key: card for key, card in shown.items() if key in session.receipts}
     for key, card in session.cards.items():
         session.receipts[key] = session.receipts[key].but(revision=card.revision)
     session.keys_dropped += len(shown) - len(session.cards)
-    session.checkpoint, session.shelved = None, []
+    session.checkpoint, session.artifact = None, posted
     if posted is None:
-        session.status, session.artifact = "closed", None
         session.say(
             line("This session ended after the backup that I have been restored from."),
             line("The result above stands, but its file is gone, so it is not in my records."),
@@ -52,4 +52,3 @@ def adopt(session: Session, posted: Artifact | None) -> None:
     progress, data = session.progress, posted.data
     progress.decisions, progress.constraints = list(data.decisions), list(data.constraints)
     progress.stage, progress.begun, progress.queue = "ending", True, []
-    session.status, session.artifact = "finished", posted

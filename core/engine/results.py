@@ -15,6 +15,7 @@ from core.flows.glossary import learn
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
 from core.rounds import clock, escalation, prose
+from core.state import lifecycle
 from core.state.artifact import Decision
 from core.state.effects import Bind, CatchUp, Effect, HandOff, Purge, Recover, Think
 from core.state.events import Done, Failed, Gathered, Mishap, Recovered, Superseded, Thought
@@ -57,14 +58,15 @@ def report_failures(session: Session) -> None:
         session.failures[key] = failure.but(card=cards[failure.cause])
 
 
-def own_up(session: Session, mishap: Mishap) -> None:
+def report_error(session: Session, mishap: Mishap) -> None:
     cause = _("A fault of mine kept me from handling that.")
     if mishap.effect:
         take(session, Failed(effect=mishap.effect, cause=cause))
         return
     if mishap.timer:
         # The same timer would otherwise fire, and fail, for ever.
-        session.status, session.active_at = "paused", session.now
+        lifecycle.change(session, "timer failed")
+        session.active_at = session.now
     session.say(spans(f"⚠ {cause}"), line("Everything before it is saved. See `status`."))
 
 

@@ -7,6 +7,7 @@ from core.flows.modes import main_flow
 from core.locales import _, line
 from core.rounds.asking import ask, withdraw
 from core.rounds.record import revised
+from core.state import lifecycle
 from core.state.questions import Answer, Option, Question
 from core.state.session import Session
 
@@ -68,5 +69,5 @@ class Amend(Flow):
         session.progress.queue, session.checkpoint = [], None
         session.cancel()
         withdraw(session)
-        session.status = "finished"
+        lifecycle.change(session, "left as it was")
         session.say(line("{id} stands as it was.", id=session.progress.amending))

@@ -9,7 +9,7 @@ from core.analyses.briefing import briefing_for
 from core.analyses.decisions import FindDecisions, OpenPoint, Plan, Review, ReviewAnswers
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
-from core.base.words import fold
+from core.base.words import normalise
 from core.flows import precedents
 from core.flows.base import MainFlow
 from core.flows.glossary import learn
@@ -111,8 +111,10 @@ def _take_review(session: Session, review: Review) -> None:
     learn(session, review.terms)
     numbered = enumerate(progress.assumptions, 1)
     progress.assumptions = [text for number, text in numbered if number not in review.replaced]
-    moot = set(map(fold, review.moot))
-    progress.queue = [c for c in progress.queue if c.required or fold(c.question.area) not in moot]
+    moot = set(map(normalise, review.moot))
+    progress.queue = [
+        c for c in progress.queue if c.required or normalise(c.question.area) not in moot
+    ]
     worthwhile = [
         point
         for point in _ranked(session, review.questions)
@@ -148,7 +150,7 @@ def _ranked(session: Session, points: Iterable[OpenPoint]) -> list[OpenPoint]:
     """The most valuable first, without near-repeats of each other or of earlier questions."""
     progress = session.progress
     known = [*briefing_for(session).asked, *(c.question.text for c in progress.queue)]
-    areas = {fold(c.question.area) for c in progress.queue}
+    areas = {normalise(c.question.area) for c in progress.queue}
 
     def value(point: OpenPoint) -> tuple[int, int]:
         gap = coverage.URGENCY[progress.coverage.get(point.topic, "missing")]
@@ -156,7 +158,7 @@ def _ranked(session: Session, points: Iterable[OpenPoint]) -> list[OpenPoint]:
 
     kept = []
     for point in sorted(points, key=value, reverse=True):
-        if fold(point.area) not in areas and not repeats(point.question, known):
+        if normalise(point.area) not in areas and not repeats(point.question, known):
             known.append(point.question)
             kept.append(point)
     return kept
@@ -200,11 +202,11 @@ def _ask_next_round(session: Session) -> None:
     progress, size = session.progress, session.options.round_size
     if session.options.small_model:
         size = min(size, SMALL_ROUND)
-    areas = {fold(waiting.question.area) for waiting in progress.queue}
+    areas = {normalise(waiting.question.area) for waiting in progress.queue}
     independent = [
         waiting
         for waiting in progress.queue
-        if fold(waiting.after) not in areas - {fold(waiting.question.area)}
+        if normalise(waiting.after) not in areas - {normalise(waiting.question.area)}
     ]
     # Questions that all wait for each other are broken up by rank.
     now = independent[:size] or progress.queue[:1]

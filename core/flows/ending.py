@@ -26,6 +26,7 @@ from core.flows.base import Flow
 from core.flows.modes import main_flow
 from core.locales import _, line
 from core.parsing.commands import Command
+from core.state import lifecycle
 from core.state.artifact import Artifact, Decision
 from core.state.coverage import uncovered
 from core.state.effects import HandOff, Supersede
@@ -42,7 +43,7 @@ class Ending(Flow):
         if session.artifact:
             session.retire(_key(session.artifact))
         artifact = session.artifact = flow.completed(session, build_artifact(session))
-        session.status = "finished"
+        lifecycle.change(session, "finished")
         session.cancel()
         for key, failure in list(session.failures.items()):
             if isinstance(failure.effect, HandOff):

@@ -6,7 +6,7 @@ from core.analyses.base import Analysis
 from core.analyses.briefing import briefing_for
 from core.analyses.gate import Gap, Gate, GateReply
 from core.analyses.precedents import ComparePrecedents
-from core.base.words import fold
+from core.base.words import normalise
 from core.cards.parts import Card, TextBox, note, section, spans
 from core.flows import precedents
 from core.flows.base import Flow
@@ -100,13 +100,13 @@ def _take_verdict(session: Session, gate: Gate, reply: GateReply) -> None:
     gaps = [_question(gap) for gap in gate.gaps(reply)]
     if verdict.decision == "clarify":
         progress.gate.question = gaps.pop(0)
-    listed = {fold(question.area) for question in (*gaps, progress.gate.question) if question}
+    listed = {normalise(question.area) for question in (*gaps, progress.gate.question) if question}
     # A model that forgets a permission does not thereby grant it.
     progress.queue = [
         waiting
         for waiting in progress.queue
         if waiting.question.tag != DEFERRED
-        or (waiting.question.authority and fold(waiting.question.area) not in listed)
+        or (waiting.question.authority and normalise(waiting.question.area) not in listed)
     ]
     progress.queue += [
         Candidate(question=question, required=True)

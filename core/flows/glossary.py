@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from core.base.words import content_words, fold
+from core.base.words import content_words, normalise
 from core.locales import line
 from core.state.channel import MOST_TERMS, Term
 from core.state.effects import Learn
@@ -17,20 +17,20 @@ def learn(session: Session, terms: Iterable[Term]) -> None:
         *(remark.text for remark in session.material.discussion),
         *filter(None, (ballot.text or ballot.reason for ballot in ballots)),
     ]
-    said = fold("\n".join((session.request, *replies)))
+    said = normalise("\n".join((session.request, *replies)))
     their_words = set(content_words("\n".join(replies)))
-    known = {(fold(term.phrase), fold(term.means)) for term in session.material.glossary}
+    known = {(normalise(term.phrase), normalise(term.means)) for term in session.material.glossary}
     new = tuple(
         term
         for term in terms
-        if term.phrase.strip() and fold(term.phrase) in said
+        if term.phrase.strip() and normalise(term.phrase) in said
         if their_words.intersection(content_words(term.means))
-        if (fold(term.phrase), fold(term.means)) not in known
+        if (normalise(term.phrase), normalise(term.means)) not in known
     )[: max(0, MOST_TERMS - len(session.material.glossary))]
     if not new:
         return
-    redefined = {fold(term.phrase) for term in new}
-    kept = (term for term in session.material.glossary if fold(term.phrase) not in redefined)
+    redefined = {normalise(term.phrase) for term in new}
+    kept = (term for term in session.material.glossary if normalise(term.phrase) not in redefined)
     session.material.glossary = (*kept, *new)
     session.start(Learn(id=f"learn-{session.next_key()}", terms=new))
     session.say(

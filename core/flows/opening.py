@@ -12,6 +12,7 @@ from core.cards.parts import Card, Line, Section, bold, link, section, spans
 from core.flows.base import Flow
 from core.locales import _, language_of, line
 from core.rounds.asking import offer
+from core.state import lifecycle
 from core.state.artifact import Constraint
 from core.state.events import Gathered
 from core.state.material import Research
@@ -33,7 +34,7 @@ class Opening(Flow):
             return
         research = session.material.research
         if not full_input(session):
-            session.status = "closed"
+            lifecycle.change(session, "nothing to clarify")
             session.say(line("That leaves nothing to clarify. Please start again."))
         elif research and research.findings and session.options.mode != "quick":
             _present(session, research)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from core.base.limits import ROUND_SIZE
-from core.base.words import fold
+from core.base.words import normalise
 
 _NUMBERS = r"(?P<numbers>(?:(?:q|#|question |问题|第)?\d{1,4}(?!\d)题?(?:[ ,、&]+|and |和)*)+)"
 _PATTERNS = {
@@ -57,7 +57,7 @@ class Command:
 
 def bare(text: str) -> str:
     """A short reply without the markup, punctuation and courtesy around it."""
-    plain = fold(text).replace("’", "'").strip("`*_~\"'“”.!。 ")
+    plain = normalise(text).replace("’", "'").strip("`*_~\"'“”.!。 ")
     return plain.removeprefix("please ").removesuffix(" please").removesuffix(" thanks").strip(", ")
 
 
@@ -83,7 +83,7 @@ def peel_commands(text: str) -> tuple[str, list[Command]]:
     kept, commands = [], list[Command]()
     for typed in text.splitlines():
         rest = _BESIDE_ANSWERS.sub(" ", typed)
-        if rest == typed or not _ONLY_PICKS.fullmatch(fold(rest)):
+        if rest == typed or not _ONLY_PICKS.fullmatch(normalise(rest)):
             kept.append(typed)
             continue
         commands += filter(None, map(parse_command, _BESIDE_ANSWERS.findall(typed)))

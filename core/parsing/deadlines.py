@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from core.base.limits import InputError
-from core.base.words import fold
+from core.base.words import normalise
 from core.locales import _
 from core.state.options import DAY, HOUR
 
@@ -97,7 +97,7 @@ def parse_deadline(text: str, *, now: float = 0, time_zone: str = "") -> float:
 
 def deadline_flags(text: str, *, now: float = 0, time_zone: str = "") -> dict[str, float]:
     """The fields of `Options` that a deadline sets: `deadline`, and for a moment `closes_at`."""
-    words = fold(text).rstrip(".!。")
+    words = normalise(text).rstrip(".!。")
     flags, end = leading_deadline(words, now, time_zone)
     if words[end:]:
         raise _unreadable()

@@ -9,7 +9,7 @@ from typing import Any
 
 from core.base.limits import ROUND_SIZE, InputError
 from core.base.people import Person
-from core.base.words import STOP_WORDS, fold, is_invisible, narrow, visible
+from core.base.words import STOP_WORDS, is_invisible, narrow, normalise, visible
 from core.locales import _
 from core.parsing.deadlines import MOST_CHARS, deadline_flags, leading_deadline, parse_deadline
 from core.state.channel import Defaults
@@ -67,7 +67,7 @@ def parse_invocation(
     text: str, mentions: tuple[Person, ...] = (), *, now: float = 0, time_zone: str = ""
 ) -> Invocation:
     """Without `now`, a deadline can only be a length of time."""
-    if len(text) < 80 and (word := fold(visible(text))) in ("help", "list", "resume"):
+    if len(text) < 80 and (word := normalise(visible(text))) in ("help", "list", "resume"):
         return Invocation(command=word)
     found = _Reader(text, mentions, now, time_zone).read()
     check_flags(found.flags)
@@ -94,7 +94,7 @@ def set_mode(flags: dict[str, Any], mode: str) -> None:
 
 
 def parse_threshold(text: str) -> float:
-    match = re.fullmatch(r"0?[.,](\d+)|(\d\d?)%", fold(text))
+    match = re.fullmatch(r"0?[.,](\d+)|(\d\d?)%", normalise(text))
     if not match or not (share := float(f"0.{match[1]}") if match[1] else int(match[2]) / 100):
         raise InputError(_("A threshold is a number between 0 and 1, like 0.15."))
     return share
@@ -116,7 +116,7 @@ VALUE_PARSERS: dict[str, Callable[[str], float]] = {
 
 
 def _whole_number(text: str, most: int, complaint: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,2}", digits := fold(text)) or not 1 <= int(digits) <= most:
+    if not re.fullmatch(r"[0-9]{1,2}", digits := normalise(text)) or not 1 <= int(digits) <= most:
         raise InputError(complaint)
     return int(digits)
 

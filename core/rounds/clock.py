@@ -5,6 +5,7 @@ from core.locales import line
 from core.rounds.asking import withdraw
 from core.rounds.counting import count
 from core.rounds.standing import answerable, is_vote, on_the_ballot, waited_for
+from core.state import lifecycle
 from core.state.effects import CatchUp, Recover
 from core.state.options import DAY
 from core.state.session import Session
@@ -114,7 +115,7 @@ def pass_deadline(session: Session) -> None:
     if any(asked.choices or asked.is_run_off for asked in questions):
         count(session, at_deadline=True)
     else:
-        session.status = "paused"
+        lifecycle.change(session, "no votes")
         session.say(
             line("Nobody voted by the deadline, so nothing is decided and I have paused."),
             line("A vote, or `resume`, starts the clock again."),
@@ -126,10 +127,11 @@ def _expire(session: Session) -> None:
     session.drop_all()
     days = session.options.idle_limit / DAY
     if session.artifact:
-        session.status, session.checkpoint = "finished", None
+        lifecycle.change(session, "left as it was")
+        session.checkpoint = None
         session.progress.decisions = list(session.artifact.data.decisions)
         session.progress.constraints = list(session.artifact.data.constraints)
         session.say(line("Nothing happened for {days:g} days; the last record stands.", days=days))
     else:
-        session.status = "closed"
+        lifecycle.change(session, "expired")
         session.say(line("This session has expired after {days:g} idle days.", days=days))

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from core.base.values import Record, Value
-from core.base.words import fold
+from core.base.words import normalise
 
 FORMAT_VERSION = 1
 MOST_TERMS = 200
@@ -47,6 +47,6 @@ class Channel(Record):
                 self.glossary.append(term)
 
     def undefine(self, phrase: str) -> bool:
-        kept = [term for term in self.glossary if fold(term.phrase) != fold(phrase)]
+        kept = [term for term in self.glossary if normalise(term.phrase) != normalise(phrase)]
         found, self.glossary = len(kept) < len(self.glossary), kept
         return found

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from core.base.values import Record, Value
-from core.base.words import fold
+from core.base.words import normalise
 from core.state.questions import Question
 
 Dimension = Literal["intent", "outcome", "scope", "constraints", "success", "context"]
@@ -200,7 +200,7 @@ class InterviewProgress(Record):
         return [fact for fact in self.facts if fact.state == "disputed"]
 
     def component(self, name: str) -> Component | None:
-        return next((each for each in self.active if fold(each.name) == fold(name)), None)
+        return next((each for each in self.active if normalise(each.name) == normalise(name)), None)
 
     def settled(self, *kinds: FactKind) -> list[Fact]:
         """What people have said or confirmed, which alone can be a requirement."""

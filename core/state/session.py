@@ -26,6 +26,12 @@ PASSING_CARDS = 20
 Status = Literal["active", "paused", "stopped", "finished", "closed"]
 """A `closed` session is deleted as soon as its last card has been delivered."""
 
+Change = Literal[
+    "no votes", "timer failed", "stopped", "resumed", "reopened", "finished", "left as it was",
+    "recovered", "forgetting", "forgotten", "expired", "cancelled", "nothing to clarify",
+    "never posted", "overtaken",
+]  # fmt: skip
+
 
 class Failure(Value):
     effect: Effect
@@ -73,6 +79,8 @@ class Session(Record):
     agent_question: Question | None = None
 
     status: Status = "active"
+    because: Change | None = None
+    """Why it has that status."""
     unreachable: str = ""
     started_at: float
     now: float

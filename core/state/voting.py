@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.base.words import fold
+from core.base.words import normalise
 from core.state.questions import Ballot, Option, Question
 
 
@@ -49,8 +49,8 @@ class Tally:
 def tally(ballots: Iterable[Ballot]) -> Tally:
     counted = [ballot for ballot in ballots if ballot.chooses]
     texts = sorted((ballot.text for ballot in counted if not ballot.picks), reverse=True)
-    spelling = {fold(text): text for text in texts}
-    votes = Counter(Choice(text=spelling[fold(text)]) for text in texts)
+    spelling = {normalise(text): text for text in texts}
+    votes = Counter(Choice(text=spelling[normalise(text)]) for text in texts)
     letters = Counter(letter for ballot in counted for letter in ballot.picks)
     votes.update({Choice(letter=letter): count for letter, count in letters.items()})
     return Tally(dict(votes), len(counted))

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 from core.artifacts.build import free_slug
 from core.base.slugs import same_topic, slugify_topic
-from core.base.words import clip, fold
+from core.base.words import clip, normalise
 from core.cards.parts import Card, link, section
 from core.flows.brainstorm.topic import read_request
 from core.locales import _, line
@@ -161,9 +161,9 @@ def with_kept_wording(state: BrainstormProgress, new: Prose) -> Prose:
 
 def supersede(session: Session, state: BrainstormProgress) -> None:
     """Link each new decision to the one that said otherwise about the same thing."""
-    replaced = {(old.phase, fold(old.area)): old for old in state.replaced}
+    replaced = {(old.phase, normalise(old.area)): old for old in state.replaced}
     for new in session.progress.decisions:
-        old = replaced.pop((new.phase, fold(new.area)), None)
+        old = replaced.pop((new.phase, normalise(new.area)), None)
         if old and old.choice != new.choice and not new.supersedes:
             session.progress.replace(new.but(supersedes=old.name))
     state.replaced = []

@@ -17,7 +17,7 @@ from core.locales import _, line
 from core.rounds.asking import withdraw
 from core.rounds.ballots import where_things_stand
 from core.rounds.standing import current
-from core.state import coverage
+from core.state import coverage, lifecycle
 from core.state.artifact import Artifact, Decision
 from core.state.brainstorm import BrainstormProgress
 from core.state.questions import Answer, Option, Question
@@ -105,7 +105,7 @@ class BrainstormFlow(MainFlow):
         elif words == "regenerate":
             earlier.regenerate(state)
         else:
-            session.status = "closed"
+            lifecycle.change(session, "cancelled")
             session.say(line("Cancelled. The guidance stays as it is."))
 
     def enough(self, session: Session) -> None:

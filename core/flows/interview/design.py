@@ -1,7 +1,7 @@
 """The design interview: one open decision at a time, in dependency order."""
 
 from core.analyses.briefing import BUDGETS, fit
-from core.base.words import clip, fold
+from core.base.words import clip, normalise
 from core.cards.parts import Card, bold, section, spans
 from core.flows.interview import facts
 from core.flows.interview.analyses.design import DesignPlan, PlanDesign
@@ -72,14 +72,16 @@ def answered(session: Session, state: InterviewProgress, answer: Answer) -> None
     question = answer.question
     surprise = answer.excluded or answer.decision.choice != question.labels(question.recommended)
     # What depends on this choice was worded for the recommended answer.
-    if surprise and any(fold(question.area) in map(fold, later.after) for later in state.design):
+    if surprise and any(
+        normalise(question.area) in map(normalise, later.after) for later in state.design
+    ):
         begin(session, state)
 
 
 def _next(waiting: list[DesignChoice]) -> DesignChoice:
     """The first that waits for no other. A cycle is broken in the model's order."""
     for choice in waiting:
-        others = {fold(other.question.area) for other in waiting if other is not choice}
-        if others.isdisjoint(map(fold, choice.after)):
+        others = {normalise(other.question.area) for other in waiting if other is not choice}
+        if others.isdisjoint(map(normalise, choice.after)):
             return choice
     return waiting[0]

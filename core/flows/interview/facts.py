@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from core.base.words import fold
+from core.base.words import normalise
 from core.state.interview import Boundary, Fact, InterviewProgress
 
 
@@ -51,7 +51,7 @@ def bound(state: InterviewProgress, boundaries: Iterable[Boundary]) -> None:
 
 
 def _identity(fact: Fact) -> tuple[str, ...]:
-    return fold(fact.text), fact.kind, fact.label
+    return normalise(fact.text), fact.kind, fact.label
 
 
 def _append(state: InterviewProgress, fact: Fact) -> Fact:

@@ -17,6 +17,7 @@ from core.flows.interview.wording import percent
 from core.locales import _, line
 from core.parsing.commands import bare
 from core.rounds.asking import withdraw
+from core.state import lifecycle
 from core.state.artifact import Artifact, Decision
 from core.state.events import Said
 from core.state.interview import InterviewProgress
@@ -160,7 +161,8 @@ def _state(session: Session) -> InterviewProgress:
 
 def _reopen(session: Session) -> InterviewProgress:
     """Back to the main stage without `begin`, which would start at Round 0."""
-    session.status, session.progress.stage, session.progress.begun = "active", "main", True
+    lifecycle.change(session, "reopened")
+    session.progress.stage, session.progress.begun = "main", True
     return _state(session)
 
 

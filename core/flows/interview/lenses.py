@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from core.artifacts import mermaid
-from core.base.words import fold
+from core.base.words import normalise
 from core.locales import _
 from core.state.interview import Edge, InterviewProgress, Sketch, Sketches
 
@@ -55,12 +55,12 @@ def _topology(state: InterviewProgress, edges: Iterable[Edge]) -> Lens:
     name, names = "System topology", [component.name for component in state.components]
     if len(names) < 2:
         return Lens(name, _("There is only one component."))
-    known = set(map(fold, names))
+    known = set(map(normalise, names))
     return Lens(
         name,
         _("There are {count} components.", count=len(names)),
         mermaid.boxes(
-            (edge for edge in edges if {fold(edge.source), fold(edge.target)} <= known),
+            (edge for edge in edges if {normalise(edge.source), normalise(edge.target)} <= known),
             names,
             dashed=[component.name for component in state.components if component.deferred],
         ),

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
-from core.base.words import fold
+from core.base.words import normalise
 from core.state.interview import Drift, Entity
 
 
 def distinct(entities: Iterable[Entity]) -> tuple[Entity, ...]:
-    return tuple({fold(e.name): e for e in entities if e.name.strip()}.values())
+    return tuple({normalise(e.name): e for e in entities if e.name.strip()}.values())
 
 
 def drift(before: Sequence[Entity] | None, now: Sequence[Entity]) -> Drift:
     """`before` is None in the first round."""
-    old_names, names = ({fold(e.name) for e in group} for group in (before or (), now))
-    gone = [old for old in before or () if fold(old.name) not in names]
+    old_names, names = ({normalise(e.name) for e in group} for group in (before or (), now))
+    gone = [old for old in before or () if normalise(old.name) not in names]
     stable, changed, new = [], [], []
     for entity in now:
-        if fold(entity.name) in old_names:
+        if normalise(entity.name) in old_names:
             stable.append(entity.name)
         elif was := next((old for old in gone if _renamed(old, entity)), None):
             gone.remove(was)
@@ -34,5 +34,5 @@ def drift(before: Sequence[Entity] | None, now: Sequence[Entity]) -> Drift:
 
 
 def _renamed(old: Entity, new: Entity) -> bool:
-    fields = set(map(fold, new.fields))
-    return old.type == new.type and 2 * len(fields & set(map(fold, old.fields))) > len(fields)
+    fields = set(map(normalise, new.fields))
+    return old.type == new.type and 2 * len(fields & set(map(normalise, old.fields))) > len(fields)

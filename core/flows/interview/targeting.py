@@ -1,6 +1,6 @@
 """What to ask about next, and in which stance."""
 
-from core.base.words import fold
+from core.base.words import normalise
 from core.flows.interview.scoring import DIGITS, WEIGHTS, ambiguity_of, clear_enough, has_boundary
 from core.state.interview import Component, Dimension, InterviewProgress, Proposal, Stance, Target
 
@@ -36,8 +36,8 @@ def hits(proposal: Proposal, target: Target) -> bool:
     if target.reason == "non_goal":
         aimed = proposal.aim == "non_goal"
     else:
-        aimed = (fold(proposal.component), proposal.aim) == (
-            fold(target.component),
+        aimed = (normalise(proposal.component), proposal.aim) == (
+            normalise(target.component),
             target.dimension,
         )
     return aimed and proposal.stance == target.stance

@@ -2,7 +2,7 @@
 
 import re
 
-from core.base.words import clip, fold
+from core.base.words import clip, normalise
 from core.cards.parts import Card, bold, italic, section, spans
 from core.flows.interview import facts, scoring
 from core.flows.interview.analyses.components import (
@@ -73,7 +73,7 @@ def _edit(state: InterviewProgress, edit: re.Match[str]) -> str:
     """Make the change, or say why not."""
     components = state.components
     if name := (edit["name"] or "").strip():
-        others = [each for each in components if fold(each.name) != fold(name)]
+        others = [each for each in components if normalise(each.name) != normalise(name)]
         if len(others) >= MOST_COMPONENTS or len(name) > NAME_CHARS:
             return _(
                 "There can be {most} components, with names of up to {chars} characters.",

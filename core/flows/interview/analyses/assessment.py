@@ -7,7 +7,7 @@ from pydantic import Field
 from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing
 from core.base.values import Value
-from core.base.words import fold
+from core.base.words import normalise
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import HOW_TO_PROBE, AimedQuestion
 from core.flows.interview.scoring import CLEAR, WEIGHTS
@@ -101,8 +101,8 @@ class _Scoring(Analysis[ScoredT]):
         )
 
     def misses(self, reply: ScoredT) -> list[Miss]:
-        scored = {fold(each.component) for each in reply.scores}
-        if self.component and fold(self.component) not in scored:
+        scored = {normalise(each.component) for each in reply.scores}
+        if self.component and normalise(self.component) not in scored:
             return [Miss("unscored", f'Score the component "{self.component}", by that name.')]
         return []
 

@@ -5,7 +5,7 @@ from pydantic import Field
 from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing
 from core.base.values import Value
-from core.base.words import fold
+from core.base.words import normalise
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import HOW_TO_PROBE, CitedQuestion
 
@@ -46,7 +46,7 @@ class ListComponents(Analysis[Topology]):
         return self.briefing.text(change=self.change)
 
     def misses(self, reply: Topology) -> list[Miss]:
-        names = [fold(component.name) for component in reply.components]
+        names = [normalise(component.name) for component in reply.components]
         faults = {
             f"List 1 to {MOST_COMPONENTS} components.": not 1 <= len(names) <= MOST_COMPONENTS,
             "Give each component a short name of its own.": len(set(names)) < len(names)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from core.analyses.base import Analysis, Miss
 from core.analyses.briefing import Briefing
-from core.base.words import fold
+from core.base.words import normalise
 from core.state.interview import Criterion, Draft, Fact
 
 _PLACEHOLDER = re.compile(
@@ -68,8 +68,10 @@ class WriteSpec(Analysis[Draft]):
         prose = (draft.goal, *draft.scenarios, *filter(None, [draft.approach]))
         found += [f for text in prose for f in wording_flaws(text) if f.kind == "placeholder"]
         found += [Flaw("ungrounded", c.text) for c in draft.criteria if not self._grounded(c)]
-        covered = {fold(each.component) for each in draft.criteria}
-        found += [Flaw("uncovered", name) for name in self.must_cover if fold(name) not in covered]
+        covered = {normalise(each.component) for each in draft.criteria}
+        found += [
+            Flaw("uncovered", name) for name in self.must_cover if normalise(name) not in covered
+        ]
         cited = {number for each in draft.criteria for number in each.facts}
         bounded = {each.fact for each in draft.deciders if each.decider.strip()}
         for fact in self.settled:

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from core.analyses.proposals import ProposedOption
 from core.base.values import Value
-from core.base.words import clip, fold
+from core.base.words import clip, normalise
 
 QUESTION_CHARS = 180
 
@@ -46,7 +46,7 @@ class ShortQuestion(Value):
         """The fields of a `ProposedQuestion`. The model is told to put its best option first."""
         distinct: dict[str, str] = {}
         for label in self.options:
-            distinct.setdefault(fold(label), label)
+            distinct.setdefault(normalise(label), label)
         options = tuple(
             ProposedOption(label=label, recommended=place == 0)
             for place, label in enumerate(distinct.values())

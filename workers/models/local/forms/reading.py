@@ -12,7 +12,7 @@ from core.analyses.precedents import Bearing, ComparePrecedents, Contradiction
 from core.analyses.prose import ReadAnswer, Reading, ReadProse
 from core.base.limits import SMALL_MODEL_CHARS
 from core.base.values import Value
-from core.base.words import clip, content_words, fold, likeness
+from core.base.words import clip, content_words, likeness, normalise
 from workers.models.local.forms.form import SECTION_CHARS, Example, ShortForm, about, labelled
 from workers.models.local.forms.parts import Label, Paragraph, Sentence
 
@@ -57,7 +57,7 @@ class ShortProse(ShortForm[ReadProse, Heard, Reading]):
         message = self.analysis.message.text
         others = " ".join(label for label in self._labels() if label != short.picks)
         own_words = set(content_words(short.picks)) - set(content_words(others))
-        if own_words.isdisjoint(content_words(message)) or "?" in fold(message):
+        if own_words.isdisjoint(content_words(message)) or "?" in normalise(message):
             return Reading()
         answers = tuple(
             ReadAnswer(number=number, letters=(letter,))

@@ -10,6 +10,7 @@ from core.locales import _, line
 from core.parsing.commands import Command
 from core.rounds.asking import add_sheet, withdraw
 from core.rounds.standing import current
+from core.state import lifecycle
 from core.state.artifact import Constraint, Handover
 from core.state.effects import HandOff
 from core.state.events import Said
@@ -42,21 +43,9 @@ def stop(session: Session, said: Said, command: Command) -> None:
     if session.progress.stage == "amend":
         enough(session, said, command)
         return
-    session.status = "stopped"
-    for effect in session.outstanding():
-        session.drop(effect.id)
-        session.shelved.append(effect)
+    lifecycle.change(session, "stopped")
     button = Button(label=_("Resume"), says="resume")
     session.say(line("Stopped. Everything is saved; `resume` continues."), controls=(button,))
-
-
-def wake(session: Session) -> None:
-    session.status = "active"
-    for effect in session.shelved:
-        session.start(effect)
-    session.shelved = []
-    if session.round:
-        session.round.deadline = session.options.deadline_from(session.now)
 
 
 def resume(session: Session, said: Said, command: Command) -> None:
@@ -66,7 +55,7 @@ def resume(session: Session, said: Said, command: Command) -> None:
     if session.status == "active" and not may(session, said, "steer"):
         status(session, said, command)
         return
-    wake(session)
+    lifecycle.change(session, "resumed")
     session.retire(said.card)
     if session.failures:
         retry(session, said, command)
@@ -107,7 +96,7 @@ def rewind(session: Session) -> bool:
     if checkpoint is None:
         return False
     withdraw(session)
-    wake(session)
+    lifecycle.change(session, "reopened")
     session.cancel()
     session.round, session.progress = checkpoint.round, checkpoint.progress
     session.checkpoint = None
@@ -124,7 +113,7 @@ def correct(session: Session, said: Said, command: Command) -> None:
         return
     progress.corrections.append(command.rest)
     progress.constrain(Constraint(type="user-override", value=command.rest, source="user"))
-    wake(session)
+    lifecycle.change(session, "reopened")
     if progress.stage == "opening":
         session.say(line("Added to the context: {text}", text=clip(command.rest, 300)))
         return
@@ -149,7 +138,8 @@ def amend(session: Session, said: Said, command: Command) -> None:
         text = line("There is no {id}. The decisions are: {known}.", id=wanted, known=known)
         session.tell(said.person, text)
         return
-    session.status, progress.amending = "active", wanted
+    lifecycle.change(session, "reopened")
+    progress.amending = wanted
     progress.enter("amend")
 
 
