@@ -1,11 +1,10 @@
 """Counters, kept in Redis so that any process can report on all of them."""
 
 import json
-from contextlib import suppress
 
-from redis import Redis, RedisError
+from redis import Redis
 
-from workers.store import keys
+from workers.store.documents import Store
 
 TURN_BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, float("inf"))
 """Seconds from a person's action to the next card that asks or concludes something."""
@@ -25,8 +24,5 @@ class Counters:
         self.count("turn_seconds_sum", seconds)
         self.count("turn_seconds_bucket", le=str(min(b for b in TURN_BUCKETS if seconds <= b)))
 
-    def save(self, redis: Redis) -> None:
-        with suppress(RedisError), redis.pipeline(transaction=False) as pipeline:
-            for field, amount in self._counts.items():
-                pipeline.hincrbyfloat(keys.METRICS, field, amount)
-            pipeline.execute()
+    def save(self, store: "Store | Redis") -> None:
+        (Store(store) if isinstance(store, Redis) else store).count(self._counts)

@@ -3,23 +3,29 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import Any, Literal, cast
 
 from pydantic import TypeAdapter, ValidationError
-from redis import Redis
+from redis import Redis, RedisError
 from redis.client import Pipeline
 
+from core.base import refs
 from core.base.people import Place
 from core.cards.parts import ROOT, Receipt
+from core.state.artifact import Precedent
+from core.state.brainstorm import EarlierGuidance
 from core.state.channel import Channel
 from core.state.events import Event
 from core.state.session import Session
-from workers.store import indexes, keys
+from workers.store import decision_log, guidance, indexes, keys
 from workers.store.formats import DamagedError, UnreadableError, read_channel, read_session
+from workers.store.guesses import Guesses
 from workers.store.indexes import Entries, Head
-from workers.store.leases import Leases
+from workers.store.leases import LEASE_SECONDS, Leases
 from workers.store.queues import Queues
+from workers.store.reply_tokens import ReplyTokens
 
 ATTEMPT_SECONDS = 90 * 24 * 3600
 
@@ -42,6 +48,7 @@ class Store:
         self.redis = redis
         self.queues = Queues(redis, lane)
         self.leases = Leases(redis)
+        self.reply_tokens = ReplyTokens(redis)
         self.due = keys.due(lane)
         self.changed = threading.Event()
         """Set whenever this process saves a session."""
@@ -67,7 +74,7 @@ class Store:
         try:
             return self.load(ref)
         except UnreadableError as error:
-            fields = {"session": keys.id_of(ref), "error": type(error).__name__}
+            fields = {"session": refs.id_of(ref), "error": type(error).__name__}
             log.warning("session unreadable", extra=fields)
             return None
 
@@ -85,12 +92,11 @@ class Store:
         return head
 
     def was_deleted(self, ref: str) -> bool:
-        scope, _, session_id = ref.rpartition(":")
-        return bool(self.redis.sismember(keys.deleted(scope), session_id))
+        return bool(self.redis.sismember(keys.deleted(refs.scope_of(ref)), refs.id_of(ref)))
 
     def in_thread(self, place: Place, thread: str) -> str | None:
         found = cast(bytes | None, self.redis.get(keys.thread(place, thread)))
-        return f"{place.scope}:{found.decode()}" if found else None
+        return refs.join(place.scope, found.decode()) if found else None
 
     def listed(self, place: Place, which: Literal["open", "finished"], limit: int) -> list[Session]:
         """The channel's sessions, the most recently active first. A `limit` of 0 is none."""
@@ -111,6 +117,33 @@ class Store:
                 indexes.claim_thread(pipeline, session)
             pipeline.execute()
         self.changed.set()
+
+    def claim_thread(self, session: Session) -> None:
+        with self.redis.pipeline() as pipeline:
+            indexes.claim_thread(pipeline, session)
+            pipeline.execute()
+
+    def blockage(self, ref: str) -> str:
+        """Why the session's cards are held up, if they are."""
+        return cast(bytes, self.redis.get(keys.session(ref, "blocked")) or b"").decode()
+
+    def mark(self, ref: str) -> object:
+        """Differs when the session has changed, and costs less than reading it."""
+        return self.head(ref), self.redis.strlen(keys.session(ref, "document")), self.blockage(ref)
+
+    def guesses(self, ref: str) -> Guesses:
+        return Guesses(self.redis, ref)
+
+    def hold(
+        self, ref: str, work: str, if_wanted: Callable[[], object] = lambda: None
+    ) -> AbstractContextManager[bool]:
+        return self.leases.hold(keys.lease(ref, work), if_wanted)
+
+    def is_wanted(self, ref: str, work: str) -> bool:
+        return self.leases.is_wanted(keys.lease(ref, work))
+
+    def has_seen(self, ref: str, event_id: str) -> bool:
+        return bool(self.redis.exists(keys.seen(ref, event_id)))
 
     def first_sight(self, ref: str, event_id: str) -> bool:
         return bool(self.redis.set(keys.seen(ref, event_id), 1, nx=True, ex=keys.SEEN_SECONDS))
@@ -155,7 +188,34 @@ class Store:
         self.redis.transaction(apply, key)
         return self.channel(place)
 
-    # Quotas
+    def search(self, place: Place, text: str, limit: int) -> list[Precedent]:
+        return decision_log.search(self.redis, place, text, limit)
+
+    def recall(self, place: Place, request: str) -> tuple[Precedent, ...]:
+        return decision_log.recall(self.redis, place, request)
+
+    def guidance(self, place: Place, slug: str) -> tuple[EarlierGuidance, ...]:
+        """On the topic, or with no slug on any, the newest first."""
+        return tuple(
+            EarlierGuidance(slug=topic, where=session.link_to(ROOT), artifact=session.artifact)
+            for topic, session_id in guidance.newest(self.redis, place, slug)
+            if (session := self.readable(refs.join(place.scope, session_id)))
+        )
+
+    # Quotas, counters and workers
+
+    def count(self, amounts: Mapping[str, float]) -> None:
+        with suppress(RedisError), self.redis.pipeline(transaction=False) as pipeline:
+            for name, amount in amounts.items():
+                pipeline.hincrbyfloat(keys.METRICS, name, amount)
+            pipeline.execute()
+
+    def counted(self) -> dict[bytes, bytes]:
+        return cast(dict[bytes, bytes], self.redis.hgetall(keys.METRICS))
+
+    def live_workers(self) -> int:
+        """The worker processes whose leases still hold."""
+        return int(self.redis.zcount(keys.WORKERS, time.time() - LEASE_SECONDS, "+inf"))
 
     def spend(self, scope: str, quota: str, *, limit: int, window: int) -> bool:
         """Take one from a quota that is renewed every `window` seconds, if there is one left."""
@@ -198,7 +258,7 @@ class Store:
             pipeline.execute()
 
     def _load_all(self, scope: str, ids: Any) -> list[Session]:
-        found = (self.readable(f"{scope}:{session_id.decode()}") for session_id in ids)
+        found = (self.readable(refs.join(scope, session_id.decode())) for session_id in ids)
         return [session for session in found if session]
 
 

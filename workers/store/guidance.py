@@ -1,18 +1,14 @@
 """Which topics each channel has brainstormed to the end."""
 
-from typing import TYPE_CHECKING, cast
+from typing import Any, cast
 
+from redis import Redis
 from redis.client import Pipeline
 
 from core.base.people import Place
 from core.base.slugs import slugify_topic
-from core.cards.parts import ROOT
-from core.state.brainstorm import EarlierGuidance
 from core.state.session import Session
 from workers.store import keys
-
-if TYPE_CHECKING:
-    from workers.store.documents import Store
 
 MOST_FOUND = 10
 
@@ -27,15 +23,16 @@ def update(pipeline: Pipeline, session: Session) -> None:
         pipeline.zadd(key, {entry: session.active_at}, nx=True)
 
 
-def find_guidance(store: "Store", place: Place, slug: str) -> tuple[EarlierGuidance, ...]:
-    """On the topic, or with no slug on any, the newest first."""
-    entries = cast(list[bytes], store.redis.zrevrange(_key(place), 0, -1))
-    wanted = [pair for pair in (e.decode().split() for e in entries) if slug in ("", pair[0])]
-    return tuple(
-        EarlierGuidance(slug=topic, where=session.link_to(ROOT), artifact=session.artifact)
-        for topic, session_id in wanted[:MOST_FOUND]
-        if (session := store.readable(f"{place.scope}:{session_id}"))
-    )
+def find_guidance(store: Any, place: Place, slug: str) -> Any:
+    return store.guidance(place, slug)
+
+
+def newest(redis: Redis, place: Place, slug: str) -> list[list[str]]:
+    """Topics, each with its session's id."""
+    entries = cast(list[bytes], redis.zrevrange(_key(place), 0, -1))
+    return [pair for pair in (e.decode().split() for e in entries) if slug in ("", pair[0])][
+        :MOST_FOUND
+    ]
 
 
 def _key(place: Place) -> str:

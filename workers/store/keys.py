@@ -1,9 +1,11 @@
-"""Every Redis key. A session's `ref` is its platform, workspace and id, joined by colons."""
+"""Every Redis key."""
 
-import hashlib
 import re
 
+from core.base import refs
 from core.base.people import Place
+from core.base.refs import digest as digest
+from core.base.refs import id_of as id_of
 
 SEEN_SECONDS = 26 * 3600
 """Slack may deliver an event again for a day."""
@@ -28,8 +30,7 @@ def is_durable(key: bytes) -> bool:
 
 
 def session(ref: str, part: str) -> str:
-    scope, _, session_id = ref.rpartition(":")
-    return f"clarify:{scope}:session:{session_id}:{part}"
+    return f"clarify:{refs.scope_of(ref)}:session:{refs.id_of(ref)}:{part}"
 
 
 def lease(ref: str, work: str) -> str:
@@ -49,7 +50,7 @@ def workspace(scope: str, part: str) -> str:
 
 
 def seen(ref: str, event_id: str) -> str:
-    return workspace(ref.rpartition(":")[0], f"seen:{digest(ref, event_id)}")
+    return workspace(refs.scope_of(ref), f"seen:{refs.digest(ref, event_id)}")
 
 
 def deleted(scope: str) -> str:
@@ -62,19 +63,11 @@ def due(lane: str) -> str:
     return f"clarify:due{lane}"
 
 
-def id_of(ref: str) -> str:
-    return ref.rpartition(":")[2]
-
-
 def ref_of(session_key: str) -> str:
     _, platform, space, _, session_id, _ = session_key.split(":")
-    return f"{platform}:{space}:{session_id}"
+    return refs.join(f"{platform}:{space}", session_id)
 
 
 def place_of(channel_key: str) -> Place:
     _, platform, space, _, name, _ = channel_key.split(":")
     return Place.model_validate({"platform": platform, "workspace": space, "channel": name})
-
-
-def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]

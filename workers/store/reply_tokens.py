@@ -1,5 +1,6 @@
 """Each person's latest interaction in a Discord thread, which can carry a private reply."""
 
+from functools import partial
 from typing import cast
 
 from redis import Redis
@@ -31,6 +32,12 @@ def latest(redis: Redis, place: Place, thread: str, person: str) -> str | None:
     key = _key(place, thread, person)
     soon, handle = cast(list[bytes | None], redis.mget(key + ":soon", key))
     return None if soon else (handle or b"").decode()
+
+
+class ReplyTokens:
+    def __init__(self, redis: Redis) -> None:
+        self.expect, self.keep = partial(expect, redis), partial(keep, redis)
+        self.latest = partial(latest, redis)
 
 
 def _key(place: Place, thread: str, person: str) -> str:
