@@ -5,6 +5,7 @@ from core.base.limits import TEXT_CHARS
 from core.base.words import clip
 from core.cards.parts import Button, note
 from core.engine.overview import status_card, thread_help
+from core.flows.modes import main_flow
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
 from core.parsing.commands import Command
@@ -143,17 +144,20 @@ def amend(session: Session, said: Said, command: Command) -> None:
     progress.enter("amend")
 
 
+def ask_more(session: Session, said: Said, command: Command) -> None:
+    if not main_flow(session).heard(session, said):
+        session.tell(said.person, line("This session has finished. `help` lists what works."))
+
+
 def hand_over(session: Session, said: Said, command: Command) -> None:
     successor = said.person if command.rest in ("me", "@me") else next(iter(said.mentions), None)
     previous, willing = session.people[session.decider], may(session, said, "steer")
     if successor is None:
         session.tell(said.person, line("Mention the new decider: `decider @person`."))
         return
-    if not (willing or permit(session, said, "take over")):
-        return
     if not willing and successor.id != said.person.id:
         session.tell(said.person, line("Take over yourself first: `decider me`."))
-    elif successor.id != session.decider and session.serve(said.person):
+    elif successor.id != session.decider:
         at = iso_time(session.now)
         session.handovers.append(
             Handover(previous=previous, next=successor.name, at=at, taken_over=not willing)

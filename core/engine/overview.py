@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from core.base.words import clip
-from core.cards.parts import ROOT, Card, Line, italic, section, spans
+from core.cards.parts import ROOT, Card, Line, code, italic, section, spans
 from core.flows.ending import decision_line
 from core.flows.modes import main_flow
 from core.locales import _, line
+from core.parsing.commands import COMMANDS
 from core.rounds.ballots import where_things_stand
 from core.rounds.standing import names_of, waited_for
+from core.state.permissions import ALLOWED, Role
 from core.state.session import Session
 
 SHOWN_REQUEST_CHARS = 1_500
@@ -46,14 +48,19 @@ def status_card(session: Session) -> Card:
 
 
 def thread_help() -> tuple[Line, ...]:
+    anyone, decider, afterwards = list[str](), list[str](), list[str]()
+    for spec in filter(lambda spec: spec.usage, COMMANDS.values()):
+        if spec.needs == "finished" or spec.action == "forget":
+            afterwards.append(spec.usage)
+        else:
+            (anyone if Role.ANYONE in ALLOWED[spec.action] else decider).append(spec.usage)
+    groups = {_("Anyone: "): anyone, _("The decider: "): decider, _("Once finished: "): afterwards}
     return (
         line("Answer: `1a 2bc`, `1a because …`, `2: your own words`, `3 not sure`."),
-        line("Anyone: `explain N`, `status`, `retry`."),
-        line(
-            "The decider: `accept`, `close`, `skip N`, `overrule 1b`, `undo`, `enough`, `stop`, "
-            "`resume`, `ask N @person`, `with @people`, `decider @person`, `correct: …`."
+        *(
+            spans(who, *[p for u in usages for p in (", ", code(u))][1:])
+            for who, usages in groups.items()
         ),
-        line("Once finished: `amend D-003`, `export FORMAT`, `send NAME`, `forget`."),
     )
 
 

@@ -2,37 +2,62 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from core.base.limits import ROUND_SIZE
 from core.base.words import normalise
+from core.state.permissions import Action
 
 _NUMBERS = r"(?P<numbers>(?:(?:q|#|question |问题|第)?\d{1,4}(?!\d)题?(?:[ ,、&]+|and |和)*)+)"
-_PATTERNS = {
-    "accept": r"accept(?: all| (?:the )?rest| (?:the )?recommendations?)?|(?:全部)?接受|采纳",
-    "yes": r"yes|yep|yeah|y|confirm|是的?|对|确认",
-    "no": r"no|nope|n|不是?|不对|否",
-    "close": r"close(?: (?:the )?(?:round|vote))?|关闭|结束投票",
-    "undo": r"undo|撤销",
-    "enough": r"enough|build it|let'?s go|够了",
-    "stop": r"stop|cancel|abort|停止|取消",
-    "status": r"status|状态",
-    "retry": r"retry|try again|重试",
-    "resume": r"resume|恢复",
-    "forget": r"forget",
-    "help": r"help|帮助",
-    "team": r"ask the team|请团队投票",
-    "correct": r"correct|更正",
-    "accept_some": rf"(?:accept|接受) ?{_NUMBERS}",
-    "skip": rf"(?:skip|跳过) ?{_NUMBERS}",
-    "explain": rf"(?:explain|解释) ?{_NUMBERS}",
-    "done": rf"done {_NUMBERS}",
-    "pick": r"pick (?P<numbers>\d{1,4})(?P<rest>(?: [a-z])*)",
-    "ask": rf"(?:ask|问) ?{_NUMBERS}(?P<rest>@.+)?",
-    "with": r"(?:with|邀请) ?(?P<rest>@.+)",
-    "decider": r"(?:decider|决策人):? ?(?P<rest>@.+|me)",
-    "amend": r"(?:amend|修订) ?(?:d-?)?(?P<numbers>\d{1,4})",
-    "export": r"(?:export|导出)(?: (?P<rest>[\w-]{1,30}))?",
-    "send": r"send(?: to)? (?P<rest>[\w-]{1,30}|[\w.-]+/[\w.-]+)",
+
+
+class Spec(NamedTuple):
+    pattern: str
+    needs: Literal["anything", "unfinished", "active", "round", "finished"]
+    action: Action
+    usage: str = ""
+    """How `help` lists it."""
+    grows: bool = False
+    """It makes the session longer, so a very long one refuses it."""
+
+
+COMMANDS = {
+    "accept": Spec(
+        r"accept(?: all| (?:the )?rest| (?:the )?recommendations?)?|(?:全部)?接受|采纳"
+        rf"|(?:accept|接受) ?{_NUMBERS}",
+        *("round", "answer", "accept"),
+    ),
+    "pick": Spec(r"pick (?P<numbers>\d{1,4})(?P<rest>(?: [a-z])*)", "round", "answer"),
+    "done": Spec(rf"done {_NUMBERS}", "round", "answer"),
+    "explain": Spec(rf"(?:explain|解释) ?{_NUMBERS}", "round", "look", "explain N"),
+    "status": Spec(r"status|状态", "anything", "look", "status"),
+    "help": Spec(r"help|帮助", "anything", "look"),
+    "retry": Spec(r"retry|try again|重试", "anything", "retry", "retry"),
+    "close": Spec(r"close(?: (?:the )?(?:round|vote))?|关闭|结束投票", "round", "steer", "close"),
+    "skip": Spec(rf"(?:skip|跳过) ?{_NUMBERS}", "round", "steer", "skip N"),
+    "overrule": Spec("", "anything", "steer", "overrule 1b"),
+    "undo": Spec(r"undo|撤销", "anything", "steer", "undo", grows=True),
+    "enough": Spec(r"enough|build it|let'?s go|够了", "active", "steer", "enough"),
+    "stop": Spec(r"stop|cancel|abort|停止|取消", "unfinished", "steer", "stop"),
+    "resume": Spec(r"resume|恢复", "unfinished", "wake", "resume"),
+    "team": Spec(r"ask the team|请团队投票", "active", "steer"),
+    "ask": Spec(rf"(?:ask|问) ?{_NUMBERS}(?P<rest>@.+)?", "round", "steer", "ask N @person"),
+    "with": Spec(r"(?:with|邀请) ?(?P<rest>@.+)", "active", "steer", "with @people"),
+    "decider": Spec(
+        r"(?:decider|决策人):? ?(?P<rest>@.+|me)", "anything", "hand over", "decider @person", True
+    ),
+    "correct": Spec(r"correct|更正", "anything", "steer", "correct: …", grows=True),
+    "amend": Spec(
+        r"(?:amend|修订) ?(?:d-?)?(?P<numbers>\d{1,4})", "finished", "steer", "amend D-003", True
+    ),
+    "more": Spec(r"more interviewing|继续访谈", "finished", "steer", grows=True),
+    "export": Spec(
+        r"(?:export|导出)(?: (?P<rest>[\w-]{1,30}))?", "finished", "look", "export FORMAT"
+    ),
+    "send": Spec(
+        r"send(?: to)? (?P<rest>[\w-]{1,30}|[\w.-]+/[\w.-]+)", "finished", "send", "send NAME"
+    ),
+    "forget": Spec(r"forget", "anything", "forget", "forget"),
 }
 # What follows these is somebody's own text, which must keep its spelling.
 _WITH_TEXT = re.compile(
@@ -67,8 +92,8 @@ def parse_command(text: str) -> Command | None:
     plain = bare(text)
     if len(plain.partition("@")[0]) > _LONGEST_COMMAND:
         return None
-    for name, pattern in _PATTERNS.items():
-        if match := re.fullmatch(pattern, plain):
+    for name, spec in COMMANDS.items():
+        if plain and (match := re.fullmatch(spec.pattern, plain)):
             parts = match.groupdict("")
             numbers = tuple(map(int, re.findall(r"\d+", parts.get("numbers", ""))))
             return Command(name, numbers, parts.get("rest", "").strip())

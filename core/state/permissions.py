@@ -34,7 +34,7 @@ Action = Literal[
     "inform",
     "use the project",
     "steer",
-    "take over",
+    "hand over",
     "send",
     "forget",
 ]
@@ -48,7 +48,7 @@ ALLOWED: dict[Action, Role] = {
     "inform": Role.MEMBER | Role.DECIDER,
     "use the project": Role.MEMBER,
     "steer": Role.DECIDER,
-    "take over": Role.HEIR | Role.KEEPER,
+    "hand over": Role.DECIDER | Role.HEIR | Role.KEEPER,
     "send": Role.SENDER,
     "forget": Role.KEEPER,
 }
@@ -95,7 +95,7 @@ def _refusal(session: Session, said: Said, action: Action) -> Line:
     decider = session.people[session.decider]
     if action == "forget":
         return line("Only {name} can delete this record.", name=session.people[session.keeper])
-    if action == "take over":
+    if action == "hand over":
         return line(
             "Only {name} can hand over. A participant may take over after 24 hours without them.",
             name=decider,

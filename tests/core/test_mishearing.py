@@ -2,10 +2,14 @@
 
 import pytest
 
+from core.base.people import Person
 from core.channels.memory import binds, precedents_in
+from core.engine.acting import HANDLERS
+from core.engine.interpreting import interpret
+from core.parsing.commands import COMMANDS
 from core.state.artifact import Precedent
 from core.state.effects import Gather
-from core.state.events import Gathered
+from core.state.events import Gathered, Said
 from core.state.material import Finding, Research
 from core.state.options import DAY, Options
 from tests.standins.replies import gap, point
@@ -160,3 +164,15 @@ def test_an_amendment_that_contradicts_an_earlier_decision_is_raised(table):
     for reply in ("accept", "amend 2", "4c", "5b"):
         table.say(reply)
     assert (table.decisions[1].choice, table.decisions[1].supersedes) == ("Files", earlier.name)
+
+
+def test_every_command_has_a_handler():
+    assert HANDLERS.keys() == COMMANDS.keys()
+
+
+@pytest.mark.parametrize("text", ["1a, skip 2", "close", "1a -> 1b", "hm", "correct: admins"])
+def test_interpreting_changes_nothing(table, text):
+    before = table.start("add notifications for failed payments").session.model_dump_json()
+    said = Said(person=Person(id="ann", name="ann"), text=text, at=table.now)
+    assert list(interpret(table.session, said))
+    assert table.session.model_dump_json() == before
