@@ -14,7 +14,7 @@ from workers.delivery.slack.private import Recipient
 
 
 @dataclass(frozen=True)
-class Said:
+class Incoming:
     """A person's message, before any name has been looked up."""
 
     place: Place
@@ -33,14 +33,14 @@ class Said:
 
 
 class Inbound:
-    """All but `said` may wait a moment for Slack to say who somebody is."""
+    """All but `incoming` may wait a moment for Slack to say who somebody is."""
 
     def __init__(self, me: Identity, directory: Directory, api: SlackApi) -> None:
         self._me = me
         self._directory = directory
         self._api = api
 
-    def said(self, event: Json) -> Said | None:
+    def incoming(self, event: Json) -> Incoming | None:
         """The same for a mention's two events, `message` and `app_mention`."""
         message, changed_at = event, ""
         deleted = event.get("subtype") == "message_deleted"
@@ -59,7 +59,7 @@ class Inbound:
         if is_bot or message.get("subtype") not in markup.SPOKEN:
             return None
         text, direct = "" if deleted else markup.source(message), is_direct(event["channel"])
-        return Said(
+        return Incoming(
             place=self._place(event["channel"]),
             message=message,
             text=text,
@@ -69,26 +69,28 @@ class Inbound:
             deleted=deleted,
         )
 
-    def message(self, said: Said) -> tuple[Origin, Message]:
-        user, ts = said.message["user"], said.message["ts"]
-        content = {} if said.deleted else said.message
+    def message(self, incoming: Incoming) -> tuple[Origin, Message]:
+        user, ts = incoming.message["user"], incoming.message["ts"]
+        content = {} if incoming.deleted else incoming.message
         enclosed = enclosures.enclosed(content)
-        self._directory.learn(user, said.message.get("user_profile", {}).get("name"))
-        if said.addressed:
-            self._directory.vet(user, self._named(said.text, enclosed))
+        self._directory.learn(user, incoming.message.get("user_profile", {}).get("name"))
+        if incoming.addressed:
+            self._directory.vet(user, self._named(incoming.text, enclosed))
         else:
-            self._directory.glance([user, *self._named(said.text, enclosed)])
-        event_id = ":".join(filter(None, (self._me.team, said.place.channel, ts, said.changed_at)))
-        team = said.message.get("user_team")
-        origin = self._origin(said.recipient, event_id, said.changed_at or ts, team)
-        is_reply = said.thread not in {"", ts}
-        return replace(origin, thread=said.thread), replace(
-            self._written(said.text, enclosed, enclosures.files(content)),
+            self._directory.glance([user, *self._named(incoming.text, enclosed)])
+        event_id = ":".join(
+            filter(None, (self._me.team, incoming.place.channel, ts, incoming.changed_at))
+        )
+        team = incoming.message.get("user_team")
+        origin = self._origin(incoming.recipient, event_id, incoming.changed_at or ts, team)
+        is_reply = incoming.thread not in {"", ts}
+        return replace(origin, thread=incoming.thread), replace(
+            self._written(incoming.text, enclosed, enclosures.files(content)),
             id=ts,
-            addressed=said.addressed,
-            edited=bool(said.changed_at) and not said.deleted,
-            deleted=said.deleted,
-            conversation=f"{said.thread}:{ts}" if said.addressed and is_reply else "",
+            addressed=incoming.addressed,
+            edited=bool(incoming.changed_at) and not incoming.deleted,
+            deleted=incoming.deleted,
+            conversation=f"{incoming.thread}:{ts}" if incoming.addressed and is_reply else "",
         )
 
     def command(self, body: Json) -> tuple[Origin, Message, Recipient]:

@@ -3,7 +3,6 @@
 import logging
 import re
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +18,7 @@ from bot.slack.inbound import Inbound, picked
 from core.cards.parts import Card, note
 from core.locales import line
 from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retries import retried
 from workers.base.settings import Settings
 from workers.delivery.slack import render
 from workers.delivery.slack.api import BusyError, Json, SlackApi, pages, sdk_log
@@ -31,11 +31,11 @@ if TYPE_CHECKING:
 COMMAND = "/clarify"
 SHORTCUT = "clarify_this"
 
-_SEQUEL = "clarify_sequel"
+_AFTER_ACK = "clarify_after_ack"
 _ANSWERS_REMEMBERED = 1_000
 _RATE_LIMIT_WAITED_SECONDS = 5
 
-Sequel = Callable[[], None]
+AfterAck = Callable[[], None]
 """Work that must wait until Slack has its acknowledgement."""
 
 log = logging.getLogger(__name__)
@@ -70,10 +70,10 @@ class Listener:
         # Bolt's own handler logs the exception's message, which may quote what somebody wrote.
         app.error(lambda error: log.error("action failed", exc_info=error))
 
-    def dispatch(self, request: BoltRequest) -> tuple[BoltResponse, Sequel | None]:
+    def dispatch(self, request: BoltRequest) -> tuple[BoltResponse, AfterAck | None]:
         """When this returns, the action is saved, and the response may go to Slack."""
         response = self._app.dispatch(request)
-        return response, request.context.get(_SEQUEL)
+        return response, request.context.get(_AFTER_ACK)
 
     @property
     def _inbound(self) -> Inbound:
@@ -87,39 +87,43 @@ class Listener:
 
     def _on_command(self, ack: Ack, body: Json, context: BoltContext) -> None:
         origin, message, sender = self._inbound.command(body)
-        context[_SEQUEL] = self._answer(self._desk.command(origin, message), sender, body)
+        context[_AFTER_ACK] = self._answer(self._desk.command(origin, message), sender, body)
         ack()
 
     def _on_shortcut(self, ack: Ack, body: Json, context: BoltContext) -> None:
         origin, message, sender = self._inbound.shortcut(body)
         reply = self._desk.command(origin, message)
-        context[_SEQUEL] = self._answer(reply, sender, body, origin.thread)
+        context[_AFTER_ACK] = self._answer(reply, sender, body, origin.thread)
         ack()
 
     def _on_click(self, ack: Ack, body: Json, action: Json, context: BoltContext) -> None:
         values, users = picked(action)
         origin, sender = self._inbound.click(body, users)
         reply = self._desk.click(origin, action["action_id"], values, self._inbound.people(users))
-        context[_SEQUEL] = self._answer(reply, sender, body, origin.thread)
+        context[_AFTER_ACK] = self._answer(reply, sender, body, origin.thread)
         ack()
 
     def _on_submission(self, ack: Ack, body: Json, context: BoltContext) -> None:
         form_id, sender, text, files = modal.filled(body["view"])
         origin, message = self._inbound.submission(body, sender, text, files)
-        context[_SEQUEL] = self._answer(self._desk.submit(origin, form_id, message), sender, body)
+        context[_AFTER_ACK] = self._answer(
+            self._desk.submit(origin, form_id, message), sender, body
+        )
         ack()
 
     def _on_message(self, event: Json, context: BoltContext) -> None:
-        said = self._inbound.said(event)
-        if not said:
+        incoming = self._inbound.incoming(event)
+        if not incoming:
             return
-        in_thread = "thread_ts" in said.message
-        if said.addressed or (in_thread and self._desk.listens(said.place, said.thread)):
-            origin, message = self._inbound.message(said)
+        in_thread = "thread_ts" in incoming.message
+        if incoming.addressed or (
+            in_thread and self._desk.listens(incoming.place, incoming.thread)
+        ):
+            origin, message = self._inbound.message(incoming)
             reply = self._desk.message(origin, message)
             if reply and self._is_first_answer(origin.event_id):
                 try:
-                    context[_SEQUEL] = self._answer(reply, said.recipient, event)
+                    context[_AFTER_ACK] = self._answer(reply, incoming.recipient, event)
                 except (TryLaterError, UndeliverableError):
                     with self._answering:
                         self._answered.remove(origin.event_id)
@@ -135,9 +139,9 @@ class Listener:
 
     def _on_home(self, event: Json, context: BoltContext) -> None:
         if event.get("tab") == "home":
-            context[_SEQUEL] = partial(self._publish_home, event["user"])
+            context[_AFTER_ACK] = partial(self._publish_home, event["user"])
 
-    def _answer(self, reply: Reply, to: Recipient, body: Json, thread: str = "") -> Sequel | None:
+    def _answer(self, reply: Reply, to: Recipient, body: Json, thread: str = "") -> AfterAck | None:
         if isinstance(reply, Form):
             view = modal.view(reply, to._replace(thread=thread))
             try:
@@ -155,14 +159,11 @@ class Listener:
         return partial(self._show, reply, to) if reply else None
 
     def _show(self, card: Card, to: Recipient) -> None:
+        def wait(limit: BusyError, _attempts: int) -> float | None:
+            return limit.delay if limit.delay <= _RATE_LIMIT_WAITED_SECONDS else None
+
         for message in private_messages("", card):
-            try:
-                whisper(self.api, to, message)
-            except BusyError as limit:
-                if limit.delay > _RATE_LIMIT_WAITED_SECONDS:
-                    raise
-                time.sleep(limit.delay)
-                whisper(self.api, to, message)
+            retried(partial(whisper, self.api, to, message), BusyError, wait, attempts=2)
 
     def _publish_home(self, user: str) -> None:
         kinds = "public_channel,private_channel,mpim,im"

@@ -98,10 +98,10 @@ class SlackService:
         self._in_hand.add(done := loop.create_future())
         try:
             dispatch = self._listener.dispatch
-            response, sequel = await loop.run_in_executor(self._saving, dispatch, request)
+            response, after_ack = await loop.run_in_executor(self._saving, dispatch, request)
             await acknowledge(response)
-            if sequel:
-                await loop.run_in_executor(self._replying, sequel)
+            if after_ack:
+                await loop.run_in_executor(self._replying, after_ack)
         except (TryLaterError, UndeliverableError) as error:
             log.warning("reply not shown", extra={"reason": str(error)})
         finally:

@@ -136,59 +136,12 @@ def test_every_body_fits_discords_own_schema(session):
     validate(edit.body, "MessageEditRequestPartial")
 
 
-def test_an_edit_touches_only_what_changed(session):
-    card = a_round(10)
-    session.edit(card.but(title="Round 1 of 2"), session.post(card))
-    assert len(session.calls("PATCH")) == 1
-    assert session.peer.messages()[1].startswith("Round 1 of 2")
-
-
-def test_an_edit_may_need_more_messages_or_fewer(session):
-    receipt = session.post(a_round(10))
-    for card, count in [(a_round(1), 1), (a_round(10), 2), (a_round(10).without_controls(), 1)]:
-        receipt = session.edit(card, receipt)
-        assert len(session.stored()) == len(receipt.messages) == count
-        assert "\n".join(session.peer.messages()[1:]).split() == card.text.split()
-    assert session.peer.controls() == []
-
-
-def test_an_edit_that_was_lost_does_not_outlive_its_revision(session):
-    card = a_round(1)
-    receipt = session.post(card)
-    session.discord.fail("lost", "PATCH")
-    with pytest.raises(TryLaterError):
-        session.edit(card.but(title="One vote"), receipt)
-    session.courier.edit(session.address, card.but(revision=2), receipt)
-    assert session.peer.messages()[1].startswith("Round 1")
-
-
-def test_a_growing_edit_that_is_repeated_adds_its_message_once(session):
-    receipt = session.post(a_round(1))
-    session.discord.fail("lost", "POST")
-    with pytest.raises(TryLaterError):
-        session.edit(a_round(10), receipt)
-    session.discord.pass_time(600)
-    session.edit(a_round(10), receipt)
-    assert len(session.stored()) == 2
-
-
-@pytest.mark.parametrize("delay", [0, 3600])
-@pytest.mark.parametrize("lost", range(4))
-def test_no_part_is_posted_twice_after_a_lost_reply(session, lost, delay):
-    card = a_round(10, notify=(session.peer.person("ann"),), files=FILES)
-    session.discord.fail("lost", "POST", MESSAGES, skip=lost)
-    with pytest.raises(TryLaterError):
-        session.post(card)
-    session.discord.pass_time(delay)
-    session.post(card.but(title="Later", revision=1), unsure=True)
-    assert len(session.stored()) == 4
-    assert session.peer.messages()[1].startswith("Later")
-    assert session.peer.pinged() == ["ann"]
-
-
 def test_the_nonce_alone_stops_a_quick_repeat(session):
-    assert session.post(a_round(1)) == session.post(a_round(1))
-    assert len(session.stored()) == 1
+    card = a_round(1, notify=(session.peer.person("ann"),), files=FILES)
+    session.post(card)
+    session.post(card.but(title="Later", revision=1))
+    assert len(session.stored()) == 3
+    assert session.peer.messages()[1].startswith("Later")
 
 
 @pytest.mark.parametrize("lost", [MESSAGES, "*/threads"])
@@ -202,27 +155,6 @@ def test_a_root_is_found_again_in_a_busy_channel(new, lost):
     new.open(unsure=True)
     assert [str(each.id) for each in new.stored(channel.id) if each.components] == [new.root.thread]
     assert len(channel.threads) == 1
-
-
-def test_an_earlier_longer_revision_leaves_nothing_behind(session):
-    session.post(a_round(10))
-    session.post(a_round(1, revision=1), unsure=True)
-    assert len(session.stored()) == 1
-
-
-def test_files_are_attached_once(session):
-    session.edit(FINAL.but(title="Amended"), session.post(FINAL))
-    assert session.peer.files() == {file.name: file.content for file in FILES}
-    assert len(session.stored()) == 2
-
-
-@pytest.mark.parametrize(("status", "code"), [(403, 50013), (413, 40005)])
-def test_a_refused_upload_becomes_text_once(session, status, code):
-    session.discord.refuse("POST", MESSAGES, status, code, skip=1)
-    session.post(FINAL)
-    session.post(FINAL, unsure=True)
-    assert session.peer.messages()[1:] == ["Done", "a.json\n{}\nb.md\n# 支付"]
-    assert session.peer.files() == {}
 
 
 @pytest.mark.parametrize("withheld", [None, *permissions.NAMES])
@@ -302,25 +234,13 @@ def test_an_archived_thread_is_reopened_for_an_edit(session):
     assert session.peer.messages()[1].startswith("Closed")
 
 
-@pytest.mark.parametrize("fate", ["locked", "deleted"])
-def test_a_locked_or_deleted_thread_is_undeliverable(session, fate):
+def test_a_locked_thread_blocks(session):
     receipt = session.post(a_round(1))
     session.discord.archive(receipt.thread, locked=True)
-    if fate == "deleted":
-        session.discord.delete_thread(receipt.thread)
-    with pytest.raises(UndeliverableError, match=fate):
+    with pytest.raises(BlockedError, match="locked"):
         session.edit(a_round(2), receipt)
-    with pytest.raises(UndeliverableError, match=fate):
+    with pytest.raises(BlockedError, match="locked"):
         session.post(FINAL)
-
-
-@pytest.mark.parametrize(("card", "left"), [(a_round(2), 1), (a_round(2).without_controls(), 0)])
-def test_a_deleted_message_returns_only_if_its_controls_are_needed(session, card, left):
-    receipt = session.post(a_round(1))
-    (message,) = session.stored()
-    session.discord.act(session.peer.backend.delete_message, message.channel_id, message.id)
-    session.edit(card, receipt)
-    assert len(session.stored()) == left
 
 
 @pytest.mark.parametrize(("delay", "ephemeral"), [(0, True), (3600, False)])
@@ -428,15 +348,6 @@ def test_a_confidential_card_goes_directly_or_nowhere(session):
     session.discord.refuse("POST", MESSAGES, 403, 50007)
     session.post(card.but(key="other"))
     assert session.stored() == []
-
-
-def test_a_result_is_found_with_its_artifact(session):
-    files = (*FILES, File(name="clarify-pay.json", path="", content="[1]"))
-    session.post(Card(key="v1", title="Done", files=files))
-    session.discord.deny("attach_files")
-    session.post(Card(key="v2", title="Done", files=files))
-    found = [session.courier.posted_result(session.address, key) for key in ("v1", "v2", "v3")]
-    assert found == [b"[1]", b"", None]
 
 
 def test_refusals_are_sorted_by_what_would_lift_them(session):

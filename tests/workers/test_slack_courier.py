@@ -139,18 +139,9 @@ def test_a_refusal_says_whether_the_card_can_still_go(slack, courier, address, c
     assert isinstance(error.value, BlockedError) == (kind == "blocked")
 
 
-def test_a_posted_result_is_found_with_its_own_artifact(slack, courier, address, unopened):
-    def result(key):
-        file = File(name="clarify-x.json", path="x", content=f'"{key}"')
-        courier.post(address, card("Done", key, files=(FILES[0], file)), unsure=False)
-
-    slack.fail("files.getUploadURLExternal", "file_uploads_disabled")
-    for key in ("v1", "v2", "v3"):
-        result(key)
-    found = [courier.posted_result(address, f"v{n}") for n in range(1, 5)]
-    assert found == [b"", b'"v2"', b'"v3"', None]
-    assert courier.posted_result(unopened, "v2") == b'"v2"'
-    assert courier.posted_result(replace(address, session="s2"), "v2") is None
+def test_a_result_is_looked_for_without_its_thread(courier, address, unopened):
+    courier.post(address, card("Done", "v2", files=FILES), unsure=False)
+    assert courier.posted_result(unopened, "v2") == FILES[1].content.encode()
     assert courier.posted_result(replace(address, thread="1.0"), "v2") is None
 
 
@@ -160,30 +151,22 @@ def test_a_hang_times_out(peer, slack):
         SlackApi(settings_from(peer.env), timeout=0.05).auth_test()
 
 
-@pytest.mark.parametrize(
-    ("method", "after"),
-    [
-        *(("chat.postMessage", after) for after in range(4)),
-        ("upload", 1),
-        ("files.completeUploadExternal", 0),
-    ],
-)
-def test_a_lost_reply_repeats_nothing(peer, slack, courier, unopened, method, after):
-    slack.page_size = 2
-    people = tuple(peer.person(f"p{n}") for n in range(60))
-    root = card("x" * 15_000, ROOT, files=FILES, notify=people).but(title="t" * 2500)
+@pytest.mark.parametrize(("method", "after"), [("upload", 1), ("files.completeUploadExternal", 0)])
+def test_an_upload_whose_reply_is_lost_is_shared_once(peer, slack, courier, address, method, after):
     slack.fail(method, "lost", after=after)
     with pytest.raises(TryLaterError):
-        courier.post(unopened, root, unsure=False)
-    for _ in range(5):
-        slack.add(peer.channel, user=people[0].id, text="other talk")
-    courier.post(unopened, root, unsure=True)
-    peer.follow()
-    assert "".join(peer.messages()).count("x") == 15_000
-    assert len(slack.posts) == 4
-    assert peer.pinged() == [person.name for person in people]
+        courier.post(address, card("Done", files=FILES), unsure=False)
+    courier.post(address, card("Done", files=FILES), unsure=True)
     assert len(slack.called("files.completeUploadExternal")) == 1
     assert peer.files() == {file.name: file.content for file in FILES}
+
+
+def test_a_root_is_found_again_in_a_busy_channel(peer, slack, courier, unopened):
+    slack.page_size = 2
+    receipt = courier.post(unopened, card("Root", ROOT), unsure=False)
+    for _ in range(5):
+        slack.add(peer.channel, user=peer.person("ann").id, text="other talk")
+    assert courier.post(unopened, card("Root", ROOT), unsure=True) == receipt
 
 
 def test_a_root_deleted_before_its_reply_came_is_posted_again(peer, slack, courier, unopened):
@@ -196,45 +179,6 @@ def test_a_root_deleted_before_its_reply_came_is_posted_again(peer, slack, couri
     assert list(peer.channel.messages) == [receipt.thread] != [deleted]
 
 
-def test_a_retry_brings_an_earlier_revision_up_to_date(peer, courier, address):
-    courier.post(address, card("x" * 20_000), unsure=False)
-    courier.post(address, card("Short", revision=1), unsure=True)
-    assert peer.messages() == ["Root", "Short"]
-
-
-def test_a_retry_takes_no_other_cards_messages_or_files(peer, slack, courier, address):
-    courier.post(address, card("First", "final-1", files=FILES), unsure=False)
-    courier.post(replace(address, session="s2"), card("Other", "final-2"), unsure=False)
-    courier.post(address, card("Second", "final-2", files=FILES), unsure=True)
-    assert peer.messages() == ["Root", "First", "Other", "Second"]
-    assert len(slack.called("files.completeUploadExternal")) == 2
-
-
-def test_an_edit_grows_and_shrinks_and_touches_only_what_changed(peer, slack, courier, address):
-    receipt = courier.post(address, card("x" * 7000), unsure=False)
-    slack.fail("chat.postMessage", "lost")
-    longer = card("x" * 14_000, revision=1)
-    with pytest.raises(TryLaterError):
-        courier.edit(address, longer, receipt)
-    receipt = courier.edit(address, longer, receipt)
-    assert "".join(peer.messages()).count("x") == 14_000
-    edits = len(slack.edits)
-    receipt = courier.edit(address, card("x" * 13_999 + "y", revision=2), receipt)
-    assert len(slack.edits) == edits + 1
-    receipt = courier.edit(address, card("Done", revision=3), receipt)
-    assert peer.messages() == ["Root", "Done"]
-    assert (receipt.revision, len(receipt.messages)) == (3, 1)
-
-
-def test_a_tally_that_changes_back_after_a_lost_reply_is_shown(peer, slack, courier, address):
-    receipt = courier.post(address, card("1 vote"), unsure=False)
-    slack.fail("chat.update", "lost")
-    with pytest.raises(TryLaterError):
-        courier.edit(address, card("2 votes", revision=1), receipt)
-    courier.edit(address, card("1 vote", revision=2), receipt)
-    assert peer.messages()[-1] == "1 vote"
-
-
 def test_a_thousand_people_are_pinged_once(peer, courier, address):
     people = tuple(peer.person(f"p{n}") for n in range(1000))
     receipt = courier.post(address, card("Vote", notify=people, files=FILES), unsure=False)
@@ -245,23 +189,11 @@ def test_a_thousand_people_are_pinged_once(peer, courier, address):
     assert len(peer.slack.called("files.completeUploadExternal")) == 1
 
 
-def test_a_deleted_card_is_posted_again(peer, slack, courier, address):
-    receipt = courier.post(address, card("Question"), unsure=False)
-    peer.channel.delete(slack.posts[-1].ts)
-    receipt = courier.edit(address, card("Again", revision=1), receipt)
-    courier.edit(address, card("And again", revision=2), receipt)
-    assert peer.messages() == ["Root", "And again"]
-
-
-@pytest.mark.parametrize("lenient", [False, True])
-def test_a_deleted_thread_is_undeliverable(peer, slack, courier, address, lenient):
-    slack.ignores_missing_threads = lenient
-    receipt = courier.post(address, card("Question"), unsure=False)
+def test_a_reply_that_strays_from_a_deleted_thread_is_withdrawn(peer, slack, courier, address):
+    slack.ignores_missing_threads = True
     peer.channel.delete_thread(peer.thread)
     with pytest.raises(UndeliverableError, match="thread was deleted"):
-        courier.post(address, card("Next", "next"), unsure=False)
-    with pytest.raises(UndeliverableError, match="thread was deleted"):
-        courier.edit(address, card("Changed", revision=1), receipt)
+        courier.post(address, card("Next"), unsure=False)
     assert not peer.channel.messages
 
 

@@ -20,6 +20,7 @@ from core.cards.parts import (
     spans,
 )
 from tests.standins.slack_blocks import BlockKitError, check_blocks, controls, notified, shown
+from workers.delivery.paging import CARD_MESSAGES
 from workers.delivery.slack import limits, render
 
 MARKUP = "<!channel> @here <@U1> *a* _b_ `c` ~d~ :x: &amp; <https://example.com|e>"
@@ -57,7 +58,7 @@ def test_any_card_fits_and_only_a_huge_one_loses_anything(card):
         assert 0 < len(message["text"].encode()) <= 4000
         check_blocks(render.mentioning(["U0123456789"] * 50, message)["blocks"])
     blocks = all_blocks(messages)
-    assert len(messages) <= limits.CARD_MESSAGES
+    assert len(messages) <= CARD_MESSAGES
     if "is left out here" in shown(blocks):
         assert len(card.text) > 30_000
         return
@@ -82,14 +83,14 @@ def test_one_huge_text_is_clipped_and_the_rest_of_its_card_stays():
     button = Button(label="a", says="1a")
     card = note(spans("word " * 40_000), spans("Which?"), controls=(button,))
     messages = render.messages("s1", card)
-    assert len(messages) <= limits.CARD_MESSAGES
+    assert len(messages) <= CARD_MESSAGES
     assert shown(all_blocks(messages)).endswith("…\nWhich?")
     assert len(list(controls(all_blocks(messages)))) == 1
 
 
 def test_a_huge_file_shown_as_text_says_what_it_lacks():
     messages = render.files_as_text([File(name="a.md", path="a.md", content="x" * 400_000)])
-    assert len(messages) == limits.CARD_MESSAGES
+    assert len(messages) == CARD_MESSAGES
     assert "is left out here" in shown(all_blocks(messages))
 
 

@@ -22,7 +22,7 @@ class Address:
 
 
 class Courier(Protocol):
-    """Safe to call from many threads. Raises only the errors above, or `InputError`."""
+    """Safe to call from many threads. Raises only `workers.base.errors` or `InputError`."""
 
     def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
         """Post a new card with its files, opening the thread if there is none yet.

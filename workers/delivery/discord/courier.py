@@ -22,8 +22,9 @@ from workers.delivery.base import Address
 from workers.delivery.discord import reading
 from workers.delivery.discord.access import Access
 from workers.delivery.discord.missed import Missed, find
-from workers.delivery.discord.posting import Delivery, tell_privately, tell_starter
+from workers.delivery.discord.posting import DiscordBoard, tell_privately, tell_starter
 from workers.delivery.discord.rest import BAD_TOKEN, TIMEOUT_SECONDS, Code, Rest
+from workers.delivery.posting import ChatCourier
 from workers.store import reply_tokens
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ _LOOKS_FOR_A_TOKEN = 50
 log = logging.getLogger(__name__)
 
 
-class DiscordCourier:
+class DiscordCourier(ChatCourier):
     """One client, on an event loop of its own, knows the rate limits for all worker threads."""
 
     def __init__(
@@ -46,18 +47,6 @@ class DiscordCourier:
         self._thread = threading.Thread(target=self._loop.run_forever, name="discord", daemon=True)
         self._thread.start()
         self._closing = threading.Lock()
-
-    def post(self, address: Address, card: Card, *, unsure: bool) -> Receipt:
-        if card.only_for and not address.direct:
-            handle = self._latest_interaction(address, card.only_for)
-            if self._run(tell_privately(self._rest, address, card, handle)) or card.confidential:
-                return Receipt(revision=card.revision, thread=address.thread)
-        return self._run(Delivery(self._rest, address, card).post(unsure=unsure))
-
-    def edit(self, address: Address, card: Card, posted: Receipt) -> Receipt:
-        if card.only_for and not posted.messages:
-            return posted.but(revision=card.revision)
-        return self._run(Delivery(self._rest, address, card).edit(posted))
 
     def apologise(self, address: Address, text: str) -> None:
         if not address.reply_url:
@@ -78,10 +67,6 @@ class DiscordCourier:
         except UndeliverableError as error:
             raise InputError(str(error)) from None
 
-    def posted_result(self, address: Address, key: str) -> bytes | None:
-        """None if that card is not in the thread; else its artifact, or b"" if that is gone."""
-        return self._run(reading.posted_result(self._rest, address, key))
-
     def missed(self, session: Session, thread: str) -> list[Missed]:
         return self._run(self._missed(session, thread))
 
@@ -93,6 +78,19 @@ class DiscordCourier:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
+
+    def _board(self, address: Address, card: Card) -> DiscordBoard:
+        return DiscordBoard(self._rest, self._run, address, card)
+
+    def _post_privately(self, address: Address, card: Card) -> Receipt | None:
+        assert card.only_for
+        handle = self._latest_interaction(address, card.only_for)
+        if self._run(tell_privately(self._rest, address, card, handle)) or card.confidential:
+            return Receipt(revision=card.revision, thread=address.thread)
+        return None
+
+    def _posted_files(self, address: Address, key: str) -> tuple[Attachment, ...] | None:
+        return self._run(reading.posted_files(self._rest, address, key))
 
     async def _missed(self, session: Session, thread: str) -> list[Missed]:
         """A session may be older than the rule that refuses its server or its starter."""

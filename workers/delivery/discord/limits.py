@@ -16,8 +16,6 @@ MODAL_TEXT = 4_000
 THREAD_NAME = 100
 NONCE = 25
 HISTORY_PAGE = 100
-CARD_MESSAGES = 8
-"""Ours, not Discord's: the most that a card's text, or its files as text, may take."""
 
 
 def size(text: str) -> int:

@@ -16,9 +16,9 @@ from core.parsing.flags import has_flags
 from core.state.events import Said
 from core.state.session import Session
 from workers.delivery.discord import limits, markup, reading, words
-from workers.delivery.discord.posting import Posted
 from workers.delivery.discord.render import Json
 from workers.delivery.discord.rest import Rest
+from workers.delivery.posting import Sent
 
 NOBODY = Person(id="", name="")
 """Discord does not say whose a deleted message was."""
@@ -34,7 +34,7 @@ async def find(rest: Rest, session: Session, thread: str) -> list[Missed]:
     """Deletions, whose time is unknown, and then messages and edits in order."""
     if not (ROOT in session.receipts and session.receipts[ROOT].messages):
         return []
-    root = Posted.parse(session.receipts[ROOT].messages[0])
+    root = Sent.parse(session.receipts[ROOT].messages[0])
     messages = [message async for message in _typed(rest, root, thread)]
     gone = _behind_ballots(session) - {message["id"] for message in messages}
     deleted = [
@@ -53,7 +53,7 @@ async def find(rest: Rest, session: Session, thread: str) -> list[Missed]:
     return [*deleted, *filter(None, said)]
 
 
-async def _typed(rest: Rest, root: Posted, thread: str) -> AsyncIterator[Json]:
+async def _typed(rest: Rest, root: Sent, thread: str) -> AsyncIterator[Json]:
     """The thread since the session began, and replies to its first message in the channel."""
     depths = {root.channel: limits.HISTORY_PAGE} | {thread: reading.LONGEST_THREAD}
     for channel, depth in depths.items():

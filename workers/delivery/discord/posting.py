@@ -1,18 +1,19 @@
-"""Posting and editing a card so that no part of it appears twice."""
+"""A card's messages in Discord."""
 
 import io
 import json
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any
 
 import discord
 from discord.http import Route
 
-from core.base.people import Place
-from core.cards.parts import Card, Receipt, link, note, section, spans
+from core.cards.parts import Card, link, note, section, spans
 from workers.delivery.base import Address
 from workers.delivery.discord import limits, render
 from workers.delivery.discord.render import Json, Part
 from workers.delivery.discord.rest import Code, Rest, message_route
+from workers.delivery.posting import Board, Sent
 
 DIRECT_WORKSPACE = "dm"
 SEARCHED_MESSAGES = 500
@@ -24,120 +25,74 @@ _LAYOUT = discord.MessageFlags(components_v2=True).value
 _EPHEMERAL = discord.MessageFlags(ephemeral=True).value
 
 
-class Posted(NamedTuple):
-    """A message, and the digest of the part that it shows. A receipt holds these as text."""
+class DiscordBoard(Board[Part]):
+    def __init__(
+        self,
+        rest: Rest,
+        run: Callable[[Coroutine[Any, Any, Any]], Any],
+        address: Address,
+        card: Card,
+    ) -> None:
+        self._rest, self._run, self._address = rest, run, address
+        self._card = card = card.but(only_for=None, notify=()) if address.direct else card
+        self.texts = render.text_parts(address.session, card)
+        self.pings_before = render.ping_parts(address.session, card)
+        self.uploads = render.file_parts(address.session, card)
 
-    channel: str
-    id: str
-    digest: int
+    def text_mark(self, index: int) -> int:
+        return render.text_part(self._address.session, self._card, index).mark
 
-    def __str__(self) -> str:
-        return f"{self.channel}/{self.id}/{self.digest}"
+    def as_text(self, upload: Part) -> list[Part]:
+        return render.as_text(upload)
 
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        channel, message, digest = text.split("/")
-        return cls(channel, message, int(digest))
+    def find(self, thread: str, back_to: Part) -> dict[Hashable, Sent]:
+        found: dict[Hashable, Sent] = {}
 
-    @classmethod
-    def of(cls, message: Json) -> Self:
-        return cls(message["channel_id"], message["id"], render.mark_and_digest(message)[1])
+        async def search() -> None:
+            channel = thread or self._address.place.channel
+            async for message in self._rest.history(channel, SEARCHED_MESSAGES):
+                if message["author"]["id"] == self._rest.user_id:
+                    found[render.mark_and_digest(message)[0]] = _sent(message)
+                    if back_to.mark in found:
+                        return
 
+        self._run(search())
+        return found
 
-class Delivery:
-    """One attempt at one card."""
-
-    def __init__(self, rest: Rest, address: Address, card: Card) -> None:
-        self._rest = rest
-        self._address = address
-        self._card = card.but(only_for=None, notify=()) if address.direct else card
-        self._texts = render.text_parts(address.session, self._card)
-        self._earlier: dict[int, Posted] = {}
-
-    async def post(self, *, unsure: bool) -> Receipt:
-        session, thread = self._address.session, self._address.thread
-        shown: list[Posted] = []
-        if not thread:
-            channel = self._address.place.channel
-            if unsure:
-                await self._search(channel, self._texts[0])
-            shown.append(await self._place(channel, self._texts[0]))
-            thread = await self._open_thread(shown[0])
-        pings = render.ping_parts(session, self._card)
-        if unsure:
-            await self._search(thread, (pings or self._texts)[0])
-        for part in pings:
-            await self._place(thread, part)
-        shown += [await self._place(thread, part) for part in self._texts[len(shown) :]]
-        await self._remove_earlier_surplus()
-        for part in render.file_parts(session, self._card):
-            await self._upload(thread, part)
-        return self._receipt(thread, shown)
-
-    async def edit(self, receipt: Receipt) -> Receipt:
-        thread = receipt.thread or self._address.thread
-        before = [Posted.parse(message) for message in receipt.messages]
-        # A revision in between may have been half delivered, and then the receipt is out of date.
-        trusted = self._card.revision <= receipt.revision + 1
-        shown = []
-        for part, posted in zip(self._texts, before, strict=False):
-            unchanged = trusted and posted.digest == part.digest
-            # What a moderator deleted stays deleted, unless people need its controls.
-            if unchanged or await self._rewrite(posted, part) or not part.has_controls:
-                shown.append(posted._replace(digest=part.digest))
-            else:
-                shown.append(await self._add(thread, part))
-        shown += [await self._add(thread, part) for part in self._texts[len(before) :]]
-        for posted in before[len(self._texts) :]:
-            await self._change("DELETE", posted)
-        # A card that has grown too long refers to a file that it was posted without.
-        for part in render.file_parts(self._address.session, self._card.but(files=())):
-            await self._search(thread, part)
-            await self._upload(thread, part)
-        return self._receipt(thread, shown)
-
-    async def _search(self, channel: str, first: Part) -> None:
-        """Note which parts are there already, looking back as far as `first`."""
-        async for message in self._rest.history(channel, SEARCHED_MESSAGES):
-            if message["author"]["id"] == self._rest.user_id:
-                mark, _digest = render.mark_and_digest(message)
-                self._earlier[mark] = Posted.of(message)
-                if mark == first.mark:
-                    return
-
-    async def _place(self, channel: str, part: Part, nonce: str = "") -> Posted:
-        posted = self._earlier.get(part.mark)
-        posted = posted or Posted.of(await _create(self._rest, channel, part, nonce or part.nonce))
-        # A search or a repeated nonce may have found an earlier revision.
-        if posted.digest != part.digest and not (part.files or part.pings):
-            await self._rewrite(posted, part)
-        return posted._replace(digest=part.digest)
-
-    async def _add(self, thread: str, part: Part) -> Posted:
-        await self._search(thread, part)
+    def send(self, thread: str, part: Part, *, in_edit: bool = False) -> Sent:
         # The part's own nonce may still stand for a message that has since been deleted.
-        return await self._place(thread, part, f"{part.mark}-{self._card.revision}")
+        nonce = f"{part.mark}-{self._card.revision}" if in_edit else part.nonce
+        channel = thread or self._address.place.channel
+        return _sent(self._run(_create(self._rest, channel, part, nonce)))
 
-    async def _remove_earlier_surplus(self) -> None:
-        for index in range(len(self._texts), len(self._texts) + len(self._earlier)):
-            mark = render.text_part(self._address.session, self._card, index).mark
-            if mark in self._earlier:
-                await self._change("DELETE", self._earlier[mark])
+    def rewrite(self, sent: Sent, part: Part) -> bool:
+        return bool(self._run(self._change("PATCH", sent, json=_body(part))))
 
-    async def _upload(self, thread: str, part: Part) -> None:
-        texts = render.as_text(part)
-        if texts[0].mark not in self._earlier:
-            try:
-                await self._place(thread, part)
-                return
-            except discord.HTTPException as error:
-                if error.status not in {400, 403, 413}:
-                    raise
-        for text in texts:
-            await self._place(thread, text)
+    def delete(self, sent: Sent) -> None:
+        self._run(self._change("DELETE", sent))
 
-    async def _open_thread(self, root: Posted, name: str = "") -> str:
-        name = name or limits.label(self._address.title, limits.THREAD_NAME)
+    def upload(self, thread: str, part: Part) -> bool:
+        return bool(self._run(self._upload(thread, part)))
+
+    def open_thread(self, root: Sent) -> str:
+        name = limits.label(self._address.title, limits.THREAD_NAME)
+        return str(self._run(self._open_thread(root, name)))
+
+    def link(self, thread: str, sent: Sent) -> str:
+        workspace = self._address.place.workspace
+        server = "@me" if workspace == DIRECT_WORKSPACE else workspace
+        return f"https://discord.com/channels/{server}/{sent.channel}/{sent.id}"
+
+    async def _upload(self, thread: str, part: Part) -> bool:
+        try:
+            await _create(self._rest, thread, part, part.nonce)
+        except discord.HTTPException as error:
+            if error.status not in {400, 403, 413}:
+                raise
+            return False
+        return True
+
+    async def _open_thread(self, root: Sent, name: str) -> str:
         try:
             await self._rest.call(
                 message_route("POST", root.channel, root.id, "/threads"),
@@ -154,12 +109,9 @@ class Delivery:
         # A thread has the id of the message that it hangs from.
         return root.id
 
-    async def _rewrite(self, posted: Posted, part: Part) -> bool:
-        return await self._change("PATCH", posted, json=_body(part))
-
-    async def _change(self, method: str, posted: Posted, **options: Any) -> bool:
+    async def _change(self, method: str, sent: Sent, **options: Any) -> bool:
         """False if the message has been deleted."""
-        route = message_route(method, posted.channel, posted.id)
+        route = message_route(method, sent.channel, sent.id)
         try:
             await self._rest.call(route, **options)
         except discord.HTTPException as error:
@@ -167,18 +119,10 @@ class Delivery:
                 return False
             if error.code != Code.THREAD_ARCHIVED:
                 raise
-            thread = Route("PATCH", "/channels/{channel_id}", channel_id=posted.channel)
+            thread = Route("PATCH", "/channels/{channel_id}", channel_id=sent.channel)
             await self._rest.call(thread, json={"archived": False})
             await self._rest.call(route, **options)
         return True
-
-    def _receipt(self, thread: str, shown: list[Posted]) -> Receipt:
-        return Receipt(
-            revision=self._card.revision,
-            messages=tuple(map(str, shown)),
-            thread=thread,
-            link=_link(self._address.place, shown[0]),
-        )
 
 
 def reply_handle(user: int, application: int | None = None, token: str = "") -> str:
@@ -263,6 +207,5 @@ def _body(part: Part) -> Json:
     return {"components": part.components, "flags": _LAYOUT, "allowed_mentions": mentions}
 
 
-def _link(place: Place, posted: Posted) -> str:
-    server = "@me" if place.workspace == DIRECT_WORKSPACE else place.workspace
-    return f"https://discord.com/channels/{server}/{posted.channel}/{posted.id}"
+def _sent(message: Json) -> Sent:
+    return Sent(message["id"], str(render.mark_and_digest(message)[1]), message["channel_id"])

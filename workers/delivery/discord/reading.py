@@ -1,7 +1,5 @@
 """Reading what people attached and said."""
 
-from contextlib import suppress
-from fnmatch import fnmatch
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -73,7 +71,7 @@ async def read_conversation(rest: Rest, handle: str) -> list[Remark]:
     return [remark for remark in remarks if remark.text or remark.attachments]
 
 
-async def posted_result(rest: Rest, address: Address, key: str) -> bytes | None:
+async def posted_files(rest: Rest, address: Address, key: str) -> tuple[Attachment, ...] | None:
     card = Card(key=key)
     text = render.text_part(address.session, card, 0).mark
     upload = render.file_part(address.session, card, 0).mark
@@ -83,11 +81,7 @@ async def posted_result(rest: Rest, address: Address, key: str) -> bytes | None:
     async for message in rest.history(address.thread, LONGEST_THREAD):
         mark, _digest = render.mark_and_digest(message)
         if message["author"]["id"] == rest.user_id and mark in (text, upload):
-            for file in words.files_of(message):
-                if fnmatch(file.name, "clarify-*.json"):
-                    with suppress(InputError):
-                        return await download(rest, file)
-            return b""
+            return words.files_of(message)
     return None
 
 

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 from discord import ButtonStyle, ComponentType
 from slugify import slugify
@@ -28,9 +28,9 @@ from core.cards.parts import (
 )
 from core.locales import line
 from workers.delivery.discord import limits, markup
+from workers.delivery.paging import CARD_MESSAGES, batches, capped, packed
 
 Json = dict[str, Any]
-T = TypeVar("T")
 
 _HEADING_CHARS = 100
 _LONGEST_SECTION = 8_000
@@ -67,7 +67,8 @@ class Part:
         return hashlib.sha256(self.name.encode()).hexdigest()[: limits.NONCE]
 
     @property
-    def has_controls(self) -> bool:
+    def comes_back(self) -> bool:
+        """What a moderator deleted stays deleted, unless people need its controls."""
         return any(child["type"] == ComponentType.action_row.value for child in self.children)
 
     @property
@@ -89,12 +90,10 @@ def text_parts(session: str, card: Card) -> list[Part]:
     """The card's words and controls, in one message or more. No section is split needlessly."""
     pages = _pages(session, card)
     room = _LONGEST_SECTION
-    while len(pages) > limits.CARD_MESSAGES and room >= _SHORTEST_SECTION:
+    while len(pages) > CARD_MESSAGES and room >= _SHORTEST_SECTION:
         pages = _pages(session, _shortened(card, room))
         room //= 2
-    if len(pages) > limits.CARD_MESSAGES:
-        pages = [*pages[: limits.CARD_MESSAGES - 1], pages[-1]]
-    return [text_part(session, card, index, page) for index, page in enumerate(pages)]
+    return [text_part(session, card, index, page) for index, page in enumerate(capped(pages))]
 
 
 def text_part(session: str, card: Card, index: int, children: Sequence[Json] = ()) -> Part:
@@ -103,9 +102,7 @@ def text_part(session: str, card: Card, index: int, children: Sequence[Json] = (
 
 def ping_parts(session: str, card: Card) -> list[Part]:
     """Pings have messages of their own, which no edit touches."""
-    groups = _batches(
-        list(dict.fromkeys(person.id for person in card.notify)), limits.MESSAGE_PINGS
-    )
+    groups = batches(list(dict.fromkeys(person.id for person in card.notify)), limits.MESSAGE_PINGS)
     return [
         Part(
             f"{session}/{card.key}/ping/{index}",
@@ -117,14 +114,14 @@ def ping_parts(session: str, card: Card) -> list[Part]:
 
 
 def file_parts(session: str, card: Card) -> list[Part]:
-    too_long = len(_pages(session, card)) > limits.CARD_MESSAGES
+    too_long = len(_pages(session, card)) > CARD_MESSAGES
     whole = [File(name=_WHOLE_TEXT, path="", content=card.text)] if too_long else []
     # A component can refer only to a file whose name is plain ASCII.
     files = [
         file.but(name=slugify(file.name, regex_pattern=r"[^\w.-]+", lowercase=False))
         for file in (*card.files, *whole)
     ]
-    groups = _batches(files, limits.MESSAGE_FILES)
+    groups = batches(files, limits.MESSAGE_FILES)
     return [file_part(session, card, index, group) for index, group in enumerate(groups)]
 
 
@@ -139,10 +136,10 @@ def as_text(upload: Part) -> list[Part]:
         for file in upload.files
         if file.name != _WHOLE_TEXT
     ]
-    pages = _pack(blocks)
-    if not 0 < len(pages) <= limits.CARD_MESSAGES:
+    pages = packed(blocks, _fits)
+    if not 0 < len(pages) <= CARD_MESSAGES:
         cut = line("The rest is too long to post. With Attach Files here, I can attach it.")
-        pages = [*pages[: limits.CARD_MESSAGES - 1], _texts([cut])]
+        pages = [*pages[: CARD_MESSAGES - 1], _texts([cut])]
     return [Part(f"{upload.name}/{index}", page) for index, page in enumerate(pages)]
 
 
@@ -166,7 +163,7 @@ def _pages(session: str, card: Card) -> list[list[Json]]:
     if heading:
         blocks[:1] = [heading + (blocks[0] if blocks else [])]
     # Discord refuses an empty message.
-    return _pack(blocks) or [[_text("…")]]
+    return packed(blocks, _fits) or [[_text("…")]]
 
 
 def _shortened(card: Card, room: int) -> Card:
@@ -221,7 +218,7 @@ def _control_rows(session: str, card: Card, controls: Iterable[Control]) -> Iter
     )
     for kind, run in groupby(components, lambda component: component["type"]):
         width = limits.ROW_BUTTONS if kind == ComponentType.button.value else 1
-        for row in _batches(list(run), width):
+        for row in batches(list(run), width):
             yield {"type": ComponentType.action_row.value, "components": row}
 
 
@@ -243,7 +240,7 @@ def _components(control: Control, identity: ControlId) -> Iterator[Json]:
             "placeholder": placeholder,
         }
         return
-    for index, items in enumerate(_batches(control.items, limits.MENU_ITEMS)):
+    for index, items in enumerate(batches(control.items, limits.MENU_ITEMS)):
         kind = f"{_FURTHER_MENU}{index}" if index else identity.kind
         yield {
             "type": ComponentType.string_select.value,
@@ -255,16 +252,6 @@ def _components(control: Control, identity: ControlId) -> Iterator[Json]:
                 for item in items
             ],
         }
-
-
-def _pack(blocks: Iterable[list[Json]]) -> list[list[Json]]:
-    pages: list[list[Json]] = [[]]
-    for block in blocks:
-        for piece in [block] if _fits(block) else ([child] for child in block):
-            if not _fits(pages[-1] + piece):
-                pages.append([])
-            pages[-1] += piece
-    return [page for page in pages if page]
 
 
 def _fits(children: Sequence[Json]) -> bool:
@@ -279,10 +266,6 @@ def _text(content: str) -> Json:
 
 def _file(file: File) -> Json:
     return {"type": ComponentType.file.value, "file": {"url": f"attachment://{file.name}"}}
-
-
-def _batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _number(text: str) -> int:

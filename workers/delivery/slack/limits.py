@@ -14,9 +14,8 @@ MENTIONS = 50
 """In one message. Not Slack's limit, but about a phone's screenful."""
 CROWD_MENTIONS = 250
 """In each message that pings those who are left over."""
-CARD_MESSAGES = 8
 CARD_CHARS = 44_000
-"""Ours too, like the messages: beyond this a card's longest texts are clipped."""
+"""Our own limit: beyond this a card's longest texts are clipped."""
 
 BUTTONS = 25
 LABEL_CHARS = 75

@@ -1,14 +1,16 @@
-"""One attempt to put a card into Slack, which takes over whatever earlier attempts left there."""
+"""A card's messages in Slack. Each carries its session, card and part as metadata."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 from string import digits
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from core.cards.parts import Card
 from workers.base.errors import TryLaterError
 from workers.delivery.base import Address
-from workers.delivery.slack import render
+from workers.delivery.paging import batches
+from workers.delivery.posting import Board, Sent
+from workers.delivery.slack import limits, render
 from workers.delivery.slack.api import Json, RefusedError, SlackApi, pages, sorted_failures
 from workers.delivery.slack.private import LITERAL
 
@@ -18,21 +20,14 @@ _UPLOAD_APPEARS_SECONDS = 3
 _BEYOND_EDITING = {"message_not_found", "cant_update_message", "edit_window_closed"}
 
 
-class Sent(NamedTuple):
-    """One entry of a receipt."""
+class Part(NamedTuple):
+    mark: str
+    content: Json
+    comes_back: bool = True
 
-    ts: str
-    digest: str
-    pinged: Sequence[str] = ()
-    """An edit keeps their mentions, lest it take the badge from those who have yet to look."""
-
-    def __str__(self) -> str:
-        return " ".join((self.ts, self.digest, *self.pinged))
-
-    @classmethod
-    def parse(cls, entry: str) -> Self:
-        ts, digest, *pinged = entry.split()
-        return cls(ts, digest, pinged)
+    @property
+    def digest(self) -> str:
+        return render.digest(self.content)
 
 
 def replies(api: SlackApi, channel: str, thread: str) -> list[Json]:
@@ -43,25 +38,26 @@ def replies(api: SlackApi, channel: str, thread: str) -> list[Json]:
     return list({message["ts"]: message for message in found}.values())
 
 
-class Posting:
-    """Each message carries its session, card and part as metadata, by which it is found again."""
-
-    def __init__(self, api: SlackApi, address: Address, card: Card, thread: str) -> None:
-        self.address = address
-        self.card = card
-        self.thread = thread
-        self._api = api
+class SlackBoard(Board[Part]):
+    def __init__(self, api: SlackApi, address: Address, card: Card) -> None:
+        self._api, self._address, self._card = api, address, card
         self._channel = address.place.channel
-        self._searched = False
-        self._earlier: dict[str, str] = {}
-        """The `ts` of each part that was found, until it is used."""
-        self._uploads: list[Json] = []
+        self._read: list[Json] = []
+        users = list(dict.fromkeys(person.id for person in card.notify))
+        self._pinged = {"0": users[: limits.MENTIONS]}
+        crowd = batches(users[limits.MENTIONS :], limits.CROWD_MENTIONS)
+        self.texts = _numbered("", render.messages(address.session, card))
+        self.pings_after = _numbered("ping-", map(render.mentioning, crowd))
+        self.uploads = [Part("upload", {})] if card.files else []
 
-    def find_earlier(self) -> None:
-        if self._searched:
-            return
-        self._searched = True
-        if not self.thread:
+    def text_mark(self, index: int) -> str:
+        return str(index)
+
+    def as_text(self, upload: Part) -> Sequence[Part]:
+        return _numbered("file-", render.files_as_text(self._card.files))
+
+    def find(self, thread: str, back_to: Part) -> dict[Hashable, Sent]:
+        if not thread:
             history = pages(
                 self._api.conversations_history,
                 "messages",
@@ -69,22 +65,23 @@ class Posting:
                 include_all_metadata=True,
             )
             roots = self._ours(islice(history, _HISTORY_SEARCHED))
-            self.thread = next((root["ts"] for root in roots if self._part(root) == "0"), "")
-        if self.thread:
-            for message in self._ours(replies(self._api, self._channel, self.thread)):
-                if part := self._part(message):
-                    self._earlier[part] = message["ts"]
-                elif "files" in message:
-                    self._uploads.append(message)
+            return next(({"0": self._sent(m)} for m in roots if self._mark(m) == "0"), {})
+        ours = self._thread(thread)
+        found: dict[Hashable, Sent] = {self._mark(m): self._sent(m) for m in ours if self._mark(m)}
+        if first := found.get("0"):
+            # An upload carries no metadata, so it is known by its names and its place.
+            names = {f.get("title") for m in ours if m["ts"] > first.id for f in m.get("files", ())}
+            if all(file.name in names for file in self._card.files):
+                found["upload"] = first
+        return found
 
-    def posted_files(self) -> list[Json] | None:
+    def posted_files(self, thread: str) -> list[Json] | None:
         """The uploads between this card and the next of its kind. None if it was never posted."""
         files: list[Json] | None = None
-        thread = replies(self._api, self._channel, self.thread) if self.thread else []
-        kind = self.card.key.rstrip(digits)
-        for message in self._ours(thread):
+        kind = self._card.key.rstrip(digits)
+        for message in self._thread(thread):
             key = message.get("metadata", {}).get("event_payload", {}).get("card", "")
-            if self._part(message):
+            if self._mark(message):
                 files = files or []
             elif files is not None:
                 if key and key.rstrip(digits) == kind:
@@ -92,67 +89,51 @@ class Posting:
                 files += message.get("files", ())
         return files
 
-    def show(self, part: str, message: Json, pinged: Sequence[str] = ()) -> Sent:
-        """Post a part, or bring it up to date if it is there already."""
-        if part in self._earlier:
-            found = Sent(self._earlier.pop(part), "", pinged)
-            if revised := self.revise(found, message):
-                return revised
-        ts = self._post(part, render.mentioning(pinged, message))
-        return Sent(ts, render.digest(message), pinged)
-
-    def add(self, part: str, message: Json) -> None:
-        """Post a part that never changes."""
-        if part not in self._earlier:
-            self._post(part, message)
-
-    def revise(self, sent: Sent, message: Json) -> Sent | None:
-        """None if the message was deleted, or can no longer be edited."""
-        digest = render.digest(message)
-        if digest != sent.digest:
-            content = render.mentioning(sent.pinged, message)
+    def send(self, thread: str, part: Part, *, in_edit: bool = False) -> Sent:
+        payload = {"session": self._address.session, "card": self._card.key, "part": part.mark}
+        pinged = self._pinged.get(part.mark, ())
+        reply = self._api.chat_postMessage(
+            channel=self._channel,
+            thread_ts=thread or None,
+            metadata={"event_type": METADATA_TYPE, "event_payload": payload},
+            **render.mentioning(pinged, part.content),
+            **LITERAL,
+        )
+        sent = Sent(reply["ts"], part.digest, pinged=pinged)
+        if thread and reply["message"] and "thread_ts" not in reply["message"]:
+            # Slack may put a reply to a deleted thread in the channel, rather than refuse it.
             try:
-                self._api.chat_update(channel=self._channel, ts=sent.ts, **content)
-            except RefusedError as refusal:
-                if refusal.code in _BEYOND_EDITING:
-                    return None
+                self._api.conversations_replies(channel=self._channel, ts=thread, limit=1)
+            except RefusedError:
+                self.delete(sent)
                 raise
-        return sent._replace(digest=digest)
+        return sent
 
-    def delete(self, ts: str) -> None:
+    def rewrite(self, sent: Sent, part: Part) -> bool:
+        content = render.mentioning(sent.pinged, part.content)
         try:
-            self._api.chat_delete(channel=self._channel, ts=ts)
+            self._api.chat_update(channel=self._channel, ts=sent.id, **content)
+        except RefusedError as refusal:
+            if refusal.code in _BEYOND_EDITING:
+                return False
+            raise
+        return True
+
+    def delete(self, sent: Sent) -> None:
+        try:
+            self._api.chat_delete(channel=self._channel, ts=sent.id)
         except RefusedError as refusal:
             if refusal.code != "message_not_found":
                 raise
 
-    def delete_left_over(self) -> None:
-        """An earlier revision may have needed more messages."""
-        for part, ts in self._earlier.items():
-            if part.isdigit():
-                self.delete(ts)
-
-    def attach_files(self, after: str) -> None:
-        """An upload carries no metadata, so it is known by its names and its place."""
-        files = self.card.files
-        shared = {
-            file.get("title") for m in self._uploads if m["ts"] > after for file in m["files"]
-        }
-        if all(file.name in shared for file in files):
-            return
-        if "file-0" in self._earlier or not self._upload():
-            for index, message in enumerate(render.files_as_text(files)):
-                self.add(f"file-{index}", message)
-
-    def _upload(self) -> bool:
-        uploads = [
-            {"filename": file.name, "title": file.name, "content": file.content}
-            for file in self.card.files
+    def upload(self, thread: str, part: Part) -> bool:
+        files = [
+            {"filename": f.name, "title": f.name, "content": f.content} for f in self._card.files
         ]
         try:
             with sorted_failures():
                 self._api.files_upload_v2(
-                    file_uploads=uploads, channel=self._channel, thread_ts=self.thread
+                    file_uploads=files, channel=self._channel, thread_ts=thread
                 )
         except RefusedError:
             return False
@@ -162,35 +143,35 @@ class Posting:
             raise
         return True
 
-    def _post(self, part: str, message: Json) -> str:
-        payload = {"session": self.address.session, "card": self.card.key, "part": part}
-        reply = self._api.chat_postMessage(
-            channel=self._channel,
-            thread_ts=self.thread or None,
-            metadata={"event_type": METADATA_TYPE, "event_payload": payload},
-            **message,
-            **LITERAL,
-        )
-        ts: str = reply["ts"]
-        if self.thread and reply["message"] and "thread_ts" not in reply["message"]:
-            self._withdraw_if_stray(ts)
-        self.thread = self.thread or ts
-        return ts
+    def open_thread(self, root: Sent) -> str:
+        return root.id
 
-    def _withdraw_if_stray(self, ts: str) -> None:
-        """Slack may put a reply to a deleted thread in the channel, rather than refuse it."""
-        try:
-            self._api.conversations_replies(channel=self._channel, ts=self.thread, limit=1)
-        except RefusedError:
-            self.delete(ts)
-            raise
+    def link(self, thread: str, sent: Sent) -> str:
+        return permalink(self._api, self._channel, thread, sent.id)
 
-    def _ours(self, messages: Iterable[Json]) -> Iterator[Json]:
+    def _thread(self, thread: str) -> list[Json]:
+        """Read once, since Slack limits this call tightly."""
+        self._read = self._read or replies(self._api, self._channel, thread)
+        return list(self._ours(self._read))
+
+    def _ours(self, messages: Iterable[Json]) -> Iterable[Json]:
         me = self._api.me
         return (m for m in messages if m.get("user") == me.user or m.get("bot_id") == me.bot)
 
-    def _part(self, message: Json) -> str:
+    def _sent(self, message: Json) -> Sent:
+        return Sent(message["ts"], pinged=self._pinged.get(self._mark(message), ()))
+
+    def _mark(self, message: Json) -> str:
         match message.get("metadata", {}).get("event_payload"):
-            case {"session": self.address.session, "card": self.card.key, "part": str(part)}:
+            case {"session": self._address.session, "card": self._card.key, "part": str(part)}:
                 return part
         return ""
+
+
+def permalink(api: SlackApi, channel: str, thread: str, ts: str) -> str:
+    link = f"{api.me.url}archives/{channel}/p{ts.replace('.', '')}"
+    return link if ts == thread else f"{link}?thread_ts={thread}&cid={channel}"
+
+
+def _numbered(prefix: str, messages: Iterable[Json]) -> list[Part]:
+    return [Part(f"{prefix}{index}", message) for index, message in enumerate(messages)]

@@ -10,7 +10,6 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeVar
 from xml.sax.saxutils import escape
 
 from core.cards.parts import (
@@ -27,10 +26,10 @@ from core.cards.parts import (
     bold,
 )
 from core.locales import _
+from workers.delivery.paging import batches, capped, packed
 from workers.delivery.slack import limits
 from workers.delivery.slack.api import Json
 
-_Item = TypeVar("_Item")
 _READ_AS_MRKDWN = re.compile(r"[*_~`]|:[\w+-]+:")
 _STEERING = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 """Control codes, and the marks that would turn round the words after them."""
@@ -48,8 +47,8 @@ class Block:
 
 
 def messages(session: str, card: Card) -> list[Json]:
-    """At least one message. A section stays in one piece if any message could hold it."""
-    return _pack(list(_groups(session, _clipped(card))))
+    """At least one message."""
+    return _pack(_groups(session, _clipped(card)))
 
 
 def files_as_text(files: Iterable[File]) -> list[Json]:
@@ -89,10 +88,6 @@ def digest(content: Json) -> str:
     return hashlib.blake2s(json.dumps(content).encode(), digest_size=6).hexdigest()
 
 
-def batches(items: Sequence[_Item], size: int) -> Iterator[Sequence[_Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
 def _inert(text: str) -> str:
     return _STEERING.sub("", text)
 
@@ -129,20 +124,11 @@ def _groups(session: str, card: Card) -> Iterator[list[Block]]:
         yield [*text, *_controls(session, card, part)]
 
 
-def _pack(groups: Sequence[Sequence[Block]]) -> list[Json]:
-    packed: list[list[Block]] = [[]]
-    for group in groups:
-        for unit in [group] if _fits(group) else [[block] for block in group]:
-            if packed[-1] and not _fits([*packed[-1], *unit]):
-                packed.append([])
-            packed[-1] += unit
-    if len(packed) > limits.CARD_MESSAGES:
-        # The last message stays, since a card's own controls come at its end.
-        gap = Span(text=_("Part of this is too long for Slack, and is left out here."))
-        packed[limits.CARD_MESSAGES - 2 : -1] = [list(_paragraphs([(gap,)]))]
+def _pack(groups: Iterable[list[Block]]) -> list[Json]:
+    gap = Span(text=_("Part of this is too long for Slack, and is left out here."))
     return [
         {"text": _notification(blocks), "blocks": [block.json for block in blocks]}
-        for blocks in packed
+        for blocks in capped(packed(groups, _fits), list(_paragraphs([(gap,)]))) or [[]]
     ]
 
 
