@@ -9,7 +9,8 @@ from typing import TypeVar
 from redis import RedisError
 
 from workers import inbox
-from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.errors import UndeliverableError
+from workers.base.retries import persistently
 from workers.jobs.catch_up import catch_up
 from workers.runtime import Runtime
 from workers.store import keys
@@ -17,7 +18,6 @@ from workers.store.open_threads import open_threads
 
 T = TypeVar("T")
 
-_LONGEST_PAUSE_SECONDS = 15
 _TURN_SECONDS = 2
 
 log = logging.getLogger(__name__)
@@ -68,11 +68,7 @@ class Backlog:
 
 
 async def _persist(work: Callable[[], T]) -> T:
-    pause = 0.25
-    while True:
-        try:
-            # The courier has its own loop, and must not inherit the context of this one.
-            return await asyncio.to_thread(Context().run, work)
-        except (TryLaterError, RedisError) as error:
-            await asyncio.sleep(max(pause, getattr(error, "delay", 0)))
-            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+    # The courier has its own loop, and must not inherit the context of this one.
+    return await persistently(
+        lambda: asyncio.to_thread(Context().run, work), RedisError, longest=15
+    )

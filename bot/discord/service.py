@@ -1,7 +1,7 @@
 """Keeps the listener connected to Discord."""
 
-import asyncio
 import logging
+from functools import partial
 from typing import TYPE_CHECKING
 
 import discord
@@ -11,17 +11,15 @@ from discord.http import Route as ApiRoute
 from starlette.routing import Route
 
 from bot.discord.listener import Listener
-from bot.discord.setup import INTENT_FIX, Application, look_up
+from bot.discord.setup import INTENT_FIX, look_up
 from core.base.limits import InputError
-from workers.base.errors import TryLaterError
+from workers.base.retries import persistently
 from workers.base.settings import Settings
 from workers.delivery.discord.rest import BAD_TOKEN, proxy_for, token_of
 from workers.runtime import Runtime
 
 if TYPE_CHECKING:
     from bot.desk.front import Desk
-
-_LONGEST_PAUSE_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +40,8 @@ class DiscordService:
 
     async def run(self) -> None:
         """Connect and listen until cancelled. discord.py reconnects when the line drops."""
-        application = await self._application()
+        ask = partial(look_up, self._settings)
+        application = await persistently(ask, longest=60, warning="waiting for Discord")
         if fault := application.login_fault or application.endpoint_fault:
             raise InputError(fault)
         if not application.message_content:
@@ -72,14 +71,3 @@ class DiscordService:
             raise
         finally:
             self._listener = None
-
-    async def _application(self) -> Application:
-        """An outage at the start is waited out, as a later one would be."""
-        pause = 1
-        while True:
-            try:
-                return await look_up(self._settings)
-            except TryLaterError as error:
-                log.warning("waiting for Discord", extra={"reason": str(error)})
-                await asyncio.sleep(max(pause, error.delay))
-                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)

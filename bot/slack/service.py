@@ -18,6 +18,7 @@ from starlette.types import Receive, Scope, Send
 from bot.slack import setup
 from bot.slack.listener import Listener
 from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retries import persistently
 from workers.base.settings import Settings
 from workers.delivery.slack.api import Json
 
@@ -58,7 +59,7 @@ class SlackService:
             stack.callback(self._replying.shutdown, wait=False)
             stack.callback(self._saving.shutdown, wait=False)
             stack.callback(self.ready.clear)
-            address = await self._sign_in()
+            address = await persistently(self._sign_in, longest=1, warning="Slack is unreachable")
             roster = self._listener.directory.follow_roster
             threading.Thread(target=roster, name="slack-roster", daemon=True).start()
             receiving = asyncio.create_task(self._receive(address))
@@ -109,15 +110,9 @@ class SlackService:
             done.set_result(None)
 
     async def _sign_in(self) -> str:
-        """Check the tokens, waiting out an outage. Gives the socket's address, if there is one."""
-        api = self._listener.api
-        while True:
-            try:
-                await asyncio.to_thread(setup.require_bot, api)
-                return await asyncio.to_thread(setup.socket_url, api, self._settings)
-            except TryLaterError as error:
-                log.warning("Slack is unreachable", extra={"reason": str(error)})
-                await asyncio.sleep(error.delay)
+        """Check the tokens. Gives the socket's address, if there is one."""
+        await asyncio.to_thread(setup.require_bot, self._listener.api)
+        return await asyncio.to_thread(setup.socket_url, self._listener.api, self._settings)
 
     async def _receive(self, address: str) -> None:
         if address:

@@ -1,12 +1,15 @@
 """Trying a call again, for a short while and no sooner than the server asks."""
 
+import logging
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
 from workers.base.errors import TryLaterError
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 def retried(
@@ -40,6 +43,25 @@ def patiently(call: Callable[[], T]) -> T:
     return retried(
         call, TryLaterError, lambda error, n: max(error.delay, 2**n / 8), attempts=4, within=65
     )
+
+
+async def persistently(
+    call: Callable[[], Awaitable[T]], *errors: type[Exception], longest: float, warning: str = ""
+) -> T:
+    """Wait out an outage of any length. Pauses double up to `longest` seconds."""
+    import tenacity
+
+    def pause(state: tenacity.RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        if warning:
+            log.warning(warning, extra={"reason": str(error)})
+        return max(getattr(error, "delay", 0), tenacity.wait_exponential(0.25, longest)(state))
+
+    async def attempt() -> T:
+        return await call()
+
+    passing = tenacity.retry_if_exception_type((TryLaterError, *errors))
+    return await tenacity.AsyncRetrying(retry=passing, wait=pause)(attempt)
 
 
 def retry_after(headers: Mapping[str, Any]) -> float | None:
