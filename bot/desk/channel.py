@@ -4,7 +4,13 @@ from collections.abc import Callable
 
 from bot.desk import listings
 from bot.desk.origin import Message, Origin
-from bot.desk.starting import check_files, may_use_the_project, operator_options, prepare, start
+from bot.desk.starting import (
+    check_files,
+    may_use_the_project,
+    operator_options,
+    prepare,
+    spend_a_start,
+)
 from core.base.limits import InputError
 from core.base.words import clip, normalise
 from core.cards.parts import ROOT, Card, link, note
@@ -18,8 +24,6 @@ from core.state.permissions import may
 from workers import inbox
 from workers.runtime import Runtime
 from workers.sources.github import allowed_repository
-from workers.store import indexes
-from workers.store.decision_log import search
 
 LISTED = 10
 
@@ -28,12 +32,13 @@ def answer(runtime: Runtime, origin: Origin, message: Message, asked: Invocation
     store, place, text = runtime.store, origin.place, asked.text
     match asked.command:
         case "list":
-            unfinished = store.listed(place, "open", 2 * LISTED)
-            return listings.list_card(unfinished, store.listed(place, "finished", LISTED // 2))
+            sessions = store.listed(place, "open", 2 * LISTED)
+            sessions += store.listed(place, "finished", LISTED // 2)
+            return listings.list_card(sessions, store.blockage)
         case "resume":
             return resume(runtime, origin)
         case "search" if text:
-            return listings.search_card(text, search(store.redis, place, text, LISTED))
+            return listings.search_card(text, store.search(place, text, LISTED))
         case "search":
             raise InputError(_("Say what to look for, like: --search refund emails"))
         case "glossary":
@@ -67,9 +72,7 @@ def resume(runtime: Runtime, origin: Origin, session_id: str = "") -> Card:
         return note(
             line("Only the decider, {name}, can do that.", name=session.people[session.decider])
         )
-    with runtime.store.redis.pipeline() as pipeline:
-        indexes.claim_thread(pipeline, session)
-        pipeline.execute()
+    runtime.store.claim_thread(session)
     inbox.submit(runtime, session.ref, said, origin.event_id)
     return note(line("Resumed: {title}", title=link(session.title, session.link_to(ROOT))))
 
@@ -106,7 +109,9 @@ def _change(
 
 def _announce(runtime: Runtime, origin: Origin, news: str, work: Bind | None = None) -> None:
     asked = Invocation(text=news, flags={"mode": "bind"})
-    start(runtime, prepare(runtime, origin, Message(text=""), asked).but(errand=work))
+    started = prepare(runtime, origin, Message(text=""), asked).but(errand=work)
+    spend_a_start(runtime, origin)
+    inbox.submit(runtime, f"{origin.place.scope}:{started.session}", started)
 
 
 def _unbind(channel: Channel) -> None:

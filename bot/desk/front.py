@@ -1,51 +1,46 @@
 """Where every platform's commands, messages and clicks arrive. It saves, and then replies."""
 
 import logging
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from redis import RedisError
-
 from bot.desk import channel, listings
 from bot.desk.origin import UNSAVED, Form, Message, Origin, Reply
-from bot.desk.starting import check_limits, prepare, start
+from bot.desk.starting import check_limits, prepare, research_file, spend_a_start
+from core.base import refs
 from core.base.limits import InputError
 from core.base.people import Person, Place
 from core.base.words import clip, word_count
 from core.cards.parts import Card, ControlId, TextBox, code, note, spans
 from core.locales import _, language_of, line, speaking
 from core.parsing.commands import parse_command
-from core.parsing.flags import has_flags, parse_invocation
-from core.state.events import Said
+from core.parsing.flags import Invocation, has_flags, parse_invocation
+from core.parsing.talk import is_courtesy, looks_like_answer
+from core.state.events import Said, Started
 from workers import inbox
 from workers.runtime import Runtime
-from workers.store import keys
+from workers.store.errors import StoreError
 
 FEWEST_REQUEST_WORDS = 3
 """In a finished session's thread, a shorter mention is a remark rather than a new request."""
-_REMARK = re.compile(
-    r"\W*(?:\d|谢|好|(?:thank|thx|cheers|great|nice|cool|perfect|awesome|ok(?:ay)?\b|looks good))",
-    re.IGNORECASE,
-)
 
 log = logging.getLogger(__name__)
 
 
 class Desk:
-    """Safe to call from many threads. Bad input and a Redis outage come back as cards."""
+    """Safe to call from many threads. In chat, bad input and a store outage come back as cards."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._store = runtime, runtime.store
 
     def command(self, origin: Origin, message: Message) -> Reply:
-        return _politely(message.text, lambda: self._command(origin, message))
+        return _errors_as_cards(message.text, lambda: self._command(origin, message))
 
     def message(self, origin: Origin, message: Message) -> Reply:
-        reply = _politely(
-            message.text, lambda: self._message(origin, message), quiet=not _matters(message)
-        )
+        # With the store down, nobody knows which threads are ours. Others' talk is left in peace.
+        quiet = not (message.addressed or looks_like_answer(message.text))
+        reply = _errors_as_cards(message.text, lambda: self._message(origin, message), quiet=quiet)
         return _button_for(reply) if isinstance(reply, Form) else reply
 
     def click(
@@ -60,7 +55,7 @@ class Desk:
             return None
         words = (control.says, *values, *(f"@{person.name}" for person in people))
         message = Message(text=" ".join(words), mentions=tuple(people))
-        return _politely("", lambda: self._click(origin, control, message))
+        return _errors_as_cards("", lambda: self._click(origin, control, message))
 
     def submit(self, origin: Origin, form_id: str, message: Message) -> Reply:
         control = ControlId.parse(form_id)
@@ -69,14 +64,14 @@ class Desk:
         if control.session:
             text = f"{control.says} {message.text}".strip()
             answered = control._replace(kind="button")
-            return _politely(
+            return _errors_as_cards(
                 text, lambda: self._click(origin, answered, replace(message, text=text))
             )
         reply = self.command(origin, message)
         return _button_for(reply) if isinstance(reply, Form) else reply
 
     def listens(self, place: Place, thread: str) -> bool:
-        with suppress(RedisError):
+        with suppress(StoreError):
             return self._store.in_thread(place, thread) is not None
         return True
 
@@ -86,9 +81,37 @@ class Desk:
             visible = (session for session in waiting if can_see(session.place.channel))
             return listings.home_card(person_id, sorted(visible, key=lambda s: -s.active_at))
 
-        reply = _politely("", card)
+        reply = _errors_as_cards("", card)
         assert isinstance(reply, Card)
         return reply
+
+    # For callers that parse for themselves and know their session. These raise their errors.
+
+    def answer(self, origin: Origin, message: Message, asked: Invocation) -> Card | None:
+        """Run a command that concerns the channel, such as `list`."""
+        return channel.answer(self._runtime, origin, message, asked)
+
+    def start(
+        self,
+        origin: Origin,
+        message: Message,
+        asked: Invocation,
+        adjust: Callable[[Started], Started] = lambda started: started,
+        *,
+        folder: str = "",
+    ) -> str:
+        """Returns the session's ref. `adjust` adds what only the caller knows."""
+        started = adjust(prepare(self._runtime, origin, message, asked, folder=folder))
+        ref = refs.join(origin.place.scope, started.session)
+        # A second delivery of the event is neither a start nor a reply.
+        if not self._store.has_seen(ref, origin.event_id):
+            spend_a_start(self._runtime, origin)
+            inbox.submit(self._runtime, ref, started, origin.event_id)
+        return ref
+
+    def say(self, ref: str, origin: Origin, message: Message, *, card: str = "") -> None:
+        check_limits(message)
+        inbox.submit(self._runtime, ref, _said(origin, message).but(card=card), origin.event_id)
 
     def _command(self, origin: Origin, message: Message) -> Reply:
         check_limits(message)
@@ -96,25 +119,25 @@ class Desk:
             message.text, message.mentions, now=origin.at, time_zone=origin.time_zone
         )
         if asked.command:
-            if not self._store.first_sight(f"{origin.place.scope}:", origin.event_id):
+            if not self._store.first_sight(refs.join(origin.place.scope, ""), origin.event_id):
                 return None
-            return channel.answer(self._runtime, origin, message, asked)
+            return self.answer(origin, message, asked)
         self._check_thread_is_free(origin)
         if message.forwarded:
             asked.text = f"{asked.text}\n\n{message.forwarded}".strip()
         if not asked.text and message.conversation and not message.attachments:
             asked.text = _("Clarify what this conversation asks for.")
-        started = prepare(self._runtime, origin, message, asked)
-        if not (asked.text or (started.errand and started.errand.attachments)):
+        research = research_file(asked.research, message.attachments)
+        if not asked.text and all(file == research for file in message.attachments):
             return _topic_form(message.text)
-        start(self._runtime, started, origin.event_id)
+        self.start(origin, message, asked)
         return None
 
     def _check_thread_is_free(self, origin: Origin) -> None:
         """A typed `1a` can reach only one session."""
         ref = self._store.in_thread(origin.place, origin.thread) if origin.thread else None
         head = self._store.head(ref) if ref and not origin.direct else None
-        again = ref and self._store.redis.exists(keys.seen(ref, origin.event_id))
+        again = ref and self._store.has_seen(ref, origin.event_id)
         if head and head.status in ("active", "paused") and not again:
             raise InputError(_("This thread has an open session. Start the new one elsewhere."))
 
@@ -127,8 +150,7 @@ class Desk:
         ):
             return self._command(origin, message)
         if ref:
-            check_limits(message)
-            inbox.submit(self._runtime, ref, _said(origin, message), origin.event_id)
+            self.say(ref, origin, message)
         return None
 
     def _is_request(self, ref: str | None, origin: Origin, message: Message) -> bool:
@@ -137,7 +159,7 @@ class Desk:
             return True
         if head.status not in ("finished", "closed") or origin.direct:
             return False
-        steers = parse_command(message.text) or _REMARK.match(message.text)
+        steers = parse_command(message.text) or is_courtesy(message.text)
         return not steers and (
             word_count(message.text + message.forwarded) >= FEWEST_REQUEST_WORDS
             or bool(message.attachments)
@@ -148,7 +170,7 @@ class Desk:
             if control.kind == "text":
                 return _topic_form(control.says)
             return channel.resume(self._runtime, origin, control.says.removeprefix("resume "))
-        ref = f"{origin.place.scope}:{control.session}"
+        ref = refs.join(origin.place.scope, control.session)
         if (head := self._store.head(ref)) is None:
             return note(line("This session has expired or been forgotten."))
         with speaking(head.language):
@@ -156,9 +178,7 @@ class Desk:
                 return note(line("That button works only in its own channel."))
             if control.kind == "text":
                 return _answer_form(control)
-            check_limits(message)
-            said = _said(origin, message).but(card=control.card, message="")
-            inbox.submit(self._runtime, ref, said, origin.event_id)
+            self.say(ref, origin, replace(message, id=""), card=control.card)
             if control.says.startswith("pick "):
                 return None
             return note(line("Received: {text}", text=code(clip(message.text, 200))))
@@ -180,26 +200,16 @@ def _said(origin: Origin, message: Message) -> Said:
     )
 
 
-def _politely(text: str, handle: Callable[[], Reply], *, quiet: bool = False) -> Reply:
+def _errors_as_cards(text: str, handle: Callable[[], Reply], *, quiet: bool = False) -> Reply:
     with speaking(language_of(text[:1_000])):
         try:
             return handle()
         except InputError as error:
             return note(spans(str(error)))
-        except RedisError as error:
+        except StoreError as error:
             log.error("action not saved", extra={"error": type(error).__name__})
             text = _("That was not saved: I cannot reach my store just now. Please try again.")
             return None if quiet else note(spans(text)).but(key=UNSAVED)
-
-
-def _matters(message: Message) -> bool:
-    """Without Redis, nobody knows which threads are ours; other people's talk is left in peace."""
-    looks_like_answer = re.search(
-        r"(?<![\w.:/])\d{1,3}\W{0,2}[a-j]{1,4}\b|^\W*\d{1,3}\s*[:：]|^\W*[a-j]\W*$|选",
-        message.text[:500],
-        re.I,
-    )
-    return bool(message.addressed or looks_like_answer or parse_command(message.text))
 
 
 def _topic_form(flags: str) -> Form:

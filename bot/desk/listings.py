@@ -1,6 +1,6 @@
 """The replies that need no session: help, lists and searches."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from core.base.words import clip
 from core.cards.parts import (
@@ -39,10 +39,11 @@ def help_card() -> Card:
     return Card(title=_("Clarify"), sections=(starting, section(*thread_help())))
 
 
-def list_card(unfinished: list[Session], finished: list[Session]) -> Card:
-    if not (unfinished or finished):
+def list_card(sessions: list[Session], blockage: Callable[[str], str]) -> Card:
+    if not sessions:
         return note(line("No sessions here yet. Start one with `/clarify <request>`."))
-    return Card(title=_("Sessions"), sections=tuple(map(_summary, (*unfinished, *finished))))
+    sections = (_summary(session, blockage(session.ref)) for session in sessions)
+    return Card(title=_("Sessions"), sections=tuple(sections))
 
 
 def which_card(unfinished: list[Session]) -> Card:
@@ -84,12 +85,12 @@ def _title(session: Session) -> Line:
     return spans(link(clip(session.title, TITLE_CHARS), session.link_to(ROOT)))
 
 
-def _summary(session: Session) -> Section:
+def _summary(session: Session, blockage: str = "") -> Section:
     waiting = waited_for(session) if session.unfinished else {}
     state = spans(status_label(session))
     if waiting:
         state += spans(" ", *line("Waiting for {names}.", names=names_of(session, waiting)))
-    troubles = (session.unreachable, *(failure.cause for failure in session.failures.values()))
+    troubles = (session.unreachable, blockage, *(each.cause for each in session.failures.values()))
     return section(
         _title(session), state, *(spans(f"⚠ {why}") for why in dict.fromkeys(troubles) if why)
     )

@@ -3,6 +3,7 @@
 from bot.desk.origin import Message, Origin
 from core.base.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError
 from core.base.people import Attachment
+from core.base.refs import digest
 from core.base.words import normalise
 from core.context.formats import too_large
 from core.flows.brainstorm.earlier import binding
@@ -14,12 +15,8 @@ from core.state.effects import Gather
 from core.state.events import Started
 from core.state.options import DAY, GITHUB, HOUR, Destination, Options
 from core.state.permissions import ALLOWED, outside_a_session
-from workers import inbox
 from workers.base.settings import Settings
 from workers.runtime import Runtime
-from workers.store import keys
-from workers.store.decision_log import recall
-from workers.store.guidance import find_guidance
 
 SESSION_ID_CHARS = 12
 
@@ -65,16 +62,20 @@ def operator_options(settings: Settings, channel: Channel) -> Options:
     )
 
 
+def id_of(origin: Origin) -> str:
+    return digest(origin.place.key, origin.event_id)[:SESSION_ID_CHARS]
+
+
 def prepare(
     runtime: Runtime, origin: Origin, message: Message, asked: Invocation, *, folder: str = ""
 ) -> Started:
-    """Everything that Redis knows about the request. What takes longer is left to a worker."""
+    """Everything that the store knows about the request. What takes longer is left to a worker."""
     check_files(message.attachments)
     if len(asked.participants) > VOTERS:
         raise InputError(_("A session takes at most {limit:,} voters.", limit=VOTERS))
     channel = runtime.store.channel(origin.place)
-    research = _research_file(asked.research, message.attachments)
-    errand = Gather(
+    research = research_file(asked.research, message.attachments)
+    reading = Gather(
         attachments=tuple(file for file in message.attachments if file != research),
         research=research,
         conversation=message.conversation,
@@ -87,14 +88,14 @@ def prepare(
     options = options.but(time_zone=origin.time_zone)
     if not may_use_the_project(origin):
         options = options.but(destinations=())
-        errand = errand.but(for_guest=errand.bound_project)
+        reading = reading.but(for_guest=reading.bound_project)
     guidance = (
-        find_guidance(runtime.store, origin.place, read_request(asked.text).slug)
+        runtime.store.guidance(origin.place, read_request(asked.text).slug)
         if options.mode == "brainstorm"
         else ()
     )
     return Started(
-        session=keys.digest(origin.place.key, origin.event_id)[:SESSION_ID_CHARS],
+        session=id_of(origin),
         place=origin.place,
         person=origin.person,
         text=asked.text,
@@ -105,27 +106,22 @@ def prepare(
         participants=asked.participants,
         capabilities=channel.binding.capabilities,
         glossary=tuple(channel.glossary),
-        earlier=binding(recall(runtime.store.redis, origin.place, asked.text), guidance),
+        earlier=binding(runtime.store.recall(origin.place, asked.text), guidance),
         guidance=guidance,
-        errand=errand if errand != Gather() else None,
+        errand=reading if reading != Gather() else None,
     )
 
 
-def start(runtime: Runtime, started: Started, event_id: str = "start") -> str:
-    """Returns the session's ref. A second delivery of the event is neither a start nor a reply."""
-    store, scope = runtime.store, started.place.scope
-    ref, limit = f"{scope}:{started.session}", runtime.settings.clarify_sessions_per_hour
-    if store.redis.exists(keys.seen(ref, event_id)):
-        return ref
-    if not store.spend(scope, f"sessions:{started.person.id}", limit=limit, window=HOUR):
+def spend_a_start(runtime: Runtime, origin: Origin) -> None:
+    """Sessions and changes to a channel share one allowance, as both post for all to see."""
+    limit, quota = runtime.settings.clarify_sessions_per_hour, f"sessions:{origin.person.id}"
+    if not runtime.store.spend(origin.place.scope, quota, limit=limit, window=HOUR):
         raise InputError(
             _("You can start {limit} sessions an hour. Please try again later.", limit=limit)
         )
-    inbox.submit(runtime, ref, started, event_id)
-    return ref
 
 
-def _research_file(name: str, files: tuple[Attachment, ...]) -> Attachment | None:
+def research_file(name: str, files: tuple[Attachment, ...]) -> Attachment | None:
     """A name stands for an attachment, never for a path. Without a handle it earns a warning."""
     if not name:
         return None

@@ -76,7 +76,7 @@ Deadline = Annotated[
     str,
     Field(
         max_length=40,
-        description="How long a vote is open: 90m, 4h, 2d. By default, the channel's.",
+        description="When a vote closes: 4h, 2d, friday 17:00 UTC. By default, the channel's.",
     ),
 ]
 Blind = Annotated[bool, Field(description="Hide the tally until the vote closes.")]

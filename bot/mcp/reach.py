@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from core.base.limits import InputError
 from core.base.people import Person, Place
+from core.base.refs import join
 from core.state.session import Session
 from workers.store.documents import Store
 
@@ -33,7 +34,7 @@ class Reach:
     def refs(self, session_id: str) -> list[str]:
         """Where a session of that id could be."""
         scopes = sorted({place.scope for place in self.places.values()})
-        return [f"{scope}:{session_id}" for scope in scopes if _SESSION.fullmatch(session_id)]
+        return [join(scope, session_id) for scope in scopes if _SESSION.fullmatch(session_id)]
 
     def session(self, store: Store, session_id: str) -> Session:
         """A session of any other channel is, to an agent, one that does not exist."""

@@ -5,17 +5,15 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field, ValidationError
-from redis import RedisError
 
+from bot.desk.front import Desk
 from bot.desk.origin import Message, Origin
-from bot.desk.starting import prepare, start
 from bot.mcp import arguments as given
 from bot.mcp.reach import Reach, person_in
 from bot.mcp.reports import Channels, Matches, OpenChannel, Report
@@ -23,19 +21,20 @@ from bot.mcp.waiting import Gates, Waits
 from core.analyses.gate import Verdict
 from core.base.limits import InputError
 from core.base.people import Place
+from core.base.refs import id_of
 from core.base.words import clip
 from core.locales import _, language_of, speaking
-from core.parsing.flags import Invocation, parse_deadline
+from core.parsing.deadlines import deadline_flags
+from core.parsing.flags import Invocation
+from core.state.events import Started
 from core.state.options import DAY, HOUR
 from core.state.questions import Question
-from workers.jobs.backoff import blockage
 from workers.models.base import ModelError
 from workers.models.verdict import check_request, judge
 from workers.monitoring.metrics import Counters
-from workers.monitoring.vitals import live_workers
 from workers.runtime import Runtime
-from workers.store import decision_log, keys
 from workers.store.documents import Store
+from workers.store.errors import StoreError
 
 INSTRUCTIONS = """\
 Clarify puts questions to a team in Slack or Discord. Run `gate` on a goal to learn whether anything
@@ -71,7 +70,6 @@ def build_server(runtime: Runtime, *, shares_store: bool = True) -> MCPServer[An
     server = _Server(
         "clarify",
         instructions=INSTRUCTIONS,
-        version=version("clarify"),
         log_level=None,
         subscriptions=False,
     )
@@ -89,7 +87,7 @@ def _explained() -> Iterator[None]:
         yield
     except (InputError, ModelError) as error:
         raise ToolError(str(error)) from None
-    except RedisError:
+    except StoreError:
         raise ToolError("Clarify cannot reach its store just now. Try again.") from None
 
 
@@ -195,9 +193,9 @@ class _Tools:
 
         One with `superseded_by` no longer holds; one without `decided_by` was never confirmed.
         """
-        redis, place = self._store.redis, self._reach.place(channel)
+        store, place = self._store, self._reach.place(channel)
         check_request(words, "")
-        return Matches(decisions=decision_log.search(redis, place, words, limit)).fitted()
+        return Matches(decisions=store.search(place, words, limit)).fitted()
 
     @property
     def _store(self) -> Store:
@@ -222,7 +220,7 @@ class _Tools:
         try:
             return judge(model, goal, capabilities, counters, small=small, charge=charge)
         finally:
-            counters.save(store.redis)
+            counters.save(store)
 
     def _start(
         self,
@@ -237,15 +235,17 @@ class _Tools:
         store, place = self._store, self._reach.place(channel)
         asked.participants = tuple(person_in(place, voter.id, voter.name) for voter in voters)
         if deadline:
-            asked.flags["deadline"] = parse_deadline(deadline)
+            asked.flags |= deadline_flags(deadline, now=time.time())
         person = person_in(place, decider.id, decider.name)
         origin = Origin(place=place, person=person, event_id=uuid.uuid4().hex, at=time.time())
-        started = prepare(self._runtime, origin, Message(asked.text), asked)
-        with speaking(started.options.language or language_of(asked.text)):
-            started = started.but(agent=agent or _("A coding agent"), question=question)
-        self._count_start(store, place)
-        start(self._runtime, started)
-        return self._report(started.session)
+
+        def from_agent(started: Started) -> Started:
+            self._count_start(store, place)
+            with speaking(started.options.language or language_of(asked.text)):
+                return started.but(agent=agent or _("A coding agent"), question=question)
+
+        ref = Desk(self._runtime).start(origin, Message(asked.text), asked, from_agent)
+        return self._report(id_of(ref))
 
     def _count_start(self, store: Store, place: Place) -> None:
         """The limit for each person would not hold an agent that names another every time."""
@@ -256,17 +256,10 @@ class _Tools:
     @_explained()
     def _report(self, session_id: str) -> Report:
         session = self._reach.session(self._store, session_id)
-        worked, blocked = live_workers(self._store.redis) > 0, blockage(self._store, session.ref)
+        worked, blocked = self._store.live_workers() > 0, self._store.blockage(session.ref)
         return Report.of(session, worked=worked, blocked=blocked).fitted()
 
     @_explained()
     def _mark(self, session_id: str) -> object:
         store = self._store
-        return live_workers(store.redis) > 0, [
-            (
-                store.head(ref),
-                store.redis.strlen(keys.session(ref, "document")),
-                blockage(store, ref),
-            )
-            for ref in self._reach.refs(session_id)
-        ]
+        return store.live_workers() > 0, list(map(store.mark, self._reach.refs(session_id)))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from bot.desk import channel
+from bot.desk.front import Desk
 from bot.desk.origin import Message, Origin
-from bot.desk.starting import check_files, check_limits, prepare, start
+from bot.desk.starting import check_files, check_limits
 from bot.terminal import inbound
 from bot.terminal.files import delete_files, taken_slugs, write_files
 from bot.terminal.paths import path_of
@@ -24,7 +24,7 @@ from core.engine.overview import thread_help
 from core.locales import _, speaking
 from core.parsing.flags import Invocation
 from core.state.artifact import Artifact
-from core.state.events import Said
+from core.state.events import Started
 from core.state.session import Session
 from workers import inbox
 from workers.runtime import Runtime
@@ -56,6 +56,7 @@ class Terminal:
     ) -> None:
         self._resume_command = resume_command
         self._runtime, self._console, self._out = runtime, console, out
+        self._desk = Desk(runtime)
         self._folder, self.place = folder, inbound.place_of(folder)
         self._speaker = inbound.person(inbound.FIRST_SPEAKER)
         self._printed: dict[str, Card] = {}
@@ -70,7 +71,7 @@ class Terminal:
 
     def answer(self, asked: Invocation) -> None:
         """Run a command that needs no session, such as `list`."""
-        if card := channel.answer(self._runtime, self._origin, Message(asked.text), asked):
+        if card := self._desk.answer(self._origin, Message(asked.text), asked):
             print_card(self._console, card)
 
     def start(self, asked: Invocation, *, read_project: bool = True) -> None:
@@ -82,9 +83,10 @@ class Terminal:
             files += (research,)
         message = Message(asked.text, attachments=files)
         folder = str(self._folder.resolve()) if read_project else ""
-        started = prepare(self._runtime, self._origin, message, asked, folder=folder)
-        started = with_guidance_on_disk(self._out, started)
-        self.ref = start(self._runtime, started.but(taken_slugs=taken_slugs(self._out)))
+        self.ref = self._desk.start(self._origin, message, asked, self._with_disk, folder=folder)
+
+    def _with_disk(self, started: Started) -> Started:
+        return with_guidance_on_disk(self._out, started).but(taken_slugs=taken_slugs(self._out))
 
     def reopen(self, session: Session) -> None:
         self.ref, self._known = session.ref, session.artifact
@@ -111,9 +113,8 @@ class Terminal:
         text, files = inbound.with_files(typed, opening=False)
         check_files(files)
         if text or files:
-            origin, mentions = self._origin, inbound.mentions_in(text)
-            said = Said(person=origin.person, text=text, at=origin.at, mentions=mentions)
-            inbox.submit(self._runtime, self.ref, said.but(attachments=files))
+            message = Message(text, mentions=inbound.mentions_in(text), attachments=files)
+            self._desk.say(self.ref, self._origin, message)
 
     def has_news(self) -> bool:
         session = self._runtime.store.load(self.ref)
@@ -169,8 +170,7 @@ class Terminal:
         if session is None:
             return Exit.FAILED
         if session.status == "closed":
-            never_began = session.progress.stage == "opening"
-            return Exit.BAD_USAGE if never_began else Exit.FINISHED
+            return Exit.BAD_USAGE if session.because == "nothing to clarify" else Exit.FINISHED
         with speaking(session.language):
             command = self._resume_command
             if session.unfinished:
@@ -208,10 +208,9 @@ class Terminal:
             say(self._console, _("Wrote {path}", path=path), "green")
 
     def _follow_record(self, session: Session) -> None:
-        """Only `forget` takes a record away, and then its files go too."""
         if session.artifact:
             self._recorded = session
-        elif session.status == "closed" and self._recorded:
+        elif session.because == "forgotten" and self._recorded:
             deleted, changed = delete_files(self._out, self._recorded)
             self._recorded = None
             with speaking(session.language):

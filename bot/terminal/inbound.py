@@ -15,8 +15,8 @@ from bot.desk.origin import Origin
 from bot.terminal.paths import file_at, is_spelled_out, path_of, words_of
 from core.base.limits import InputError
 from core.base.people import Attachment, Person, Place
+from core.base.refs import digest
 from core.context.documents import DOCUMENT_SUFFIXES, PICTURE_SUFFIXES
-from workers.store.keys import digest
 
 FIRST_SPEAKER = "you"
 

@@ -19,8 +19,7 @@ from bot.terminal.render import say
 from bot.terminal.typed import Reader, open_reader
 from core.base.limits import InputError
 from core.base.words import normalise
-from core.flows.interview.flow import asks_for_more
-from core.parsing.commands import parse_command
+from core.parsing.commands import COMMANDS, parse_command
 from core.parsing.flags import Invocation
 from core.state.session import Session
 from workers import inbox
@@ -79,7 +78,7 @@ def _with_a_topic(asked: Invocation, read: Reader) -> Invocation:
         asked = with_typed(asked, text)
     if not asked.command and normalise(asked.text) in ("help", "list", "resume"):
         return Invocation(command=normalise(asked.text))
-    if not asked.command and (_command_in(asked.text) == "amend" or asks_for_more(asked.text)):
+    if not asked.command and _command_in(asked.text) in ("amend", "more"):
         return replace(asked, command="resume")
     return asked
 
@@ -107,11 +106,12 @@ def _choose(
 def _candidates(runtime: Runtime, terminal: Terminal, reply: str) -> list[Session]:
     """The sessions that the reply could be meant for, the unfinished ones first."""
     listed = partial(runtime.store.listed, terminal.place, limit=OFFERED)
-    if asks_for_more(reply):
+    if (name := _command_in(reply)) == "more":
         return [session for session in listed("finished") if session.options.mode == "deep"]
-    if _command_in(reply) in ("amend", "export", "send"):
+    spec = COMMANDS.get(name)
+    if spec and spec.needs == "finished":
         return listed("finished")
-    if _command_in(reply) in ("correct", "forget", "overrule", "undo"):
+    if spec and spec.needs == "anything" and spec.action in ("steer", "forget"):
         return list({each.id: each for each in (*listed("open"), *listed("finished"))}.values())
     return listed("open") or listed("finished")
 

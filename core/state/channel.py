@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from core.base.people import Attachment, Place
 from core.base.values import Record, Value
 from core.base.words import normalise
 
@@ -34,11 +35,45 @@ class Defaults(Value):
     threshold: float | None = None
 
 
+class Change(Value):
+    """What a worker has yet to do: add `binding` to the project, if any, and tell the channel."""
+
+    id: str
+    by: str
+    at: float
+    language: str
+    thread: str = ""
+    reply_url: str = ""
+    binding: Binding | None = None
+    attachments: tuple[Attachment, ...] = ()
+    news: tuple[str, ...] = ()
+    with_stack: bool = False
+    """The announcement also says what the project is built with."""
+    tries: int = 0
+    due: float = 0
+    told: bool = False
+    """Whoever asked knows that the announcement is held up."""
+
+
 class Channel(Record):
     format_version: int = FORMAT_VERSION
     binding: Binding = Binding()
     glossary: list[Term] = Field(default_factory=list)
     defaults: Defaults = Defaults()
+    changes: dict[str, Change] = Field(default_factory=dict)
+
+    @staticmethod
+    def ref_of(place: Place) -> str:
+        """Stands beside sessions' refs, in the timers and the leases."""
+        return f"{place.scope}:#{place.channel}"
+
+    @staticmethod
+    def place_in(ref: str) -> Place | None:
+        """None for a session's ref."""
+        scope, mark, channel = ref.partition(":#")
+        platform, _colon, workspace = scope.partition(":")
+        fields = {"platform": platform, "workspace": workspace, "channel": channel}
+        return Place.model_validate(fields) if mark else None
 
     def define(self, *terms: Term) -> None:
         for term in terms:

@@ -16,8 +16,8 @@ from core.locales import _, speaking
 from core.state.material import Document
 from core.state.session import Session
 from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retries import patiently
 from workers.jobs.budget import charge_call
-from workers.jobs.patience import patiently
 from workers.models import failures
 from workers.models.base import ModelError
 from workers.models.consult import consult
@@ -94,7 +94,7 @@ def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Documen
         charge = partial(charge_call, runtime, session)
         reply = consult(runtime.open_model(), analysis, counters, charge=charge)
     finally:
-        counters.save(runtime.store.redis)
+        counters.save(runtime.store)
     if not reply.seen:
         raise failures.no_pictures(model.partition(":")[2])
     first_frame = _("I read only the first frame of {name}.", name=file.name)

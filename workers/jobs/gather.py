@@ -19,13 +19,12 @@ from core.state.events import Done, Gathered
 from core.state.material import Project
 from core.state.session import Session
 from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retries import patiently
 from workers.jobs.attachments import bytes_of, read_all
-from workers.jobs.patience import patiently
 from workers.runtime import Runtime
 from workers.sources.bound import read_bound
 from workers.sources.folder import read_folder
 from workers.sources.parsing import read_document
-from workers.store.decision_log import recall
 
 T = TypeVar("T")
 
@@ -67,7 +66,7 @@ def gather(runtime: Runtime, session: Session, wanted: Gather) -> Gathered:
         documents=tuple(documents),
         research=research and research.but(warnings=()),
         conversation=tuple(remark.but(attachments=()) for remark in conversation),
-        earlier=recall(runtime.store.redis, place, query) if len(about) > 1 else (),
+        earlier=runtime.store.recall(place, query) if len(about) > 1 else (),
         warnings=(*warnings, *(project.warnings if project else ())),
     )
 
@@ -129,7 +128,7 @@ def bind(runtime: Runtime, session: Session, wanted: Bind) -> Done:
         channel.binding = merged(channel.binding, wanted.binding.but(files=files))
 
     binding = runtime.store.change_channel(session.place, change).binding
-    project = read_bound(binding, "", runtime.settings, _cache(runtime))
+    project = read_bound(binding, "", runtime.settings, cache_of(runtime))
     warnings = (f"⚠ {warning}" for warning in (*unread, *project.warnings))
     return Done(
         effect=wanted.id, detail="\n".join((*binding_lines(binding), *project.stack, *warnings))
@@ -138,12 +137,12 @@ def bind(runtime: Runtime, session: Session, wanted: Bind) -> Done:
 
 def _project(runtime: Runtime, place: Place, wanted: Gather, query: str) -> Project | None:
     if wanted.folder and place.platform == "terminal":
-        return read_folder(Path(wanted.folder), query, _cache(runtime))
+        return read_folder(Path(wanted.folder), query, cache_of(runtime))
     if wanted.bound_project:
         binding = runtime.store.channel(place).binding
         if wanted.for_guest:
             binding = binding.but(repository="")
-        return read_bound(binding, query, runtime.settings, _cache(runtime))
+        return read_bound(binding, query, runtime.settings, cache_of(runtime))
     return None
 
 
@@ -151,5 +150,5 @@ def _says_anything(project: Project) -> bool:
     return project.but(warnings=(), name="", pin="") != Project()
 
 
-def _cache(runtime: Runtime) -> Path:
+def cache_of(runtime: Runtime) -> Path:
     return runtime.settings.clarify_data_dir / "cache"
