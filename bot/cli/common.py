@@ -21,7 +21,8 @@ EnvFile = Annotated[
     Path | None, typer.Option("--env-file", help="Read settings from this file too.", **AS_PATH)
 ]
 ModelName = Annotated[
-    str | None, typer.Option("--model", help="gemini:ID, openai:ID or local:HUB_ID_OR_FOLDER.")
+    str | None,
+    typer.Option("--model", help="gemini:ID, vertex:ID, openai:ID or local:HUB_ID_OR_FOLDER."),
 ]
 
 

@@ -85,7 +85,7 @@ def _read(runtime: Runtime, session: Session, file: Attachment) -> Document:
 
 def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Document:
     model = runtime.settings.clarify_model
-    if not model.startswith(("gemini:", "openai:")):
+    if not model.startswith(("gemini:", "vertex:", "openai:")):
         raise failures.no_pictures(model.partition(":")[0] + ":")
     data = bytes_of(runtime, session.place, file)
     jpeg, moves = parsing.read_picture(file.name, data, session.language)
