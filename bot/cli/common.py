@@ -70,14 +70,13 @@ def plain_errors() -> Iterator[None]:
         raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
     except Exception as error:
         # Only now, as these imports would double the time that `--help` and `export` take.
-        from redis import RedisError
-
         from workers.models.base import ModelError
+        from workers.store.errors import StoreError
 
         if isinstance(error, ModelError):
             echo(str(error), err=True)
             raise typer.Exit(2 if error.kind == "setup" else 1) from None
-        if isinstance(error, RedisError):
+        if isinstance(error, StoreError):
             echo(f"Redis failed, so the last action was not saved: {error}", err=True)
             raise typer.Exit(1) from None
         raise

@@ -46,9 +46,8 @@ def read_text(name: str, data: bytes) -> str:
     import chardet
 
     check_size(name, data)
-    # With the code pages of DOS and mainframes to choose from, short text comes out garbled.
-    found = chardet.detect(data, max_bytes=len(data), encoding_era=chardet.EncodingEra.MODERN_WEB)
-    encoding = found["encoding"]
+    # By default only the start is looked at, which may be ASCII when the rest is not.
+    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
     if encoding is None:
         raise InputError(
             _("{name} is binary, or in an unknown encoding. Save it as UTF-8 text.", name=name)

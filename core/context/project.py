@@ -7,24 +7,14 @@ from itertools import islice
 from core.base.words import clip
 from core.context.manifests import detect_stack, is_manifest
 from core.context.relevance import most_relevant
-from core.context.secrecy import is_secret, redact
+from core.context.secrecy import redact
 from core.context.snapshot import Snapshot
 from core.context.tree import outline
 from core.state.material import Excerpt, Project
 
-__all__ = [
-    "COMMITS",
-    "is_essential",
-    "is_secret",
-    "project_from_files",
-    "project_of",
-    "subjects_of",
-]
-
 PROJECT_CHARS = 16_000
 EXCERPT_CHARS = 1_200
 RELEVANT_FILES = 6
-MOST_RELEVANT_FILES = 50
 COMMITS = 10
 _COMMIT_CHARS = 100
 _EXCERPT_OVERHEAD = 160
@@ -36,31 +26,13 @@ _NOTES = (
 _BADGE = re.compile(r"\[!\[[^\]\n]{0,100}\]\([^)\s]{0,300}\)\]\([^)\s]{0,300}\) *")
 
 
-def project_from_files(
-    files: Mapping[str, str],
-    request: str,
-    *,
-    name: str = "",
-    paths: Iterable[str] = (),
-    commits: Iterable[str] = (),
-    relevant_files: int = RELEVANT_FILES,
-) -> Project:
-    """`files` holds texts by their path from the root; `paths` adds files known by name alone."""
-    snapshot = Snapshot.of_files(files)
-    snapshot.paths += [path for path in paths if path not in files and not is_secret(path)]
-    snapshot.commits = subjects_of(commits)
-    return project_of(snapshot, request, name, relevant_files)
-
-
 def subjects_of(messages: Iterable[str]) -> tuple[str, ...]:
     """The newest commits' first lines, fit to keep."""
     subjects = (message.partition("\n")[0].strip() for message in islice(messages, COMMITS))
     return tuple(clip(redact(subject), _COMMIT_CHARS) for subject in subjects)
 
 
-def project_of(
-    snapshot: Snapshot, request: str, name: str = "", relevant_files: int = RELEVANT_FILES
-) -> Project:
+def project_of(snapshot: Snapshot, request: str, name: str = "") -> Project:
     """The first reading of a project."""
     texts = dict(snapshot.texts)
     stack = detect_stack(texts, snapshot.paths)
@@ -76,11 +48,10 @@ def project_of(
     for note in project.notes:
         if not note.text.endswith("…"):
             del texts[note.path]
-    count = max(1, min(relevant_files, MOST_RELEVANT_FILES))
     room = PROJECT_CHARS - len(project.model_dump_json())
-    size = max(100, min(EXCERPT_CHARS, room // count - _EXCERPT_OVERHEAD))
+    size = max(100, min(EXCERPT_CHARS, room // RELEVANT_FILES - _EXCERPT_OVERHEAD))
     excerpts: list[Excerpt] = []
-    for excerpt in most_relevant(texts, request, count, size):
+    for excerpt in most_relevant(texts, request, RELEVANT_FILES, size):
         room -= len(excerpt.model_dump_json()) + 1
         if room > 0:
             excerpts.append(excerpt)

@@ -79,6 +79,9 @@ def test_text_reads_the_same_however_it_was_saved(encoding, newline):
         ("Ship it 🚀", "utf-8"),
         ("plain words " * 20_000 + "and at last a €", "utf-8"),
         ("Покупатель получает письмо, если платёж не прошёл.", "cp1251"),
+        ("Klienci mogą poprosić o zwrot pieniędzy w ciągu 30 dni od zakupu.", "iso8859-2"),
+        ("Les clients peuvent demander à être remboursés dans un délai de 30 jours.", "mac-roman"),
+        ("Refunds above £500 need a manager to approve them before the money is sent.", "cp1252"),
         ("支払いに失敗したら、利用者にメールで知らせます。", "cp932"),
         ("결제가 실패하면 사용자에게 메일을 보냅니다.", "cp949"),
     ],
@@ -105,6 +108,22 @@ def test_chinese_from_windows():
 )
 def test_title(text, title):
     assert read_document("q3 plan.rst", text.encode()).title == title
+
+
+def test_word_page_headers_and_footers_follow_the_text():
+    word = docx.Document()
+    word.add_heading("Refunds")
+    header = word.sections[0].header.paragraphs[0]
+    for run in ("Dra", "ft\tEU & UK only"):
+        header.add_run(run)
+    word.sections[0].footer.paragraphs[0].text = "7"
+    word.sections[0].footer.add_paragraph("Replaces version 2")
+    document = read_document("a.docx", saved(word.save))
+    assert document.title == "Refunds"
+    assert set(filter(None, document.text.splitlines()[1:])) == {
+        "Page header: Draft EU & UK only",
+        "Page footer: Replaces version 2",
+    }
 
 
 def test_word_keeps_what_changes_the_meaning():
@@ -166,9 +185,11 @@ def test_pdf_keeps_a_lone_number_and_marks_struck_text():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(("first", "mark"), [("", ","), ("", ";"), ("", "\t"), ("sep=;\r\n", ";")])
 def test_a_csv_reads_the_same_from_any_spreadsheet(first, mark, encoding):
-    text = first + 'Plan_Fee_Note\r\nCafé__"5 €, net"\r\n'.replace("_", mark)
+    rows = 'Plan_Fee_Note\r\nCafé__"5 €, net"\r\nTeam__Billed each month for every seat in use\r\n'
+    text = first + rows.replace("_", mark)
     assert read_document("a.csv", text.encode(encoding)).text == (
-        "| Plan | Fee | Note |\n| --- | --- | --- |\n| Café |  | 5 €, net |"
+        "| Plan | Fee | Note |\n| --- | --- | --- |\n| Café |  | 5 €, net |\n"
+        "| Team |  | Billed each month for every seat in use |"
     )
 
 

@@ -4,8 +4,18 @@ import pytest
 
 from core.context.documents import read_text
 from core.context.manifests import detect_stack
-from core.context.project import is_secret, project_from_files
+from core.context.project import project_of, subjects_of
+from core.context.secrecy import is_secret
+from core.context.snapshot import Snapshot
 from core.state.material import Project
+
+
+def project_from_files(files, request, paths=(), commits=()):
+    snapshot = Snapshot.of_files(files)
+    snapshot.paths += [path for path in paths if path not in files]
+    snapshot.commits = subjects_of(commits)
+    return project_of(snapshot, request)
+
 
 GO_MOD = """module example.com/shop // a comment
 
@@ -233,7 +243,7 @@ def test_the_excerpt_is_the_relevant_part():
     ],
 )
 def test_secret_files_appear_nowhere(path):
-    assert project_from_files({path: "refund"}, "refund", paths=[path]) == Project()
+    assert project_from_files({path: "refund"}, "refund") == Project()
 
 
 @pytest.mark.parametrize(
@@ -255,15 +265,14 @@ def test_keys_inside_ordinary_files_are_left_out():
     assert project.notes[0].text == "Use [redacted]"
 
 
-@pytest.mark.parametrize(("asked", "most"), [(6, 6), (500, 50)])
-def test_a_large_project_stays_small(asked, most):
+def test_a_large_project_stays_small():
     package = json.dumps({"dependencies": {f"library-{n}": "1" for n in range(40)}})
     files = {f"packages/p{n}/package.json": package for n in range(100)}
     files |= {f"packages/p{n}/refund.js": "refund the order\n" * 100 for n in range(100)}
     files |= dict.fromkeys(["README.md", ".agents/PROJECT.md", "AGENTS.md"], "notes " * 2_000)
-    project = project_from_files(files, "refund", commits=["x" * 300] * 50, relevant_files=asked)
+    project = project_from_files(files, "refund", commits=["x" * 300] * 50)
     assert len(project.model_dump_json()) <= 16_000
-    assert 6 <= len(project.files) <= most
+    assert len(project.files) == 6
     assert [note.path for note in project.notes] == ["README.md", ".agents/PROJECT.md", "AGENTS.md"]
     assert len(project.tree) <= 1_500
     assert project.tree.endswith("of 203 files not listed)")

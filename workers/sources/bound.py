@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.context.project import project_from_files
+from core.context.project import project_of
 from core.context.snapshot import Snapshot
 from core.state.channel import Binding
 from core.state.material import Project
@@ -13,7 +13,7 @@ from workers.sources.snapshot import changed
 
 def read_bound(binding: Binding, request: str, settings: Settings, cache_dir: Path) -> Project:
     """Its pin is `COMMIT+FILES`, where either may be empty."""
-    own = project = project_from_files(binding.files, request)
+    own = project = project_of(Snapshot.of_files(binding.files), request)
     commit = ""
     if binding.repository:
         remote = read_repository(binding.repository, request, settings, cache_dir)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
+from xml.etree import ElementTree
 
 import anydoc
 
@@ -21,7 +22,21 @@ _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 
 def read_word(name: str, data: bytes) -> Converted:
     warnings = _unread_parts(name, data)
-    return Converted(_markdown(name, data, "docx"), warnings=warnings)
+    parts = (_markdown(name, data, "docx"), *dict.fromkeys(_margins(data)))
+    return Converted("\n\n".join(parts), warnings=warnings)
+
+
+def _margins(data: bytes) -> Iterator[str]:
+    """Page headers and footers, which anydoc leaves out. Only the model reads the labels."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for part in archive.namelist():
+            if kind := re.fullmatch(r"word/(header|footer)\d*\.xml", part):
+                for paragraph in ElementTree.fromstring(archive.read(part)).iterfind(".//{*}p"):
+                    runs = paragraph.iterfind(".//{*}r/*")
+                    pieces = (run for run in runs if run.tag.endswith(("}t", "}tab", "}br")))
+                    text = " ".join("".join(piece.text or " " for piece in pieces).split())
+                    if text and not text.isdigit():
+                        yield f"Page {kind[1]}: {text}"
 
 
 def read_csv(name: str, text: str) -> Converted:
