@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss, ReplyT, tagged
+from core.analyses.base import Analysis, Problem, ReplyT, tagged
 from core.base.values import Value
 
 
@@ -40,7 +40,7 @@ class Stakeholder(_Referee[Replies]):
     empty.
     """
 
-    def misses(self, reply: Replies) -> list[Miss]:
+    def problems(self, reply: Replies) -> list[Problem]:
         return _strays("question", (said.number for said in reply.answers), len(self.questions))
 
 
@@ -69,7 +69,7 @@ class Judge(_Referee[Judgement]):
     is not a repeat.
     """
 
-    def misses(self, reply: Judgement) -> list[Miss]:
+    def problems(self, reply: Judgement) -> list[Problem]:
         cited = [*reply.repeated, *(n for match in reply.matches for n in match.questions)]
         return [
             *_strays("detail", (match.detail for match in reply.matches), len(self.details)),
@@ -81,9 +81,9 @@ def _numbered(entries: Iterable[str]) -> str:
     return "\n".join(f"{n}. {' '.join(entry.split())}" for n, entry in enumerate(entries, 1))
 
 
-def _strays(noun: str, numbers: Iterable[int], count: int) -> list[Miss]:
+def _strays(noun: str, numbers: Iterable[int], count: int) -> list[Problem]:
     return [
-        Miss("numbering", f"There is no {noun} {number}: they run from 1 to {count}.")
+        Problem("numbering", f"There is no {noun} {number}: they run from 1 to {count}.")
         for number in numbers
         if not 1 <= number <= count
     ]

@@ -1,15 +1,19 @@
 """What every analysis has: a prompt, a reply schema, and checks on the reply."""
 
-import hashlib
 import re
 from abc import abstractmethod
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from inspect import cleandoc
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
+
+from pydantic import ValidationError
 
 from core.analyses.request import ModelRequest
+from core.base import refs
 from core.base.values import Value
-from core.state.effects import Think
+from core.state.effects import About, Think
+from core.state.session import Session
 
 ReplyT = TypeVar("ReplyT", bound=Value)
 
@@ -21,9 +25,11 @@ GROUND_RULES = (
 )
 
 _BY_NAME: dict[str, type["Analysis[Any]"]] = {}
+HANDLERS: dict[str, Callable[[Session, Any, Any], None]] = {}
+FALLBACKS: dict[str, Callable[[Session], None]] = {}
 
 
-class Miss(NamedTuple):
+class Problem(NamedTuple):
     """Why a reply will not do. `kind` labels a metric; `reason` goes back to the model."""
 
     kind: str
@@ -51,14 +57,19 @@ class Analysis(Value, Generic[ReplyT]):
         if "name" in vars(cls):
             _BY_NAME[cls.name] = cls
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        """Called again for the job and for its reply, by when the session may have moved on."""
+        raise NotImplementedError(f"No session asks for {cls.name}.")
+
     @abstractmethod
     def prompt(self) -> str: ...
 
-    def misses(self, reply: ReplyT) -> list[Miss]:
+    def problems(self, reply: ReplyT) -> list[Problem]:
         return []
 
     def salvage(self, reply: ReplyT) -> ReplyT | None:
-        """What can be kept of a reply that still misses after the last re-prompt."""
+        """What can be kept of a reply that still has problems after the last re-prompt."""
         return None
 
     def request(self) -> ModelRequest:
@@ -72,13 +83,30 @@ class Analysis(Value, Generic[ReplyT]):
         """Raises `ValidationError`. `sources` are the pages that a web search drew on."""
         return cast(ReplyT, self.reply_type.model_validate_json(text))
 
-    def as_effect(self) -> Think:
-        digest = hashlib.sha256(f"{self.name}{self.model_dump_json()}".encode()).hexdigest()
-        return Think(id=digest[:24], analysis=self.name, inputs=self.model_dump(mode="json"))
+    def stored_reply(self, stored: dict[str, Any] | None) -> ReplyT | None:
+        """None if there is none, or if it is in a shape that another release used."""
+        try:
+            return cast(ReplyT, self.reply_type.model_validate(stored))
+        except ValidationError:
+            return None
+
+    @classmethod
+    def as_effect(cls, session: Session, about: About) -> Think:
+        digest = refs.digest(cls.name, about.model_dump_json(), cls.of(session, about).prompt())
+        return Think(id=digest, analysis=cls.name, about=about)
 
 
-def analysis_of(effect: Think) -> Analysis[Any]:
-    return _BY_NAME[effect.analysis].model_validate(effect.inputs)
+def analysis_of(session: Session, effect: Think) -> Analysis[Any]:
+    return _BY_NAME[effect.analysis].of(session, effect.about)
+
+
+def takes(
+    kind: type[Analysis[ReplyT]], *, on_failure: Callable[[Session], None] | None = None
+) -> Callable[[Callable[[Session, Any, ReplyT], None]], None]:
+    """Marks the function that gets the reply. With no `on_failure`, people are offered Retry."""
+    if on_failure:
+        FALLBACKS[kind.name] = on_failure
+    return partial(HANDLERS.__setitem__, kind.name)
 
 
 def tagged(**sections: str) -> str:

@@ -1,18 +1,20 @@
 """What is left to decide: first from the request, then again after each round."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import Briefing
-from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, misses_of, passing
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import Briefing, briefing_for
+from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, passing, problems_of
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
 from core.state.artifact import Topic
-from core.state.coverage import CHECKLIST, CoverageReport
+from core.state.coverage import CHECKLIST, CoverageReport, uncovered
+from core.state.effects import About
 from core.state.questions import Question
+from core.state.session import Session
 
 _WHAT_TO_ASK = f"""
     Walk this checklist, and report which topics are clear, partial or not applicable:
@@ -50,10 +52,10 @@ class OpenPoint(ProposedQuestion):
         picks = len(self.options) if self.several else 1
         return super().as_question(topic=self.topic, max_picks=picks, cites=self.cites, **fields)
 
-    def misses(self, briefing: Briefing) -> list[Miss]:
+    def problems(self, briefing: Briefing) -> list[Problem]:
         material = "\n".join(briefing.sections.values())
-        return super().misses(briefing) + [
-            Miss("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
+        return super().problems(briefing) + [
+            Problem("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
             for cited in self.cites
             if cited not in briefing.citable and cited not in material
         ]
@@ -99,14 +101,18 @@ class FindDecisions(Analysis[Plan]):
     briefing: Briefing
     waiting: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(briefing=briefing_for(session), waiting=_waiting(session))
+
     def prompt(self) -> str:
         return self.briefing.text(waiting="\n".join(self.waiting))
 
-    def misses(self, reply: Plan) -> list[Miss]:
-        found = misses_of(reply.questions, self.briefing)
+    def problems(self, reply: Plan) -> list[Problem]:
+        found = problems_of(reply.questions, self.briefing)
         known = reply.motivation.strip() or (reply.motivation_waits and self.waiting)
         if not known and all(q.kind != "motivation" for q in reply.questions):
-            found.append(Miss("motivation", "`motivation` is empty, so ask a question on it."))
+            found.append(Problem("motivation", "`motivation` is empty, so ask a question on it."))
         return found
 
     def salvage(self, reply: Plan) -> Plan | None:
@@ -142,6 +148,15 @@ class ReviewAnswers(Analysis[Review]):
     uncovered: tuple[Topic, ...]
     assumptions: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(
+            briefing=briefing_for(session),
+            waiting=_waiting(session),
+            assumptions=tuple(session.progress.assumptions),
+            uncovered=uncovered(session.progress.coverage),
+        )
+
     def prompt(self) -> str:
         return self.briefing.text(
             assumptions="\n".join(f"{n}. {text}" for n, text in enumerate(self.assumptions, 1)),
@@ -149,8 +164,12 @@ class ReviewAnswers(Analysis[Review]):
             not_yet_covered=", ".join(self.uncovered),
         )
 
-    def misses(self, reply: Review) -> list[Miss]:
-        return misses_of(reply.questions, self.briefing)
+    def problems(self, reply: Review) -> list[Problem]:
+        return problems_of(reply.questions, self.briefing)
 
     def salvage(self, reply: Review) -> Review:
         return reply.but(questions=passing(reply.questions, self.briefing))
+
+
+def _waiting(session: Session) -> tuple[str, ...]:
+    return tuple(f"[{c.question.area}] {c.question.text}" for c in session.progress.queue)

@@ -1,11 +1,15 @@
 """A request's size, for when no questions may be asked."""
 
+from typing import Self
+
 from pydantic import Field
 
 from core.analyses.base import Analysis
-from core.analyses.briefing import Briefing
+from core.analyses.briefing import Briefing, briefing_for
 from core.analyses.decisions import Sizing
+from core.state.effects import About
 from core.state.options import Destination
+from core.state.session import Session
 
 
 class Estimation(Sizing):
@@ -27,6 +31,10 @@ class Estimate(Analysis[Estimation]):
 
     briefing: Briefing
     destinations: tuple[Destination, ...] = ()
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(briefing=briefing_for(session), destinations=session.options.destinations)
 
     def prompt(self) -> str:
         listed = "\n".join(f"{to.name}: {to.description}" for to in self.destinations)

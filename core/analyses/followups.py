@@ -1,13 +1,18 @@
 """What a round asks of the model about its own questions."""
 
+from typing import Self
+
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import Briefing, fit
-from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, misses_of, wording_misses
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import Briefing, briefing_for, fit
+from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, problems_of, wording_problems
 from core.base.values import Value
 from core.base.words import clip, normalise
-from core.state.questions import Question
+from core.state.effects import About
+from core.state.questions import Asked, Question
+from core.state.session import Session
+from core.state.voting import Choice
 
 
 def described(number: int, question: Question) -> str:
@@ -34,15 +39,20 @@ class Reword(Analysis[Reworded]):
     briefing: Briefing
     questions: dict[int, Question]
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        questions = {number: session.asked[number].question for number in about.numbers}
+        return cls(briefing=briefing_for(session), questions=questions)
+
     def prompt(self) -> str:
         listed = (described(number, question) for number, question in self.questions.items())
         return self.briefing.text(questions="\n".join(listed))
 
-    def misses(self, reply: Reworded) -> list[Miss]:
+    def problems(self, reply: Reworded) -> list[Problem]:
         if len(reply.questions) != len(self.questions):
-            return [Miss("count", f"Give exactly {len(self.questions)} questions.")]
-        return misses_of(reply.questions, self.briefing) + [
-            Miss("unchanged", f'"{new.question}" is the same question again.')
+            return [Problem("count", f"Give exactly {len(self.questions)} questions.")]
+        return problems_of(reply.questions, self.briefing) + [
+            Problem("unchanged", f'"{new.question}" is the same question again.')
             for old, new in zip(self.questions.values(), reply.questions, strict=True)
             if normalise(old.text) == normalise(new.question)
         ]
@@ -53,6 +63,17 @@ class Split(Value):
 
     question: Question
     reasons: tuple[str, ...]
+
+
+def _split(asked: Asked, camps: tuple[Choice, ...]) -> Split:
+    question = asked.question
+    # A question that has been forgotten since has no letters left.
+    options = tuple(camp.as_option(question) for camp in camps if camp.letter in question.letters)
+    recommended = [question.option(letter) for letter in question.recommended]
+    narrowed = question.but(options=options)
+    letters = tuple(pick for pick in narrowed.letters if narrowed.option(pick) in recommended)
+    reasons = sorted(f"{asked.wording_of(b)}: {b.reason}" for b in asked.choices if b.reason)
+    return Split(question=narrowed.but(recommended=letters), reasons=tuple(reasons))
 
 
 class Separator(Value):
@@ -79,6 +100,11 @@ class RunOff(Analysis[Separators]):
     briefing: Briefing
     splits: dict[int, Split]
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        splits = {n: _split(session.asked[n], camps) for n, camps in about.camps.items()}
+        return cls(briefing=briefing_for(session), splits=splits)
+
     def prompt(self) -> str:
         listed = (
             f"{described(number, split.question)}\n{fit(split.reasons[:40], 1_500)}"
@@ -86,15 +112,15 @@ class RunOff(Analysis[Separators]):
         )
         return self.briefing.text(split_votes="\n".join(listed))
 
-    def misses(self, reply: Separators) -> list[Miss]:
+    def problems(self, reply: Separators) -> list[Problem]:
         if len(reply.questions) != len(self.splits):
-            return [Miss("count", f"Give exactly {len(self.splits)} questions.")]
+            return [Problem("count", f"Give exactly {len(self.splits)} questions.")]
         found = []
         for split, new in zip(self.splits.values(), reply.questions, strict=True):
             labels = [option.label for option in split.question.options]
-            found += wording_misses(new.question, labels, self.briefing, " ".join(new.conditions))
+            found += wording_problems(new.question, labels, self.briefing, " ".join(new.conditions))
             if len(new.conditions) != len(labels):
-                found.append(Miss("count", f'"{new.question}" needs {len(labels)} conditions.'))
+                found.append(Problem("count", f'"{new.question}" needs {len(labels)} conditions.'))
         return found
 
 
@@ -113,6 +139,13 @@ class Explain(Analysis[Explanation]):
     briefing: Briefing
     number: int
     question: Question
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        briefing, (number,) = briefing_for(session), about.numbers
+        if about.guest:
+            briefing = briefing.only(*(tag for tag in briefing.sections if tag != "project"))
+        return cls(briefing=briefing, number=number, question=session.asked[number].question)
 
     def prompt(self) -> str:
         return self.briefing.text(question=described(self.number, self.question))

@@ -4,21 +4,25 @@ The model reports what it sees. Whether that stops the request is decided here.
 """
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import Briefing
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import Briefing, briefing_for
 from core.analyses.proposals import HOW_TO_ASK, MOST_OPTIONS, ProposedQuestion, repeats
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
 from core.base.words import clip, normalise, word_count
+from core.state.effects import About
 from core.state.options import Destination
+from core.state.session import Session
 
 LEAST_CONFIDENCE = 0.60
 MOST_GAPS = 5
 BASIS_WORDS = 30
+DEFERRED = "deferred"
+"""The tag of the gate's questions."""
 
 AmbiguityType = Literal[
     "scope",
@@ -135,6 +139,18 @@ class Gate(Analysis[GateReply]):
     lenient: bool = False
     """The flow is meant for vague ideas, so only scope and authority can stop it."""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        briefing, progress = briefing_for(session), session.progress
+        if progress.gate.scope_waived:
+            briefing = briefing.only(*(tag for tag in briefing.sections if tag != "capabilities"))
+        return cls(
+            briefing=briefing,
+            deferred=tuple(c.question.area for c in progress.queue if c.question.tag == DEFERRED),
+            destinations=session.options.destinations,
+            lenient=about.lenient,
+        )
+
     def prompt(self) -> str:
         text = self.briefing.text(
             deferred="\n".join(self.deferred),
@@ -179,22 +195,24 @@ class Gate(Analysis[GateReply]):
             decision_basis=basis,
         )
 
-    def misses(self, reply: GateReply) -> list[Miss]:
+    def problems(self, reply: GateReply) -> list[Problem]:
         found = []
         if word_count(reply.basis) > BASIS_WORDS:
-            found.append(Miss("basis", f"`basis` must be at most {BASIS_WORDS} words."))
+            found.append(Problem("basis", f"`basis` must be at most {BASIS_WORDS} words."))
         if self.refusal(reply):
             return found
         if self.fires(reply) and not self.gaps(reply):
             reason = "You report doubt or several readings, but no new gap that would settle it."
-            found.append(Miss("no_question", reason))
-        return found + [miss for gap in self.gaps(reply) for miss in gap.misses(self.briefing)]
+            found.append(Problem("no_question", reason))
+        return found + [
+            problem for gap in self.gaps(reply) for problem in gap.problems(self.briefing)
+        ]
 
     def salvage(self, reply: GateReply) -> GateReply | None:
         if self.refusal(reply):
             return reply
         wanted = self.gaps(reply)
-        kept = tuple(gap for gap in wanted if not gap.misses(self.briefing))
+        kept = tuple(gap for gap in wanted if not gap.problems(self.briefing))
         if any(gap.authority and gap not in kept for gap in wanted):
             return None
         # A model that can only repeat what was answered has nothing left to ask.

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Bounds, Miss, tagged
+from core.analyses.base import Analysis, Bounds, Problem, tagged
 from core.analyses.request import ModelRequest
 from core.base.values import Value
 
@@ -39,7 +39,7 @@ class Transcribe(Analysis[Transcribed]):
     def request(self) -> ModelRequest:
         return super().request().but(picture=self.jpeg)
 
-    def misses(self, reply: Transcribed) -> list[Miss]:
+    def problems(self, reply: Transcribed) -> list[Problem]:
         if reply.seen and not (reply.description + reply.transcription).strip():
-            return [Miss("length", "Describe the picture.")]
+            return [Problem("length", "Describe the picture.")]
         return []

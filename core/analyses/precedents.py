@@ -1,10 +1,14 @@
 """Which of the channel's earlier decisions a session rests on, and which it contradicts."""
 
+from typing import Self
+
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import Briefing
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import Briefing, briefing_for
 from core.base.values import Value
+from core.state.effects import About
+from core.state.session import Session
 
 
 class Contradiction(Value):
@@ -33,13 +37,19 @@ class ComparePrecedents(Analysis[Bearing]):
     briefing: Briefing
     names: tuple[str, ...]
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        told = ("earlier_decisions", "request", "corrections", "decided")
+        names = tuple(old.name for old in session.material.earlier)
+        return cls(briefing=briefing_for(session).only(*told), names=names)
+
     def prompt(self) -> str:
         return self.briefing.text()
 
-    def misses(self, reply: Bearing) -> list[Miss]:
+    def problems(self, reply: Bearing) -> list[Problem]:
         named = (*reply.relied_on, *(found.earlier for found in reply.contradictions))
         return [
-            Miss("unknown_decision", f'"{name}" is not the name of an earlier decision.')
+            Problem("unknown_decision", f'"{name}" is not the name of an earlier decision.')
             for name in named
             if name not in self.names
         ]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import Field
 
-from core.analyses.base import Miss
+from core.analyses.base import Problem
 from core.analyses.briefing import Briefing
 from core.base.values import Value
 from core.base.words import content_words, likeness, normalise, word_count
@@ -65,10 +65,10 @@ class ProposedQuestion(Value):
             why=self.why.strip(),
         ).but(**fields)
 
-    def misses(self, briefing: Briefing) -> list[Miss]:
+    def problems(self, briefing: Briefing) -> list[Problem]:
         labels = [option.label for option in self.options]
-        return wording_misses(self.question, labels, briefing, self._padding()) + [
-            Miss("options", f'"{self.question}" {fault}.') for fault in self._option_faults()
+        return wording_problems(self.question, labels, briefing, self._padding()) + [
+            Problem("options", f'"{self.question}" {fault}.') for fault in self._option_faults()
         ]
 
     def _padding(self) -> str:
@@ -84,9 +84,9 @@ class ProposedQuestion(Value):
 ProposalT = TypeVar("ProposalT", bound=ProposedQuestion)
 
 
-def wording_misses(
+def wording_problems(
     question: str, labels: list[str], briefing: Briefing, tradeoffs: str = ""
-) -> list[Miss]:
+) -> list[Problem]:
     vocabulary = briefing.vocabulary
     spellings = {re.sub(r"[\s.,!。-]", "", normalise(label)) for label in labels}
     faults = {
@@ -103,15 +103,15 @@ def wording_misses(
         "same_options": (len(spellings) < len(labels) or "" in spellings)
         and "has options that are empty or the same",
     }
-    return [Miss(kind, f'"{question}" {fault}.') for kind, fault in faults.items() if fault]
+    return [Problem(kind, f'"{question}" {fault}.') for kind, fault in faults.items() if fault]
 
 
-def misses_of(proposals: Iterable[ProposedQuestion], briefing: Briefing) -> list[Miss]:
-    return [miss for proposal in proposals for miss in proposal.misses(briefing)]
+def problems_of(proposals: Iterable[ProposedQuestion], briefing: Briefing) -> list[Problem]:
+    return [problem for proposal in proposals for problem in proposal.problems(briefing)]
 
 
 def passing(proposals: Iterable[ProposalT], briefing: Briefing) -> tuple[ProposalT, ...]:
-    return tuple(proposal for proposal in proposals if not proposal.misses(briefing))
+    return tuple(proposal for proposal in proposals if not proposal.problems(briefing))
 
 
 def repeats(question: str, others: Iterable[str]) -> bool:

@@ -1,14 +1,18 @@
 """Reading a reply that is written as prose."""
 
+from typing import Self
+
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import INPUT_BUDGET, Briefing
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import INPUT_BUDGET, Briefing, briefing_for
 from core.analyses.followups import described
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
 from core.base.words import clip
+from core.state.effects import About
 from core.state.questions import Ballot, Question
+from core.state.session import Session
 
 
 class ReadAnswer(Value):
@@ -43,15 +47,25 @@ class ReadProse(Analysis[Reading]):
     expected: bool = False
     """The writer seems to have meant an answer, so they hear of it if none is found."""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        assert about.message is not None
+        return cls(
+            briefing=briefing_for(session).only("request", "glossary", "decided"),
+            questions={number: session.asked[number].question for number in about.numbers},
+            message=about.message,
+            expected=about.expected,
+        )
+
     def prompt(self) -> str:
         listed = (described(number, question) for number, question in self.questions.items())
         return self.briefing.text(
             questions="\n".join(listed), message=clip(self.message.text, INPUT_BUDGET)
         )
 
-    def misses(self, reply: Reading) -> list[Miss]:
+    def problems(self, reply: Reading) -> list[Problem]:
         return [
-            Miss("no_such_option", f"Question {answer.number} cannot be answered like that.")
+            Problem("no_such_option", f"Question {answer.number} cannot be answered like that.")
             for answer in reply.answers
             if not self._fits(answer)
         ]

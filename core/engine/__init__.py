@@ -16,7 +16,7 @@ from core.rounds.cards import show_round
 from core.rounds.counting import count_if_complete
 from core.rounds.record import close_if_settled
 from core.state import lifecycle
-from core.state.effects import Effect, Recover
+from core.state.effects import About, Effect, Recover
 from core.state.events import (
     Done,
     Event,
@@ -51,8 +51,8 @@ def fold(
     for event in events:
         if session is None and isinstance(event, Started):
             session = _start(event, now)
-        if isinstance(event, Failed):
-            # A Retry later in this batch starts the same effect anew.
+        if isinstance(event, Failed | Thought):
+            # A Retry later in this batch, or a reply that no longer fits, starts it anew.
             running.discard(event.effect)
         if session and (session.status != "closed" or isinstance(event, Unreachable)):
             session.now = now
@@ -102,7 +102,7 @@ def _begin(session: Session) -> None:
     gate.head_start, gate.head_start_reply = "", None
     first = main_flow(session).first_analysis(session)
     if first and reply is not None:
-        main_flow(session).thought(session, first, first.reply_type.model_validate(reply))
+        results.take_reply(session, first.as_effect(session, About()), reply)
     elif first and all(effect.id != early for effect in session.outstanding()):
         session.think(first)
 

@@ -145,7 +145,7 @@ def amend(session: Session, said: Said, command: Command) -> None:
 
 
 def ask_more(session: Session, said: Said, command: Command) -> None:
-    if not main_flow(session).heard(session, said):
+    if not main_flow(session).ask_more(session):
         session.tell(said.person, line("This session has finished. `help` lists what works."))
 
 

@@ -1,7 +1,9 @@
 """The model calls that a round's likeliest outcomes would lead to."""
 
 from collections.abc import Callable
+from typing import Any
 
+from core.analyses.base import Analysis, analysis_of
 from core.engine import advance
 from core.locales import speaking
 from core.rounds.standing import current
@@ -26,13 +28,15 @@ def likely_outcomes(session: Session) -> list[Guess]:
     return guesses
 
 
-def calls_after(session: Session, guess: Guess) -> list[Think]:
+def calls_after(session: Session, guess: Guess) -> dict[str, Analysis[Any]]:
+    """By the ids that their effects would have."""
     imagined = session.model_copy(deep=True)
     for number, outcome in guess.items():
         imagined.asked[number].outcome = outcome
     with speaking(session.language):
         advance(imagined)
-    return [effect for effect in imagined.pending.values() if isinstance(effect, Think)]
+        calls = (effect for effect in imagined.pending.values() if isinstance(effect, Think))
+        return {call.id: analysis_of(imagined, call) for call in calls}
 
 
 def _guess(

@@ -7,7 +7,7 @@ from core.parsing.commands import Command
 from core.rounds.asking import withdraw
 from core.state import lifecycle
 from core.state.artifact import Decision
-from core.state.effects import Effect, Purge, Think
+from core.state.effects import Purge
 from core.state.events import Said
 from core.state.progress import Progress
 from core.state.questions import Question
@@ -52,10 +52,6 @@ def drop_copies(session: Session, other: str) -> None:
             decisions=tuple(_unquoted(made, mark) for made in data.decisions),
         )
         session.artifact = session.artifact.but(data=kept)
-    session.pending = {key: _unbriefed(effect, mark) for key, effect in session.pending.items()}
-    session.shelved = [_unbriefed(effect, mark) for effect in session.shelved]
-    for key, failure in session.failures.items():
-        session.failures[key] = failure.but(effect=_unbriefed(failure.effect, mark))
     for card in list(session.cards.values()):
         session.show(_without(session, card, mark))
 
@@ -78,17 +74,6 @@ def _unquoted(made: Decision, mark: str) -> Decision:
         made = made.but(question="", options=(), rejected=(), votes=own)
     links = ("supersedes", "superseded_by")
     return made.but(**{link: "" for link in links if mark in getattr(made, link)})
-
-
-def _unbriefed(effect: Effect, mark: str) -> Effect:
-    if not isinstance(effect, Think) or "briefing" not in effect.inputs:
-        return effect
-    briefing = effect.inputs["briefing"]
-    sections = {
-        tag: "\n".join(entry for entry in text.split("\n") if mark not in entry)
-        for tag, text in briefing["sections"].items()
-    }
-    return effect.but(inputs=effect.inputs | {"briefing": briefing | {"sections": sections}})
 
 
 def _without(session: Session, card: Card, mark: str) -> Card:

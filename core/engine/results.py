@@ -2,19 +2,15 @@
 
 from typing import Any
 
-from core.analyses.base import Analysis, analysis_of
-from core.analyses.digest import Digest
+from core.analyses.base import FALLBACKS, HANDLERS, analysis_of
 from core.analyses.followups import Explain, Reword, RunOff
 from core.analyses.gate import Gate
-from core.analyses.precedents import ComparePrecedents
 from core.analyses.prose import ReadProse
 from core.cards.parts import Button, link, spans
 from core.engine import forgetting, restoring
-from core.flows import ending, opening, precedents
-from core.flows.glossary import learn
-from core.flows.stages import flow_in_charge
+from core.flows import ending, opening
 from core.locales import _, line
-from core.rounds import clock, escalation, prose
+from core.rounds import clock
 from core.state import lifecycle
 from core.state.artifact import Decision
 from core.state.effects import Bind, CatchUp, Effect, HandOff, Purge, Recover, Think
@@ -38,8 +34,15 @@ def take(session: Session, result: Thought | Gathered | Done | Recovered | Faile
         case Thought() if effect.id == session.progress.gate.head_start:
             session.progress.gate.head_start_reply = result.reply
         case Thought() if isinstance(effect, Think):
-            analysis = analysis_of(effect)
-            _thought(session, analysis, analysis.reply_type.model_validate(result.reply))
+            take_reply(session, effect, result.reply)
+
+
+def take_reply(session: Session, effect: Think, stored: dict[str, Any]) -> None:
+    analysis = analysis_of(session, effect)
+    if (reply := analysis.stored_reply(stored)) is None:
+        session.start(effect)
+    else:
+        HANDLERS[analysis.name](session, analysis, reply)
 
 
 def report_failures(session: Session) -> None:
@@ -100,25 +103,6 @@ def mark_superseded(session: Session, news: Superseded) -> None:
     )
 
 
-def _thought(session: Session, analysis: Analysis[Any], reply: Any) -> None:
-    match analysis:
-        case Digest():
-            opening.take_digest(session, analysis, reply)
-        case ComparePrecedents():
-            precedents.take_bearing(session, analysis, reply)
-        case Reword():
-            escalation.take_rewording(session, analysis, reply)
-        case RunOff():
-            escalation.take_run_off(session, analysis, reply)
-        case Explain():
-            prose.take_explanation(session, analysis, reply)
-        case ReadProse():
-            learn(session, reply.terms)
-            prose.take_reading(session, analysis, reply)
-        case _:
-            flow_in_charge(session).thought(session, analysis, reply)
-
-
 def _fail(session: Session, effect: Effect, cause: str) -> None:
     if isinstance(effect, Bind):
         session.status = "closed"
@@ -127,10 +111,9 @@ def _fail(session: Session, effect: Effect, cause: str) -> None:
         clock.put_off(session, cause)
     elif isinstance(effect, HandOff) and not ending.is_current(session, effect):
         session.say(spans(f"⚠ {cause}"))
-    elif not (
-        isinstance(effect, Think)
-        and flow_in_charge(session).does_without(session, analysis_of(effect))
-    ):
+    elif isinstance(effect, Think) and effect.analysis in FALLBACKS:
+        FALLBACKS[effect.analysis](session)
+    else:
         session.failures[effect.id] = Failure(effect=effect, cause=cause)
 
 

@@ -7,13 +7,15 @@ from core.analyses.base import Analysis
 from core.cards.parts import File, Section
 from core.locales import line
 from core.state.artifact import Artifact, Decision
-from core.state.events import Said
 from core.state.questions import Answer
 from core.state.session import Session
 
 
 class Flow(ABC):
-    """Keeps no state of its own: what it needs to remember goes in `session.progress`."""
+    """Keeps no state of its own: what it needs to remember goes in `session.progress`.
+
+    A model's reply goes to the function that is marked `@takes` for its analysis.
+    """
 
     @abstractmethod
     def begin(self, session: Session) -> None:
@@ -22,14 +24,6 @@ class Flow(ABC):
     def poll(self, session: Session) -> None:
         """Called after every event, for a flow that waits for several things at once."""
         return
-
-    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
-        """The checked reply to an analysis that the flow asked for."""
-        return
-
-    def does_without(self, session: Session, analysis: Analysis[Any]) -> bool:
-        """An analysis failed. True if the flow has gone on; otherwise people are offered Retry."""
-        return False
 
     def answered(self, session: Session, answers: list[Answer]) -> None:
         """Every question of the flow's round is settled, and its decisions are recorded."""
@@ -53,12 +47,12 @@ class MainFlow(Flow):
     revises_in_place = False
     """A closed answer can change without taking back what followed it."""
 
-    def first_analysis(self, session: Session) -> Analysis[Any] | None:
-        """Made beside the gate's call. Its reply arrives in `thought`, after `begin`."""
+    def first_analysis(self, session: Session) -> type[Analysis[Any]] | None:
+        """Made beside the gate's call. Its reply is taken after `begin`."""
         return None
 
-    def heard(self, session: Session, said: Said) -> bool:
-        """The flow's own commands, in any stage. True if it has dealt with the message."""
+    def ask_more(self, session: Session) -> bool:
+        """Reopen a finished session for more questions. False if the flow has none."""
         return False
 
     def revised(self, session: Session) -> None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from math import ceil
-from typing import Any
 
-from core.analyses.base import Analysis
+from core.analyses.base import takes
 from core.analyses.briefing import briefing_for
 from core.analyses.decisions import FindDecisions, OpenPoint, Plan, Review, ReviewAnswers
 from core.analyses.precedents import ComparePrecedents
@@ -12,13 +11,13 @@ from core.analyses.proposals import repeats
 from core.base.words import normalise
 from core.flows import precedents
 from core.flows.base import MainFlow
-from core.flows.glossary import learn
 from core.locales import _, line
 from core.rounds.asking import ask
 from core.rounds.ballots import where_things_stand
+from core.rounds.glossary import learn
 from core.state import coverage
 from core.state.artifact import Alternative, Decision
-from core.state.progress import Candidate
+from core.state.progress import Candidate, Progress
 from core.state.questions import Answer, Question
 from core.state.session import Session
 
@@ -32,24 +31,11 @@ class DecisionsFlow(MainFlow):
     asks_deferred = True
     revises_in_place = True
 
-    def first_analysis(self, session: Session) -> FindDecisions:
-        return FindDecisions(briefing=briefing_for(session), waiting=_waiting(session))
+    def first_analysis(self, session: Session) -> type[FindDecisions]:
+        return FindDecisions
 
     def begin(self, session: Session) -> None:
         session.progress.rounds = session.progress.follow_ups = 0
-
-    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
-        progress = session.progress
-        progress.summary, progress.files, progress.stories = (
-            reply.summary,
-            reply.files,
-            reply.stories,
-        )
-        progress.coverage = coverage.updated(progress.coverage, reply.coverage, progress.decisions)
-        if isinstance(reply, Plan):
-            _take_plan(session, reply)
-        else:
-            _take_review(session, reply)
 
     def poll(self, session: Session) -> None:
         if session.round or session.awaits(FindDecisions, ReviewAnswers, ComparePrecedents):
@@ -89,8 +75,14 @@ class DecisionsFlow(MainFlow):
             )
 
 
-def _take_plan(session: Session, plan: Plan) -> None:
-    progress = session.progress
+def _take_stock(progress: Progress, reply: Plan | Review) -> None:
+    progress.summary, progress.files, progress.stories = reply.summary, reply.files, reply.stories
+    progress.coverage = coverage.updated(progress.coverage, reply.coverage, progress.decisions)
+
+
+@takes(FindDecisions)
+def _take_plan(session: Session, analysis: FindDecisions, plan: Plan) -> None:
+    _take_stock(progress := session.progress, plan)
     progress.motivation = plan.motivation or progress.motivation
     points = _ranked(session, plan.questions)
     unambiguous = not progress.queue and all(point.kind == "technical" for point in points)
@@ -106,8 +98,9 @@ def _take_plan(session: Session, plan: Plan) -> None:
     _enqueue(session, wanted)
 
 
-def _take_review(session: Session, review: Review) -> None:
-    progress = session.progress
+@takes(ReviewAnswers)
+def _take_review(session: Session, analysis: ReviewAnswers, review: Review) -> None:
+    _take_stock(progress := session.progress, review)
     learn(session, review.terms)
     numbered = enumerate(progress.assumptions, 1)
     progress.assumptions = [text for number, text in numbered if number not in review.replaced]
@@ -130,20 +123,8 @@ def _take_review(session: Session, review: Review) -> None:
 def _review(session: Session) -> None:
     session.cancel(ReviewAnswers, ComparePrecedents)
     precedents.compare(session)
-    progress = session.progress
-    if not (progress.enough or session.options.small_model):
-        session.think(
-            ReviewAnswers(
-                briefing=briefing_for(session),
-                waiting=_waiting(session),
-                assumptions=tuple(progress.assumptions),
-                uncovered=coverage.uncovered(progress.coverage),
-            )
-        )
-
-
-def _waiting(session: Session) -> tuple[str, ...]:
-    return tuple(f"[{c.question.area}] {c.question.text}" for c in session.progress.queue)
+    if not (session.progress.enough or session.options.small_model):
+        session.think(ReviewAnswers)
 
 
 def _ranked(session: Session, points: Iterable[OpenPoint]) -> list[OpenPoint]:

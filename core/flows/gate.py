@@ -1,51 +1,33 @@
 """The gate: one question at a time, until work could start."""
 
-from typing import Any
-
-from core.analyses.base import Analysis
-from core.analyses.briefing import briefing_for
-from core.analyses.gate import Gap, Gate, GateReply
+from core.analyses.base import takes
+from core.analyses.gate import DEFERRED, Gap, Gate, GateReply
 from core.analyses.precedents import ComparePrecedents
 from core.base.words import normalise
 from core.cards.parts import Card, TextBox, note, section, spans
 from core.flows import precedents
 from core.flows.base import Flow
-from core.flows.glossary import learn
 from core.flows.modes import main_flow
 from core.locales import _, line
 from core.rounds.asking import ask, offer, withdraw
+from core.rounds.glossary import learn
+from core.state.effects import About
 from core.state.progress import Candidate
 from core.state.questions import Answer, Question
 from core.state.session import Session
 
 MOST_QUESTIONS = 3
-DEFERRED = "deferred"
 
 
 class GateFlow(Flow):
     def begin(self, session: Session) -> None:
         progress, flow = session.progress, main_flow(session)
         progress.gate.question, progress.gate.refusal = None, ""
-        briefing = briefing_for(session)
-        if progress.gate.scope_waived:
-            briefing = briefing.only(*(tag for tag in briefing.sections if tag != "capabilities"))
-        waiting = (c.question.area for c in progress.queue if c.question.tag == DEFERRED)
-        session.think(
-            Gate(
-                briefing=briefing,
-                deferred=tuple(waiting),
-                destinations=session.options.destinations,
-                lenient=flow.lenient_gate,
-            )
-        )
+        session.think(Gate, About(lenient=flow.lenient_gate))
         precedents.compare(session)
         _drop_head_start(session)
         if not session.options.small_model and (first := flow.first_analysis(session)):
             progress.gate.head_start = session.think(first)
-
-    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
-        if isinstance(analysis, Gate):
-            _take_verdict(session, analysis, reply)
 
     def poll(self, session: Session) -> None:
         if session.round or session.offer or session.awaits(Gate, ComparePrecedents):
@@ -87,6 +69,7 @@ class GateFlow(Flow):
             withdraw(session)
 
 
+@takes(Gate)
 def _take_verdict(session: Session, gate: Gate, reply: GateReply) -> None:
     progress, verdict = session.progress, gate.verdict(reply)
     learn(session, reply.terms)

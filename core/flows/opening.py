@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import ceil
 
+from core.analyses.base import takes
 from core.analyses.briefing import INPUT_BUDGET, full_input, requirements_told
 from core.analyses.digest import PART_CHARS, Digest, Digested
 from core.base.limits import DOCUMENT_CHARS, SMALL_MODEL_CHARS
@@ -14,6 +15,7 @@ from core.locales import _, language_of, line
 from core.rounds.asking import offer
 from core.state import lifecycle
 from core.state.artifact import Constraint
+from core.state.effects import About
 from core.state.events import Gathered
 from core.state.material import Research
 from core.state.session import Session
@@ -93,13 +95,11 @@ def take_gathered(session: Session, found: Gathered) -> None:
         session.say(line("I have read {names}.", names=", ".join(file.name for file in added)))
     if (added or session.progress.stage == "opening") and not _digest_long_input(session):
         for document in added:
-            text, room = document.text, INPUT_BUDGET // 10
-            session.think(
-                Digest(text=text, part=0, room=room, from_file=True, replaces_input=False)
-            )
+            session.think(Digest, About(document=material.documents.index(document)))
 
 
-def take_digest(session: Session, analysis: Digest, reply: Digested) -> None:
+@takes(Digest)
+def _take_digest(session: Session, analysis: Digest, reply: Digested) -> None:
     if analysis.replaces_input:
         session.material.summaries[analysis.part] = reply.summary
     constraints = session.progress.constraints
@@ -115,10 +115,10 @@ def take_digest(session: Session, analysis: Digest, reply: Digested) -> None:
         if stated not in known
     ]
     if analysis.replaces_input and not session.awaits(Digest):
-        _own_up_to_summary(session)
+        _report_summary(session)
 
 
-def _own_up_to_summary(session: Session) -> None:
+def _report_summary(session: Session) -> None:
     told, rest = requirements_told(session)
     lines = [
         line(
@@ -142,18 +142,8 @@ def _digest_long_input(session: Session) -> bool:
     text = full_input(session)
     if len(text) <= INPUT_BUDGET:
         return False
-    parts = ceil(len(text) / PART_CHARS)
-    size = ceil(len(text) / parts)
-    for part in range(parts):
-        session.think(
-            Digest(
-                text=text[part * size : (part + 1) * size],
-                part=part,
-                room=min(4_000, INPUT_BUDGET // parts),
-                from_file=(part + 1) * size > len(session.request),
-                replaces_input=True,
-            )
-        )
+    for part in range(ceil(len(text) / PART_CHARS)):
+        session.think(Digest, About(part=part))
     return True
 
 

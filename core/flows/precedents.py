@@ -3,7 +3,7 @@
 A flow calls `compare`; what is contradicted then appears in `progress.queue`, to be asked.
 """
 
-from core.analyses.briefing import briefing_for
+from core.analyses.base import takes
 from core.analyses.precedents import Bearing, ComparePrecedents
 from core.cards.parts import Line, link, spans
 from core.locales import _, line
@@ -17,15 +17,12 @@ TAG = "precedent"
 
 
 def compare(session: Session) -> None:
-    if earlier := session.material.earlier:
-        briefing = briefing_for(session).only(
-            "earlier_decisions", "request", "corrections", "decided"
-        )
-        names = tuple(old.name for old in earlier)
-        session.think(ComparePrecedents(briefing=briefing, names=names))
+    if session.material.earlier:
+        session.think(ComparePrecedents)
 
 
-def take_bearing(session: Session, analysis: ComparePrecedents, reply: Bearing) -> None:
+@takes(ComparePrecedents)
+def _take_bearing(session: Session, analysis: ComparePrecedents, reply: Bearing) -> None:
     progress = session.progress
     earlier = {old.name: old for old in session.material.earlier}
     for found in reply.contradictions:

@@ -1,10 +1,7 @@
 """The modes that have at most one step."""
 
-from typing import Any
-
-from core.analyses.base import Analysis
-from core.analyses.briefing import briefing_for
-from core.analyses.estimate import Estimate
+from core.analyses.base import takes
+from core.analyses.estimate import Estimate, Estimation
 from core.flows.base import MainFlow
 from core.locales import _
 from core.rounds.asking import ask
@@ -19,15 +16,16 @@ class GateOnlyFlow(MainFlow):
 
 class QuickFlow(MainFlow):
     def begin(self, session: Session) -> None:
-        destinations = session.options.destinations
-        session.think(Estimate(briefing=briefing_for(session), destinations=destinations))
+        session.think(Estimate)
 
-    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
-        progress = session.progress
-        progress.summary = progress.intent = reply.summary
-        progress.files, progress.stories = reply.files, reply.stories
-        progress.unresolved, progress.destination = list(reply.permissions), reply.destination
-        progress.enter("ending")
+
+@takes(Estimate)
+def _take_estimate(session: Session, analysis: Estimate, reply: Estimation) -> None:
+    progress = session.progress
+    progress.summary = progress.intent = reply.summary
+    progress.files, progress.stories = reply.files, reply.stories
+    progress.unresolved, progress.destination = list(reply.permissions), reply.destination
+    progress.enter("ending")
 
 
 class PollFlow(MainFlow):

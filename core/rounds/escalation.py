@@ -1,11 +1,12 @@
 """Asking again: smaller where nobody could answer, and sharper where the team is split."""
 
-from core.analyses.briefing import briefing_for
-from core.analyses.followups import Reword, Reworded, RunOff, Separators, Split
+from core.analyses.base import takes
+from core.analyses.followups import Reword, Reworded, RunOff, Separators
 from core.cards.parts import section, spans
 from core.locales import _, line
 from core.rounds.asking import add_sheet, number
 from core.rounds.standing import numbers_of
+from core.state.effects import About
 from core.state.questions import Asked, Option, Question
 from core.state.session import Session
 from core.state.voting import tally
@@ -20,8 +21,7 @@ def escalate(session: Session, questions: list[Asked]) -> None:
     if first := [asked for asked in pliable if asked.form == 1]:
         for asked in first:
             asked.state = "rewording"
-        wording = {asked.number: asked.question for asked in first}
-        session.think(Reword(briefing=briefing_for(session), questions=wording))
+        session.think(Reword, About(numbers=tuple(asked.number for asked in first)))
     if second := [asked for asked in pliable if asked.form == 2]:
         successors = [_succeed(session, asked, _does_it_apply(asked.question)) for asked in second]
         add_sheet(session, successors, _("Does it apply at all?"))
@@ -36,7 +36,8 @@ def escalate(session: Session, questions: list[Asked]) -> None:
         )
 
 
-def take_rewording(session: Session, analysis: Reword, reply: Reworded) -> None:
+@takes(Reword)
+def _take_rewording(session: Session, analysis: Reword, reply: Reworded) -> None:
     successors = []
     for old, new in zip(analysis.questions, reply.questions, strict=True):
         asked = session.asked[old]
@@ -51,24 +52,14 @@ def take_rewording(session: Session, analysis: Reword, reply: Reworded) -> None:
 
 
 def run_off(session: Session, questions: list[Asked]) -> None:
-    splits = {}
     for asked in questions:
         asked.state = "splitting"
-        camps = sorted(tally(asked.choices).votes)
-        options = tuple(camp.as_option(asked.question) for camp in camps)
-        recommended = [asked.question.option(letter) for letter in asked.question.recommended]
-        narrowed = asked.question.but(options=options)
-        letters = tuple(pick for pick in narrowed.letters if narrowed.option(pick) in recommended)
-        splits[asked.number] = Split(
-            question=narrowed.but(recommended=letters),
-            reasons=tuple(
-                sorted(f"{asked.wording_of(b)}: {b.reason}" for b in asked.choices if b.reason)
-            ),
-        )
-    session.think(RunOff(briefing=briefing_for(session), splits=splits))
+    camps = {asked.number: tuple(sorted(tally(asked.choices).votes)) for asked in questions}
+    session.think(RunOff, About(camps=camps))
 
 
-def take_run_off(session: Session, analysis: RunOff, reply: Separators) -> None:
+@takes(RunOff)
+def _take_run_off(session: Session, analysis: RunOff, reply: Separators) -> None:
     successors = []
     for (old, split), new in zip(analysis.splits.items(), reply.questions, strict=True):
         asked = session.asked[old]

@@ -1,33 +1,31 @@
 """Replies in prose: read by the model, shown back, and confirmed before they close a round."""
 
-from core.analyses.briefing import briefing_for
+from core.analyses.base import takes
 from core.analyses.followups import Explain, Explanation
 from core.analyses.prose import Reading, ReadProse
 from core.base.people import Person
 from core.cards.parts import Button, Card, note, section, spans
 from core.locales import _, line
 from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
+from core.rounds.glossary import learn
 from core.rounds.standing import answerable, current, is_blind, is_vote
+from core.state.effects import About
 from core.state.events import Said
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
 
 
 def read(session: Session, said: Said, *, expected: bool) -> None:
-    if not session.serve(said.person):
-        return
-    session.think(
-        ReadProse(
-            briefing=briefing_for(session).only("request", "glossary", "decided"),
-            questions={asked.number: asked.question for asked in answerable(session)},
-            message=ballot_of(said).but(text=said.text, from_prose=True),
-            expected=expected,
-        ),
-        by=said.person.id,
-    )
+    if session.serve(said.person):
+        numbers = tuple(asked.number for asked in answerable(session))
+        message = ballot_of(said).but(text=said.text, from_prose=True)
+        about = About(numbers=numbers, message=message, expected=expected)
+        session.think(ReadProse, about, by=said.person.id)
 
 
-def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
+@takes(ReadProse)
+def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
+    learn(session, reply.terms)
     still_open = {asked.number: asked for asked in answerable(session)}
     writer = session.person(analysis.message.person)
     if session.heard.get(analysis.message.message, 0) > analysis.message.at:
@@ -48,7 +46,9 @@ def take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
     }
     if not (ballots and session.round):
         if analysis.expected and not reply.explain:
-            session.tell(writer, line("I took no answer from that."), where_things_stand(session))
+            session.tell(
+                writer, line("I did not count that as an answer."), where_things_stand(session)
+            )
         return
     if any(ballot.picks for ballot in ballots.values()) and _would_close(session, ballots):
         session.retire(session.round.reading_card)
@@ -92,15 +92,12 @@ def drop_reading(session: Session) -> None:
 
 
 def explain(session: Session, asked: Asked, person: Person, *, guest: bool) -> None:
-    briefing = briefing_for(session).but(asked=())
-    if guest:
-        briefing = briefing.only(*(tag for tag in briefing.sections if tag != "project"))
     if session.serve(person):
-        analysis = Explain(briefing=briefing, number=asked.number, question=asked.question)
-        session.think(analysis, by=person.id)
+        session.think(Explain, About(numbers=(asked.number,), guest=guest), by=person.id)
 
 
-def take_explanation(session: Session, analysis: Explain, reply: Explanation) -> None:
+@takes(Explain)
+def _take_explanation(session: Session, analysis: Explain, reply: Explanation) -> None:
     title = _("About question {number}", number=analysis.number)
     session.show(Card(title=title, sections=(section(spans(reply.explanation)),), passing=True))
 

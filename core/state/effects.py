@@ -3,32 +3,46 @@
 Posts and timers are not listed: they follow from the session's cards and `next_alarm`.
 """
 
-from typing import Annotated, Any, ClassVar, Literal, Protocol
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from core.base.people import Attachment
 from core.base.values import Value
 from core.state.channel import Binding, Term
+from core.state.questions import Ballot
+from core.state.roles import Role
+from core.state.voting import Choice
+
+
+class About(Value):
+    """What a call is about, where the session alone does not say."""
+
+    numbers: tuple[int, ...] = ()
+    """Questions."""
+    camps: dict[int, tuple[Choice, ...]] = Field(default_factory=dict)
+    """By question, what had votes when the vote was found split."""
+    message: Ballot | None = None
+    expected: bool = False
+    guest: bool = False
+    part: int = 0
+    document: int | None = None
+    lenient: bool = False
+    role: Role | None = None
+    change: str = ""
+    dig_deeper: bool = False
 
 
 class Think(Value):
-    """Ask the model. The id is a hash of the inputs, so a guessed reply can be found by it."""
+    """Ask the model. The analysis is built from the session whenever it is needed."""
 
     kind: Literal["think"] = "think"
     id: str
+    """A hash of the call as it stood when it was started, by which a guessed reply is found."""
     analysis: str
-    inputs: dict[str, Any]
+    about: About = About()
     by: str = ""
     """Whose share of the day's calls it comes out of, if not the decider's."""
-
-
-class Thinkable(Protocol):
-    """An analysis, as far as a session needs to know it."""
-
-    name: ClassVar[str]
-
-    def as_effect(self) -> Think: ...
 
 
 class Gather(Value):

@@ -1,9 +1,10 @@
 """A session's document: the whole truth about one request."""
 
-from typing import Literal
+from typing import ClassVar, Literal, Protocol
 
 from pydantic import Field
 
+from core.base import refs
 from core.base.people import Person, Place, Remark
 from core.base.values import Record, Value
 from core.cards.parts import Card, Control, Line, Receipt, note
@@ -11,7 +12,7 @@ from core.locales import line
 from core.state.artifact import Artifact, Handover, Precedent
 from core.state.brainstorm import EarlierGuidance
 from core.state.channel import Term
-from core.state.effects import Effect, Think, Thinkable
+from core.state.effects import About, Effect, Think
 from core.state.material import Document, Project, Research
 from core.state.options import Options
 from core.state.progress import Progress
@@ -31,6 +32,15 @@ Change = Literal[
     "recovered", "forgetting", "forgotten", "expired", "cancelled", "nothing to clarify",
     "never posted", "overtaken",
 ]  # fmt: skip
+
+
+class Thinkable(Protocol):
+    """An analysis, as far as a session needs to know it."""
+
+    name: ClassVar[str]
+
+    @classmethod
+    def as_effect(cls, session: "Session", about: About) -> Think: ...
 
 
 class Failure(Value):
@@ -121,7 +131,7 @@ class Session(Record):
 
     @property
     def ref(self) -> str:
-        return f"{self.place.scope}:{self.id}"
+        return refs.join(self.place.scope, self.id)
 
     @property
     def alone(self) -> bool:
@@ -206,8 +216,8 @@ class Session(Record):
     def start(self, effect: Effect) -> None:
         self.pending[effect.id] = effect
 
-    def think(self, analysis: Thinkable, by: str = "") -> str:
-        effect = analysis.as_effect().but(by=by)
+    def think(self, kind: type[Thinkable], about: About | None = None, by: str = "") -> str:
+        effect = kind.as_effect(self, about or About()).but(by=by)
         self.start(effect)
         return effect.id
 

@@ -105,7 +105,7 @@ class Table:
             return Done(effect=effect.id)
         try:
             with speaking(self.session.language):
-                reply = consult(self.model, analysis_of(effect), Counters())
+                reply = consult(self.model, analysis_of(self.session, effect), Counters())
         except ModelError as error:
             return Failed(effect=effect.id, cause=str(error))
         return Thought(effect=effect.id, reply=reply.model_dump(mode="json"))

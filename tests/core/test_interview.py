@@ -6,7 +6,6 @@ from itertools import count
 
 import pytest
 
-from core.analyses.base import analysis_of
 from core.engine.foresight import calls_after, likely_outcomes
 from core.state.artifact import Precedent
 from core.state.effects import Gather
@@ -384,10 +383,10 @@ def test_thinking_ahead_hits_however_the_answer_is_given():
     for by, reply in (("ann", "accept"), ("bob", "2a")):
         table = Interview().open()
         table.say("accept")
-        (guessed,) = calls_after(table.session, likely_outcomes(table.session)[0])
+        (guessed,) = calls_after(table.session, likely_outcomes(table.session)[0]).values()
         table.say(f"decider @{by}")
         table.say(reply, by=by)
-        prompts |= {table.prompt(ROUND), analysis_of(guessed).prompt()}
+        prompts |= {table.prompt(ROUND), guessed.prompt()}
     assert len(prompts) == 1
 
 

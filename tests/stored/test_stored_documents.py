@@ -15,9 +15,10 @@ SESSIONS = sorted(HERE.glob("format-*/session-*.json"))
 
 
 def holds(whole, part):
-    """Later releases may add fields, but lose none."""
+    """Later releases may add fields, but lose none except a call's inputs, which are derived."""
     if isinstance(part, dict):
-        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+        kept = part.keys() - {"inputs"}
+        return all(key in whole and holds(whole[key], part[key]) for key in kept)
     if isinstance(part, list):
         return len(whole) == len(part) and all(map(holds, whole, part))
     return whole == part

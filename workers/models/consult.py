@@ -1,17 +1,18 @@
 """Asking a model until its reply passes the analysis's checks."""
 
 import json
-import time
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol, TypeVar
 
 from pydantic import ValidationError
 
-from core.analyses.base import Analysis, Bounds, Miss, ReplyT, tagged
+from core.analyses.base import Analysis, Bounds, Problem, ReplyT, tagged
 from core.analyses.request import ModelRequest
 from core.base.words import clip
 from core.context.documents import cleaned, storable
 from core.locales import _
+from workers.base.retries import retried
 from workers.models.base import Completion, Model, ModelError
 from workers.models.local.forms import small_form
 from workers.monitoring.metrics import Counters
@@ -50,41 +51,44 @@ def consult(
     first = request = form.request()
     usable: ReplyT | None = None
     for attempt in range(REPROMPTS + 1):
-        completion = _complete(model, request, analysis.name, counters, charge)
+        once = partial(_complete, model, request, analysis.name, counters, charge)
+        completion = retried(once, ModelError, _wait, attempts=ATTEMPTS)
         try:
             text, overruns = _bounded(completion.text, analysis.bounds)
             sources = cleaned(list(completion.sources), analysis.bounds.text, SOURCES)
             reply = form.parse(text, tuple(sources))
         except _OversizedError:
-            misses = [_too_long(analysis.bounds)]
+            problems = [_too_long(analysis.bounds)]
         except (ValueError, RecursionError) as error:
-            misses = [Miss("bad_json", _faults(error))]
+            problems = [Problem("bad_json", _faults(error))]
         else:
-            faults = analysis.misses(reply)
-            if not (misses := faults + overruns):
+            faults = analysis.problems(reply)
+            if not (problems := faults + overruns):
                 return reply
             usable = (analysis.salvage(reply) if faults else reply) or usable
             # A small model's next try is slow, and no more likely to be better.
             if small and usable is not None:
                 return usable
         if attempt < REPROMPTS:
-            counters.count("reprompts", analysis=analysis.name, reason=misses[0].kind)
+            counters.count("reprompts", analysis=analysis.name, reason=problems[0].kind)
             if short:
-                request = short.again(misses[0], attempt)
+                request = short.again(problems[0], attempt)
             else:
-                request = _corrected(first, completion.text, misses, attempt)
+                request = _corrected(first, completion.text, problems, attempt)
     if usable is not None:
         return usable
-    counters.count("model_failures", analysis=analysis.name, kind=misses[0].kind)
-    if misses[0].kind == "bad_json":
+    counters.count("model_failures", analysis=analysis.name, kind=problems[0].kind)
+    if problems[0].kind == "bad_json":
         cause = _("The model's reply was not the JSON I asked for, three times running.")
     else:
         cause = _("The model gave nothing fit to show you, three times running.")
-    raise ModelError(misses[0].kind, f"{cause} {_('If it goes on, try a stronger CLARIFY_MODEL.')}")
+    raise ModelError(
+        problems[0].kind, f"{cause} {_('If it goes on, try a stronger CLARIFY_MODEL.')}"
+    )
 
 
-def _bounded(text: str, bounds: Bounds) -> tuple[str, list[Miss]]:
-    """The reply as it may be stored and shown, and a miss if that took any cutting."""
+def _bounded(text: str, bounds: Bounds) -> tuple[str, list[Problem]]:
+    """The reply as it may be stored and shown, and a problem if that took any cutting."""
     if len(text) > 20 * bounds.whole:
         raise _OversizedError
     whole = cleaned(json.loads(text))
@@ -94,8 +98,8 @@ def _bounded(text: str, bounds: Bounds) -> tuple[str, list[Miss]]:
     return text, [] if kept == whole else [_too_long(bounds)]
 
 
-def _too_long(bounds: Bounds) -> Miss:
-    return Miss(
+def _too_long(bounds: Bounds) -> Problem:
+    return Problem(
         "length",
         f"Be brief: at most {bounds.text} characters a text, {bounds.entries} entries a list "
         f"and {bounds.whole} characters in all.",
@@ -105,29 +109,29 @@ def _too_long(bounds: Bounds) -> Miss:
 def _complete(
     model: Model, request: ModelRequest, name: str, counters: Counters, charge: Callable[[], None]
 ) -> Completion:
-    attempt = 0
-    while True:
-        attempt += 1
-        charge()
-        counters.count("model_calls", analysis=name)
-        try:
-            completion = model.complete(request)
-        except ModelError as error:
-            counters.count("model_failures", analysis=name, kind=error.kind)
-            attempts = 2 if error.kind == "timeout" else ATTEMPTS
-            if error.retry_after is None or error.retry_after > LONGEST_WAIT or attempt >= attempts:
-                raise
-            time.sleep(error.retry_after)
-        else:
-            counters.count("model_tokens", completion.input_tokens, direction="input")
-            counters.count("model_tokens", completion.output_tokens, direction="output")
-            return completion
+    charge()
+    counters.count("model_calls", analysis=name)
+    try:
+        completion = model.complete(request)
+    except ModelError as error:
+        counters.count("model_failures", analysis=name, kind=error.kind)
+        raise
+    counters.count("model_tokens", completion.input_tokens, direction="input")
+    counters.count("model_tokens", completion.output_tokens, direction="output")
+    return completion
 
 
-def _corrected(request: ModelRequest, reply: str, misses: list[Miss], attempt: int) -> ModelRequest:
+def _wait(error: ModelError, attempts: int) -> float | None:
+    timed_out_twice = error.kind == "timeout" and attempts > 1
+    return None if timed_out_twice or (error.retry_after or 0) > LONGEST_WAIT else error.retry_after
+
+
+def _corrected(
+    request: ModelRequest, reply: str, problems: list[Problem], attempt: int
+) -> ModelRequest:
     feedback = tagged(
         rejected_reply=storable(clip(reply, QUOTED_REPLY_CHARS)),
-        problems="\n".join(clip(miss.reason, 400) for miss in misses[:12]),
+        problems="\n".join(clip(problem.reason, 400) for problem in problems[:12]),
     )
     again = "Reply again" if attempt == 0 else "Reply one last time"
     return request.but(prompt=f"{request.prompt}\n{feedback}\n{again}, whole, with these mended.")

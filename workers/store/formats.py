@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
+from string import ascii_lowercase
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -11,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from core.base.limits import InputError
 from core.state import channel, session
 from core.state.channel import Channel
+from core.state.effects import About
 from core.state.events import Event
 from core.state.options import GITHUB
 from core.state.session import Session
@@ -31,9 +33,30 @@ def _session_1_to_2(document: dict[str, Any]) -> None:
         if effect["kind"] == "handoff":
             effect["version"] = int(effect["id"].rpartition("-v")[2])
             effect["repository"] = repositories.get(effect["destination"], "")
+        elif effect["kind"] == "think":
+            effect["about"] = _about(document, effect["analysis"], effect.pop("inputs"))
     taken_over = any(handover["taken_over"] for handover in document["handovers"])
     document["keeper"] = document["starter" if taken_over else "decider"]
     document["heard_since"] = document["active_at"]
+
+
+def _about(document: dict[str, Any], analysis: str, inputs: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 stored all of an analysis's fields. Those with a name in `About` mean the same."""
+    about = {name: inputs[name] for name in About.model_fields if name in inputs}
+    about["numbers"] = list(inputs.get("questions", ()))
+    if analysis == "explain":
+        guest = "project" not in inputs["briefing"]["sections"]
+        about |= {"numbers": [inputs["number"]], "guest": guest}
+    elif analysis == "digest" and not inputs["replaces_input"]:
+        texts = [file["text"] for file in document["material"]["documents"]]
+        about["document"] = texts.index(inputs["text"])
+    for number, split in inputs.get("splits", {}).items():
+        offered = document["asked"][number]["question"]["options"]
+        about.setdefault("camps", {})[number] = [
+            {"letter": ascii_lowercase[offered.index(o)]} if o in offered else {"text": o["label"]}
+            for o in split["question"]["options"]
+        ]
+    return about
 
 
 SESSION_MIGRATIONS: Migrations = {1: _session_1_to_2}

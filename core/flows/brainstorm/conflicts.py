@@ -1,10 +1,12 @@
 """Putting the conflicts between answers to people, until each has a resolution."""
 
+from core.analyses.base import takes
 from core.analyses.proposals import repeats
 from core.base.limits import ROUND_SIZE
 from core.base.words import clip
 from core.cards.parts import section
-from core.flows.brainstorm.analyses.conflicts import FoundConflicts, ProposedConflict
+from core.flows.brainstorm.analyses.conflicts import FindConflicts, FoundConflicts, ProposedConflict
+from core.flows.brainstorm.analyses.record import state_of
 from core.flows.brainstorm.statements import is_open, is_tentative
 from core.locales import _, line
 from core.rounds.asking import ask
@@ -25,7 +27,9 @@ def kind_name(kind: ConflictKind) -> str:
     }[kind]
 
 
-def take_found(session: Session, state: BrainstormProgress, reply: FoundConflicts) -> None:
+@takes(FindConflicts)
+def _take_found(session: Session, analysis: FindConflicts, reply: FoundConflicts) -> None:
+    state = state_of(session)
     state.conflicts_sought = True
     for found in sorted(reply.conflicts, key=lambda found: -found.severity):
         sources = tuple(sorted(set(found.decisions)))

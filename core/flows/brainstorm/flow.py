@@ -1,16 +1,22 @@
 """The brainstorm flow: what replies and answers change. `phases` says what comes next."""
 
 from string import ascii_lowercase
-from typing import Any
 
-from core.analyses.base import Analysis
+from core.analyses.base import takes
 from core.cards.parts import File, Section
 from core.flows import precedents
 from core.flows.base import MainFlow
 from core.flows.brainstorm import conflicts, documents, earlier, phases
-from core.flows.brainstorm.analyses.conflicts import FindConflicts
 from core.flows.brainstorm.analyses.guidance import WriteGuidance, WriteUp
-from core.flows.brainstorm.analyses.questions import AskAsRole, Cast, FrameTopic, RecommendRoles
+from core.flows.brainstorm.analyses.questions import (
+    AskAsRole,
+    Cast,
+    Frame,
+    FrameTopic,
+    RecommendRoles,
+    RoleQuestions,
+)
+from core.flows.brainstorm.analyses.record import state_of
 from core.flows.brainstorm.checklist import checklist
 from core.flows.brainstorm.statements import is_open
 from core.locales import _, line
@@ -28,11 +34,11 @@ from core.state.session import Session
 class BrainstormFlow(MainFlow):
     lenient_gate = True
 
-    def first_analysis(self, session: Session) -> FrameTopic | None:
-        state = session.progress.brainstorm or BrainstormProgress()
+    def first_analysis(self, session: Session) -> type[FrameTopic] | None:
+        state = state_of(session)
         if state.earlier or earlier.on_this_topic(session):
             return None
-        return phases.framing(session, state)
+        return FrameTopic if phases.needs_framing(session, state) else None
 
     def begin(self, session: Session) -> None:
         progress = session.progress
@@ -50,7 +56,7 @@ class BrainstormFlow(MainFlow):
         state.reconsider()
 
     def poll(self, session: Session) -> None:
-        state = _state(session)
+        state = state_of(session)
         if session.round or session.offer:
             phases.prepare_roles(session, state)
         elif state.earlier:
@@ -60,25 +66,8 @@ class BrainstormFlow(MainFlow):
             session.progress.unresolved = _unresolved(session, state)
             session.progress.enter("ending")
 
-    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
-        state, progress = _state(session), session.progress
-        match analysis:
-            case FrameTopic():
-                state.framed_after = len(progress.corrections)
-                state.keywords, state.challenges = reply.keywords, reply.challenges
-                state.waiting[INTENT] = [q.as_question(phase=INTENT) for q in reply.questions]
-                progress.motivation = reply.motivation or progress.motivation
-            case RecommendRoles():
-                state.casting = _casting_question(reply, analysis.count)
-            case AskAsRole(role=role):
-                state.waiting[role] = [q.as_question(phase=role) for q in reply.questions]
-            case FindConflicts():
-                conflicts.take_found(session, state, reply)
-            case WriteGuidance():
-                _take_write_up(session, state, reply)
-
     def answered(self, session: Session, answers: list[Answer]) -> None:
-        state = _state(session)
+        state = state_of(session)
         state.prose = None
         for answer in answers:
             question = answer.question
@@ -96,7 +85,7 @@ class BrainstormFlow(MainFlow):
                 state.waiting[question.phase].remove(question)
 
     def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
-        state = _state(session)
+        state = state_of(session)
         assert state.earlier is not None
         if words == "update":
             earlier.ask_which_sections(session, state.earlier)
@@ -109,7 +98,7 @@ class BrainstormFlow(MainFlow):
             session.say(line("Cancelled. The guidance stays as it is."))
 
     def enough(self, session: Session) -> None:
-        if _state(session).earlier:
+        if state_of(session).earlier:
             session.say(line("First say what becomes of the guidance that is there, or `cancel`."))
             return
         session.progress.enough = True
@@ -124,7 +113,7 @@ class BrainstormFlow(MainFlow):
             )
 
     def amended(self, session: Session, decision: Decision) -> None:
-        state = _state(session)
+        state = state_of(session)
         if decision.phase == CASTING:
             state.roles = roles_named(decision.choice)
             session.progress.enough = False
@@ -138,31 +127,42 @@ class BrainstormFlow(MainFlow):
         return (checklist(session),)
 
     def completed(self, session: Session, artifact: Artifact) -> Artifact:
-        outcome = documents.outcome_of(session, _state(session))
+        outcome = documents.outcome_of(session, state_of(session))
         kept = outcome.model_dump(mode="json", exclude_defaults=True)
         return artifact.but(data=artifact.data.but(brainstorm=kept))
 
     def documents(self, session: Session, artifact: Artifact) -> tuple[File, ...]:
-        return documents.files(session, artifact, documents.outcome_of(session, _state(session)))
+        return documents.files(session, artifact, documents.outcome_of(session, state_of(session)))
 
     def closing(self, session: Session) -> tuple[Section, ...]:
         assert session.artifact is not None
-        outcome = documents.outcome_of(session, _state(session))
+        outcome = documents.outcome_of(session, state_of(session))
         return (documents.verdict(session.artifact, outcome),)
 
 
-def _state(session: Session) -> BrainstormProgress:
-    assert session.progress.brainstorm is not None
-    return session.progress.brainstorm
+@takes(FrameTopic)
+def _take_frame(session: Session, analysis: FrameTopic, reply: Frame) -> None:
+    state, progress = state_of(session), session.progress
+    state.framed_after = len(progress.corrections)
+    state.keywords, state.challenges = reply.keywords, reply.challenges
+    state.waiting[INTENT] = [q.as_question(phase=INTENT) for q in reply.questions]
+    progress.motivation = reply.motivation or progress.motivation
 
 
-def _casting_question(cast: Cast, count: int) -> Question:
-    return Question(
+@takes(AskAsRole)
+def _take_questions(session: Session, analysis: AskAsRole, reply: RoleQuestions) -> None:
+    role = analysis.role
+    state_of(session).waiting[role] = [q.as_question(phase=role) for q in reply.questions]
+
+
+@takes(RecommendRoles)
+def _take_cast(session: Session, analysis: RecommendRoles, cast: Cast) -> None:
+    state_of(session).casting = Question(
         area=phase_name(CASTING),
         text=cast.question.strip(),
         options=tuple(Option(label=phase_name(r.role), tradeoff=r.why.strip()) for r in cast.roles),
-        recommended=tuple(ascii_lowercase[:count]),
-        max_picks=count,
+        recommended=tuple(ascii_lowercase[: analysis.count]),
+        max_picks=analysis.count,
         phase=CASTING,
         fixed=True,
     )
@@ -179,8 +179,9 @@ def _keep_the_voters(session: Session, answer: Answer) -> None:
     session.options = session.options.but(vote=together)
 
 
-def _take_write_up(session: Session, state: BrainstormProgress, reply: WriteUp) -> None:
-    progress = session.progress
+@takes(WriteGuidance)
+def _take_write_up(session: Session, analysis: WriteGuidance, reply: WriteUp) -> None:
+    state, progress = state_of(session), session.progress
     state.prose = earlier.with_kept_wording(state, reply.guidance)
     progress.summary, progress.files, progress.stories = reply.summary, reply.files, reply.stories
     progress.scenarios = list(reply.scenarios)

@@ -6,7 +6,6 @@ Each looks at the state, starts whatever it still lacks, and says whether it is 
 
 from collections.abc import Callable
 
-from core.analyses.base import analysis_of
 from core.analyses.briefing import briefing_for
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
@@ -16,40 +15,28 @@ from core.flows.brainstorm import conflicts
 from core.flows.brainstorm.analyses.conflicts import FindConflicts
 from core.flows.brainstorm.analyses.guidance import WriteGuidance
 from core.flows.brainstorm.analyses.questions import AskAsRole, FrameTopic, RecommendRoles
-from core.flows.brainstorm.analyses.record import briefing_with_answers, sides_of
-from core.flows.brainstorm.statements import is_open
 from core.locales import _, line
 from core.rounds.asking import ask
 from core.state.brainstorm import BrainstormProgress
-from core.state.effects import Think
+from core.state.effects import About, Think
 from core.state.questions import Question
 from core.state.roles import CASTING, INTENT, phase_name
 from core.state.session import Session
 
 
-def framing(session: Session, state: BrainstormProgress) -> FrameTopic | None:
-    """The first call, unless its reply is there and no correction has come since."""
-    if state.framed_after == len(session.progress.corrections):
-        return None
-    return FrameTopic(briefing=briefing_for(session), again=state.done_with(INTENT))
+def needs_framing(session: Session, state: BrainstormProgress) -> bool:
+    """True unless the first call's reply is there and no correction has come since."""
+    return state.framed_after != len(session.progress.corrections)
 
 
 def prepare_roles(session: Session, state: BrainstormProgress) -> None:
     """Have every role's questions written at once, so that each is ready when its turn comes."""
     if session.progress.enough or not state.done_with(INTENT) or session.awaits(FrameTopic):
         return
-    calls = (analysis_of(e) for e in session.outstanding() if isinstance(e, Think))
-    under_way = {call.role for call in calls if isinstance(call, AskAsRole)}
+    under_way = {e.about.role for e in session.outstanding() if isinstance(e, Think)}
     for role in state.roles:
         if role not in state.waiting and role not in under_way:
-            session.think(
-                AskAsRole(
-                    briefing=briefing_for(session),
-                    role=role,
-                    others=tuple(other for other in state.roles if other != role),
-                    challenges=state.challenges,
-                )
-            )
+            session.think(AskAsRole, About(role=role))
 
 
 def _intent(session: Session, state: BrainstormProgress) -> bool:
@@ -57,8 +44,8 @@ def _intent(session: Session, state: BrainstormProgress) -> bool:
         return True
     if session.awaits(FrameTopic):
         return False
-    if analysis := framing(session, state):
-        session.think(analysis)
+    if needs_framing(session, state):
+        session.think(FrameTopic)
         return False
     findings = section(
         line("Keywords: {keywords}", keywords=", ".join(state.keywords)),
@@ -73,8 +60,7 @@ def _casting(session: Session, state: BrainstormProgress) -> bool:
     if state.casting:
         ask(session, [state.casting], title=phase_name(CASTING), audience="team")
     elif not session.awaits(RecommendRoles):
-        briefing, count = briefing_for(session), session.options.count
-        session.think(RecommendRoles(briefing=briefing, count=count, challenges=state.challenges))
+        session.think(RecommendRoles)
     return False
 
 
@@ -95,16 +81,16 @@ def _each_role(session: Session, state: BrainstormProgress) -> bool:
 
 
 def _conflicts(session: Session, state: BrainstormProgress) -> bool:
-    progress, sides = session.progress, sides_of(session)
+    progress = session.progress
     if not state.precedents_compared:
         state.precedents_compared = True
         precedents.compare(session)
     if not state.conflicts_sought and not session.awaits(FindConflicts):
-        analysis = FindConflicts(briefing=briefing_with_answers(session), sides=sides)
-        if len(sides) < analysis.fewest_sources:
+        analysis = FindConflicts.of(session, About())
+        if len(analysis.sides) < analysis.fewest_sources:
             state.conflicts_sought = True
         else:
-            session.think(analysis)
+            session.think(FindConflicts)
     if session.awaits(FindConflicts):
         return False
     if session.awaits(ComparePrecedents):
@@ -122,15 +108,7 @@ def _conflicts(session: Session, state: BrainstormProgress) -> bool:
 
 def _guidance(session: Session, state: BrainstormProgress) -> bool:
     if state.prose is None and not session.awaits(WriteGuidance):
-        session.think(
-            WriteGuidance(
-                briefing=briefing_with_answers(session),
-                roles=tuple(state.roles),
-                decisions=tuple(sides_of(session)),
-                left_open=tuple(made.id for made in session.progress.decisions if is_open(made)),
-                challenges=state.challenges,
-            )
-        )
+        session.think(WriteGuidance)
     return state.prose is not None and not session.awaits(ComparePrecedents)
 
 

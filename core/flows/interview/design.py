@@ -1,45 +1,30 @@
 """The design interview: one open decision at a time, in dependency order."""
 
-from core.analyses.briefing import BUDGETS, fit
+from core.analyses.base import takes
 from core.base.words import clip, normalise
 from core.cards.parts import Card, bold, section, spans
 from core.flows.interview import facts
-from core.flows.interview.analyses.design import DesignPlan, PlanDesign
-from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview.analyses.design import PHASE, DesignPlan, PlanDesign, design_decisions
+from core.flows.interview.analyses.dossier import state_of
 from core.flows.interview.analyses.evidence import evidence
 from core.locales import _, line
 from core.rounds.asking import ask, offer
-from core.state.artifact import Decision
+from core.state.effects import About
 from core.state.interview import DesignChoice, InterviewProgress
 from core.state.questions import Answer
 from core.state.session import Session
 
-PHASE = OFFER = "design"
-
-
-def decisions(session: Session) -> list[Decision]:
-    return [made for made in session.progress.decisions if made.phase == PHASE]
-
-
-def decided(session: Session) -> str:
-    made = (f"{each.area}: {each.question} -> {each.choice}" for each in decisions(session))
-    return fit(made, BUDGETS["decided"])
+OFFER = "design"
 
 
 def begin(session: Session, state: InterviewProgress, *, dig_deeper: bool = False) -> None:
     state.phase = "design"
-    briefing = dossier(session, state, "project", "research", "entities")
-    planned = tuple(choice.question.area for choice in state.design)
-    session.think(
-        PlanDesign(
-            briefing=briefing, decided=decided(session), dig_deeper=dig_deeper, planned=planned
-        )
-    )
+    session.think(PlanDesign, About(dig_deeper=dig_deeper))
 
 
-def take_plan(
-    session: Session, state: InterviewProgress, analysis: PlanDesign, reply: DesignPlan
-) -> None:
+@takes(PlanDesign)
+def _take_plan(session: Session, analysis: PlanDesign, reply: DesignPlan) -> None:
+    state = state_of(session)
     known = len(state.facts)
     for fact in evidence(reply.forced, analysis.briefing):
         facts.record(state, fact)
@@ -57,7 +42,9 @@ def advance(session: Session, state: InterviewProgress) -> None:
         title = _("Design decision · {count} left", count=len(state.design))
         ask(session, [_next(state.design).question], title=title)
         return
-    made = (spans("• ", bold(d.area), f": {clip(d.choice, 300)}") for d in decisions(session))
+    made = (
+        spans("• ", bold(d.area), f": {clip(d.choice, 300)}") for d in design_decisions(session)
+    )
     closing = line("`go on` writes the spec; `continue` looks for more to decide.")
     card = Card(
         title=_("No design decision is open. Continue, or go on?"),

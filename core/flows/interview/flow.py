@@ -1,15 +1,14 @@
 """The interview's hooks. Each phase has a module; this one only routes to them."""
 
-from typing import Any
-
-from core.analyses.base import Analysis
 from core.analyses.precedents import ComparePrecedents
 from core.cards.parts import Button, File, Line, Section, bold, section, spans
 from core.flows.base import MainFlow
-from core.flows.interview import cards, design, learning, rounds, scoring, spec, topology, writing
+from core.flows.interview import cards, design, rounds, scoring, spec, topology, writing
 from core.flows.interview.analyses.assessment import LookUp, ScoreAnswer
 from core.flows.interview.analyses.components import ListComponents
+from core.flows.interview.analyses.design import PHASE as DESIGN
 from core.flows.interview.analyses.design import PlanDesign
+from core.flows.interview.analyses.dossier import state_of
 from core.flows.interview.analyses.evidence import SearchWeb
 from core.flows.interview.analyses.questions import WordQuestion
 from core.flows.interview.analyses.spec import WriteSpec
@@ -19,9 +18,7 @@ from core.parsing.commands import bare
 from core.rounds.asking import withdraw
 from core.state import lifecycle
 from core.state.artifact import Artifact, Decision
-from core.state.events import Said
 from core.state.interview import InterviewProgress
-from core.state.permissions import permit
 from core.state.questions import Answer
 from core.state.session import Session
 
@@ -34,8 +31,8 @@ _ADVANCE = {"rounds": rounds.advance, "design": design.advance, "writing": writi
 class InterviewFlow(MainFlow):
     lenient_gate = True
 
-    def first_analysis(self, session: Session) -> ListComponents:
-        return topology.listing(session, session.progress.interview or InterviewProgress())
+    def first_analysis(self, session: Session) -> type[ListComponents]:
+        return ListComponents
 
     def begin(self, session: Session) -> None:
         """After `correct:` the rounds so far stand, and Round 0 is confirmed again."""
@@ -47,48 +44,22 @@ class InterviewFlow(MainFlow):
             state.corrections_scored = len(progress.corrections)
 
     def poll(self, session: Session) -> None:
-        state = _state(session)
+        state = state_of(session)
         while state.phase in _ADVANCE and not (
             session.round or session.offer or session.awaits(*_CALLS)
         ):
             _ADVANCE[state.phase](session, state)
         cards.show_progress(session, state)
 
-    def thought(self, session: Session, analysis: Analysis[Any], reply: Any) -> None:
-        state = _state(session)
-        match analysis:
-            case ListComponents():
-                topology.take(session, state, analysis, reply)
-            case ScoreAnswer():
-                learning.take_assessment(session, state, analysis, reply)
-            case SearchWeb():
-                learning.take_search(session, state, reply)
-            case LookUp():
-                learning.take_grounding(session, state, analysis, reply)
-            case WordQuestion():
-                rounds.put(session, state, reply.as_question())
-            case PlanDesign():
-                design.take_plan(session, state, analysis, reply)
-            case WriteSpec():
-                writing.take_draft(session, state, analysis, reply)
-
-    def does_without(self, session: Session, analysis: Analysis[Any]) -> bool:
-        if isinstance(analysis, SearchWeb):
-            session.say(line("The web search failed, so I am going on without it."))
-            learning.read_material(session, _state(session))
-        elif isinstance(analysis, LookUp):
-            learning.end_look_up(session, _state(session))
-        return isinstance(analysis, SearchWeb | LookUp)
-
     def answered(self, session: Session, answers: list[Answer]) -> None:
-        state, answer = _state(session), answers[0]
+        state, answer = state_of(session), answers[0]
         if answer.question.phase == rounds.PHASE:
             rounds.answered(session, state, answer)
-        elif answer.question.phase == design.PHASE:
+        elif answer.question.phase == DESIGN:
             design.answered(session, state, answer)
 
     def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
-        state = _state(session)
+        state = state_of(session)
         if tag == topology.OFFER:
             topology.chosen(session, state, text)
         elif tag != design.OFFER:
@@ -99,7 +70,7 @@ class InterviewFlow(MainFlow):
             writing.begin(session, state)
 
     def enough(self, session: Session) -> None:
-        state, first = _state(session), rounds.FIRST_EXIT_ROUND
+        state, first = state_of(session), rounds.FIRST_EXIT_ROUND
         if state.phase == "writing":
             session.say(line("I will ask no more than I must."))
         elif state.round < first and not scoring.converged(state, session.options.threshold):
@@ -113,12 +84,9 @@ class InterviewFlow(MainFlow):
             _drop_look_up(state)
             writing.begin(session, state)
 
-    def heard(self, session: Session, said: Said) -> bool:
-        if session.status != "finished" or not asks_for_more(said.text):
-            return False
-        if permit(session, said, "steer"):
-            state = _reopen(session)
-            state.phase, state.wants_more = "rounds", True
+    def ask_more(self, session: Session) -> bool:
+        state = _reopen(session)
+        state.phase, state.wants_more = "rounds", True
         return True
 
     def amended(self, session: Session, decision: Decision) -> None:
@@ -129,15 +97,15 @@ class InterviewFlow(MainFlow):
         return tuple(cards.weighted_table(session, state)) if state else ()
 
     def completed(self, session: Session, artifact: Artifact) -> Artifact:
-        interview = spec.record(session, _state(session))
+        interview = spec.record(session, state_of(session))
         return artifact.but(data=artifact.data.but(interview=interview))
 
     def documents(self, session: Session, artifact: Artifact) -> tuple[File, ...]:
-        text = spec.document(session, _state(session), artifact)
+        text = spec.document(session, state_of(session), artifact)
         return (File(name=f"{artifact.slug}.md", path=spec.path(artifact), content=text),)
 
     def closing(self, session: Session) -> tuple[Section, ...]:
-        state = _state(session)
+        state = state_of(session)
         verdict = line(
             "Spec: {status}, at ambiguity {share} after {count} rounds.",
             status=bold(spec.status(session, state)),
@@ -154,16 +122,11 @@ def asks_for_more(text: str) -> bool:
     return bare(text) in (MORE, "继续访谈")
 
 
-def _state(session: Session) -> InterviewProgress:
-    assert session.progress.interview is not None
-    return session.progress.interview
-
-
 def _reopen(session: Session) -> InterviewProgress:
     """Back to the main stage without `begin`, which would start at Round 0."""
     lifecycle.change(session, "reopened")
     session.progress.stage, session.progress.begun = "main", True
-    return _state(session)
+    return state_of(session)
 
 
 def _drop_look_up(state: InterviewProgress) -> None:

@@ -1,71 +1,45 @@
 """Having an answer, a look-up or a change of mind scored, and taking the result in."""
 
-from core.analyses.briefing import fit
+from core.analyses.base import takes
 from core.base.words import clip
 from core.cards.parts import spans
 from core.flows.interview import facts, ontology, scoring
-from core.flows.interview.analyses.assessment import Assessment, Grounding, LookUp, ScoreAnswer
-from core.flows.interview.analyses.dossier import BUDGETS, dossier
+from core.flows.interview.analyses.assessment import (
+    Assessment,
+    Grounding,
+    LookUp,
+    ScoreAnswer,
+    turn_to_score,
+)
+from core.flows.interview.analyses.dossier import dossier, state_of, turn_in_hand
 from core.flows.interview.analyses.evidence import FACT_CHARS, GroundedAnswer, SearchWeb, evidence
-from core.flows.interview.targeting import stance_rule
 from core.locales import _, line
 from core.state import coverage
-from core.state.interview import Fact, InterviewProgress, Turn
+from core.state.interview import Fact, InterviewProgress
 from core.state.session import Session
 
 MOST_SEARCHES = 3
 MOST_ENTITIES = 15
 
 
-def score(session: Session, state: InterviewProgress, *latest: str, component: str = "") -> None:
-    session.think(
-        ScoreAnswer(
-            briefing=dossier(session, state, "entities", "asked"),
-            component=component if state.component(component) else "",
-            latest=fit(filter(None, latest), BUDGETS["latest"]),
-            threshold=session.options.threshold,
-            stance=stance_rule(state),
-        )
-    )
-
-
-def score_turn(session: Session, state: InterviewProgress, turn: Turn) -> None:
-    made = session.progress.decision(turn.decision)
-    chosen = made.choice.split("; ") if made else []
-    options, votes = (made.options, made.votes) if made else ((), ())
-    meaning = " ".join(option.tradeoff for option in options if option.label in chosen)
-    reasons = "; ".join(sorted({v.reason for v in votes if v.reason and v.choice == turn.answer}))
-    score(
-        session,
-        state,
-        f"Q ({turn.component}, {turn.dimension}): {turn.question}",
-        "A: skipped, and left out of the work" if turn.skipped else f"A: {turn.answer}",
-        meaning and f"Offered as: {meaning}",
-        reasons and f"Because: {reasons}",
-        component=turn.component,
-    )
-
-
 def score_changes(session: Session, state: InterviewProgress) -> bool:
-    """Have a correction, or an answer that was amended since, scored. False if there is none."""
-    if corrections := session.progress.corrections[state.corrections_scored :]:
-        score(session, state, *(f"The team corrects the record: {text}" for text in corrections))
-    elif turn := _amended(session, state):
-        facts.withdraw(state, turn.decision)
-        score_turn(session, state, turn)
-    else:
+    """Have an answer, a correction or an amendment scored. False if none waits for it."""
+    turn = turn_to_score(session)
+    if not turn and state.corrections_scored >= len(session.progress.corrections):
         return False
+    if turn and not state.unscored_turn:
+        facts.withdraw(state, turn.decision)
+    session.think(ScoreAnswer)
     return True
 
 
-def take_assessment(
-    session: Session, state: InterviewProgress, analysis: ScoreAnswer, reply: Assessment
-) -> None:
-    turn = about = state.unscored_turn
-    corrections = len(session.progress.corrections)
-    if not turn and state.corrections_scored < corrections:
-        state.corrections_scored = corrections
-    elif not turn and (about := _amended(session, state)):
+@takes(ScoreAnswer)
+def _take_assessment(session: Session, analysis: ScoreAnswer, reply: Assessment) -> None:
+    state = state_of(session)
+    turn, about = state.unscored_turn, turn_to_score(session)
+    if not about:
+        state.corrections_scored = len(session.progress.corrections)
+    elif not turn:
         state.turns = [about if old.decision == about.decision else old for old in state.turns]
     for said in reply.facts:
         fact = Fact(**said.model_dump()).but(
@@ -104,48 +78,43 @@ def can_look_up(session: Session, state: InterviewProgress) -> bool:
     return _has_material(session) or _may_search(session, state)
 
 
-def look_up(session: Session, state: InterviewProgress, turn: Turn) -> None:
+def look_up(session: Session, state: InterviewProgress) -> None:
     if _may_search(session, state):
         state.searches += 1
-        session.think(SearchWeb(wanted=turn.question))
+        session.think(SearchWeb)
     else:
-        read_material(session, state)
+        _read_material(session)
 
 
-def take_search(session: Session, state: InterviewProgress, reply: GroundedAnswer) -> None:
+def _go_on_without_search(session: Session) -> None:
+    session.say(line("The web search failed, so I am going on without it."))
+    _read_material(session)
+
+
+@takes(SearchWeb, on_failure=_go_on_without_search)
+def _take_search(session: Session, analysis: SearchWeb, reply: GroundedAnswer) -> None:
     source = " ".join(reply.sources)
-    _note(state, [Fact(text=text, label="from-research", source=source) for text in reply.findings])
-    read_material(session, state)
+    _note(session, [Fact(text=t, label="from-research", source=source) for t in reply.findings])
+    _read_material(session)
 
 
-def read_material(session: Session, state: InterviewProgress) -> None:
-    turn = state.unscored_turn
-    assert turn is not None
-    if not (turn.facts or _has_material(session)):
-        end_look_up(session, state)
-        return
-    session.think(
-        LookUp(
-            briefing=dossier(session, state, "project", "research", "asked"),
-            component=turn.component,
-            latest=f"Look up ({turn.component}, {turn.dimension}): {turn.question}",
-            threshold=session.options.threshold,
-            stance=stance_rule(state),
-        )
-    )
+def _read_material(session: Session) -> None:
+    if turn_in_hand(session).facts or _has_material(session):
+        session.think(LookUp)
+    else:
+        _end_look_up(session)
 
 
-def take_grounding(
-    session: Session, state: InterviewProgress, analysis: LookUp, reply: Grounding
-) -> None:
-    _note(state, evidence(reply.findings, analysis.briefing))
-    _report(session, state)
-    _take_scores(session, state, analysis, reply)
+def _end_look_up(session: Session) -> None:
+    _report(session)
+    close_turn(state_of(session))
 
 
-def end_look_up(session: Session, state: InterviewProgress) -> None:
-    _report(session, state)
-    close_turn(state)
+@takes(LookUp, on_failure=_end_look_up)
+def _take_grounding(session: Session, analysis: LookUp, reply: Grounding) -> None:
+    _note(session, evidence(reply.findings, analysis.briefing))
+    _report(session)
+    _take_scores(session, state_of(session), analysis, reply)
 
 
 def _take_scores(
@@ -164,31 +133,19 @@ def _take_scores(
             state.components[state.components.index(component)] = component.but(scores=scores)
     progress = session.progress
     progress.coverage = coverage.updated(progress.coverage, reply.coverage, progress.decisions)
-    state.proposal = reply.question.as_proposal(
-        dossier(session, state, *analysis.briefing.sections)
-    )
+    state.proposal = reply.question.as_proposal(dossier(session, *analysis.briefing.sections))
     close_turn(state)
 
 
-def _amended(session: Session, state: InterviewProgress) -> Turn | None:
-    """The first round whose decision has changed, with its new answer."""
-    for turn in state.answered:
-        if (made := session.progress.decision(turn.decision)) and made.choice != turn.answer:
-            return turn.but(answer=made.choice, accepted=False)
-    return None
-
-
-def _note(state: InterviewProgress, found: list[Fact]) -> None:
-    turn = state.unscored_turn
-    assert turn is not None
+def _note(session: Session, found: list[Fact]) -> None:
+    state, turn = state_of(session), turn_in_hand(session)
     placed = (fact.but(component=turn.component, dimension=turn.dimension) for fact in found)
     numbers = [facts.record(state, fact).number for fact in placed]
     state.unscored_turn = turn.but(facts=tuple(dict.fromkeys((*turn.facts, *numbers))))
 
 
-def _report(session: Session, state: InterviewProgress) -> None:
-    turn = state.unscored_turn
-    assert turn is not None
+def _report(session: Session) -> None:
+    state, turn = state_of(session), turn_in_hand(session)
     found = [state.facts[number - 1] for number in turn.facts]
     lines = [spans(f"• [{fact.label}] {fact.text} ({fact.source})") for fact in found]
     session.say(

@@ -1,12 +1,13 @@
 """The scored rounds: what is asked next, and where the interview pauses or ends."""
 
+from core.analyses.base import takes
 from core.artifacts.labels import topic_label
 from core.base.words import clip
 from core.cards.parts import Card, Line, Section, bold, section, spans
 from core.flows.interview import design, facts, learning, scoring, targeting, wording, writing
-from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview.analyses.dossier import state_of
 from core.flows.interview.analyses.evidence import FACT_CHARS
-from core.flows.interview.analyses.questions import WordQuestion
+from core.flows.interview.analyses.questions import CitedQuestion, WordQuestion
 from core.flows.interview.cards import show_progress
 from core.locales import _, line
 from core.rounds.asking import ask, offer
@@ -25,9 +26,6 @@ MOST_RIVALS = 3
 
 def advance(session: Session, state: InterviewProgress) -> None:
     """Nothing is being waited for: score what is unscored, or else pause, look up or ask."""
-    if state.unscored_turn:
-        learning.score_turn(session, state, state.unscored_turn)
-        return
     if learning.score_changes(session, state):
         return
     done, state.target = len(state.answered), None
@@ -113,12 +111,16 @@ def _pursue(session: Session, state: InterviewProgress) -> None:
         put(session, state, _which_holds(state))
     elif target.stance == "fact-ground" and scored:
         state.unscored_turn = _turn(state, target, clip(scored.look_up, FACT_CHARS))
-        learning.look_up(session, state, state.unscored_turn)
+        learning.look_up(session, state)
     elif proposal and targeting.hits(proposal, target):
         put(session, state, proposal.question)
     else:
-        briefing, gap = dossier(session, state, "asked"), scored.gap if scored else ""
-        session.think(WordQuestion(briefing=briefing, target=target, gap=clip(gap, FACT_CHARS)))
+        session.think(WordQuestion)
+
+
+@takes(WordQuestion)
+def _take_wording(session: Session, analysis: WordQuestion, reply: CitedQuestion) -> None:
+    put(session, state_of(session), reply.as_question())
 
 
 def _turn(state: InterviewProgress, target: Target, question: str) -> Turn:

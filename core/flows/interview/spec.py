@@ -4,7 +4,8 @@ from typing import Any
 
 from core.artifacts.markdown import render
 from core.artifacts.outline import Outline
-from core.flows.interview import design, scoring, wording, writing
+from core.flows.interview import scoring, wording, writing
+from core.flows.interview.analyses.design import design_decisions
 from core.flows.interview.lenses import lenses
 from core.state.artifact import Artifact
 from core.state.interview import InterviewProgress
@@ -36,7 +37,7 @@ def record(session: Session, state: InterviewProgress) -> dict[str, Any]:
 
 
 def document(session: Session, state: InterviewProgress, artifact: Artifact) -> str:
-    draft, decisions = state.draft, design.decisions(session)
+    draft, decisions = state.draft, design_decisions(session)
     assert draft is not None
     passed = scoring.converged(state, session.options.threshold)
     all_lenses = lenses(state, draft.diagrams, has_approach=passed or bool(decisions))

@@ -2,6 +2,7 @@
 
 import re
 
+from core.analyses.base import takes
 from core.base.words import clip, normalise
 from core.cards.parts import Card, bold, italic, section, spans
 from core.flows.interview import facts, scoring
@@ -11,11 +12,12 @@ from core.flows.interview.analyses.components import (
     ListComponents,
     Topology,
 )
-from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview.analyses.dossier import dossier, state_of
 from core.flows.interview.analyses.evidence import evidence
 from core.flows.interview.wording import percent
 from core.locales import _, line
 from core.rounds.asking import offer
+from core.state.effects import About
 from core.state.interview import Component, InterviewProgress, Proposal
 from core.state.session import Session
 
@@ -28,14 +30,9 @@ _EDIT = re.compile(
 )
 
 
-def listing(session: Session, state: InterviewProgress, change: str = "") -> ListComponents:
-    briefing = dossier(session, state, "project", "research", "conversation", "decided")
-    return ListComponents(briefing=briefing, change=change)
-
-
-def take(
-    session: Session, state: InterviewProgress, analysis: ListComponents, reply: Topology
-) -> None:
+@takes(ListComponents)
+def _take_components(session: Session, analysis: ListComponents, reply: Topology) -> None:
+    state = state_of(session)
     if not state.components:
         state.brownfield = reply.changes_project and session.material.project is not None
         _announce(session, state)
@@ -47,7 +44,7 @@ def take(
     ]
     for fact in evidence(reply.findings, analysis.briefing):
         facts.record(state, fact)
-    fit_to_ask = state.active and not reply.question.misses(dossier(session, state, "project"))
+    fit_to_ask = state.active and not reply.question.problems(dossier(session, "project"))
     state.proposal = None
     if fit_to_ask:
         first, question = state.active[0].name, reply.question.as_question()
@@ -66,7 +63,7 @@ def chosen(session: Session, state: InterviewProgress, text: str) -> None:
             session.say(spans(refusal))
         _present(session, state)
     else:
-        session.think(listing(session, state, text))
+        session.think(ListComponents, About(change=text))
 
 
 def _edit(state: InterviewProgress, edit: re.Match[str]) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from core.analyses.base import takes
 from core.flows import precedents
-from core.flows.interview import design, facts, learning, scoring, wording
-from core.flows.interview.analyses.dossier import dossier
+from core.flows.interview import facts, learning, scoring, wording
+from core.flows.interview.analyses.dossier import state_of
 from core.flows.interview.analyses.spec import Flaw, WriteSpec, wording_flaws
 from core.flows.interview.cards import show_progress
 from core.locales import _, line
@@ -13,9 +14,6 @@ from core.state import coverage
 from core.state.artifact import Constraint
 from core.state.interview import Draft, Fact, InterviewProgress
 from core.state.session import Session
-
-CLEAR_COMPONENT = 0.5
-"""A component more ambiguous than this may go without acceptance criteria."""
 
 
 def begin(session: Session, state: InterviewProgress) -> None:
@@ -39,23 +37,15 @@ def advance(session: Session, state: InterviewProgress) -> None:
     if progress.queue:
         ask(session, [progress.queue.pop(0).question], title=_("Before I write the spec"))
     elif not learning.score_changes(session, state):
-        clear = (c.name for c in state.active if scoring.ambiguity_of(c) <= CLEAR_COMPONENT)
-        session.think(
-            WriteSpec(
-                briefing=dossier(session, state, "entities"),
-                design=design.decided(session),
-                settled=tuple(state.settled()),
-                must_cover=tuple(clear) if state.settled() else (),
-            )
-        )
+        session.think(WriteSpec)
 
 
-def take_draft(
-    session: Session, state: InterviewProgress, analysis: WriteSpec, draft: Draft
-) -> None:
+@takes(WriteSpec)
+def _take_draft(session: Session, analysis: WriteSpec, draft: Draft) -> None:
+    state = state_of(session)
     progress, flaws = session.progress, analysis.flaws(draft)
     flaws += [flaw for fact in state.settled("constraint") for flaw in wording_flaws(fact.text)]
-    if not design.decisions(session):
+    if not analysis.design:
         draft = draft.but(approach="")
     state.draft = draft
     progress.summary, progress.files, progress.stories = draft.goal, draft.files, draft.stories

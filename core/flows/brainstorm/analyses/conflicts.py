@@ -1,12 +1,17 @@
 """Where the answers that a team gave to different roles do not fit together."""
 
+from typing import Self
+
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
+from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing
 from core.analyses.proposals import HOW_TO_ASK, ProposedOption, ProposedQuestion
 from core.base.values import Value
+from core.flows.brainstorm.analyses.record import briefing_with_answers, sides_of
 from core.state.brainstorm import ConflictKind
+from core.state.effects import About
+from core.state.session import Session
 
 
 class SideEffect(Value):
@@ -52,6 +57,10 @@ class FindConflicts(Analysis[FoundConflicts]):
     sides: dict[str, str]
     """The role or phase behind each decision's id."""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(briefing=briefing_with_answers(session), sides=sides_of(session))
+
     @property
     def fewest_sources(self) -> int:
         """A single decision can conflict with a correction."""
@@ -60,27 +69,27 @@ class FindConflicts(Analysis[FoundConflicts]):
     def prompt(self) -> str:
         return self.briefing.text()
 
-    def misses(self, reply: FoundConflicts) -> list[Miss]:
-        return [miss for conflict in reply.conflicts for miss in self._misses(conflict)]
+    def problems(self, reply: FoundConflicts) -> list[Problem]:
+        return [problem for conflict in reply.conflicts for problem in self._problems(conflict)]
 
     def salvage(self, reply: FoundConflicts) -> FoundConflicts | None:
         """An invented conflict is dropped. A real one that is badly put must not be lost."""
         real = FoundConflicts(conflicts=tuple(filter(self._is_grounded, reply.conflicts)))
-        return None if self.misses(real) else real
+        return None if self.problems(real) else real
 
     def _is_grounded(self, conflict: ProposedConflict) -> bool:
         sources = set(conflict.decisions)
         return len(sources) >= self.fewest_sources and sources <= self.sides.keys()
 
-    def _misses(self, conflict: ProposedConflict) -> list[Miss]:
+    def _problems(self, conflict: ProposedConflict) -> list[Problem]:
         if not self._is_grounded(conflict):
             reason = f'"{conflict.question}" must list the ids, from <decided>, that collide.'
-            return [Miss("unknown_decision", reason)]
+            return [Problem("unknown_decision", reason)]
         sides = {self.sides[source] for source in conflict.decisions}
-        found = conflict.misses(self.briefing)
+        found = conflict.problems(self.briefing)
         for option in conflict.options:
             told = {on.side for on in option.effects if on.effect.strip()}
             if not sides <= told <= set(self.sides.values()):
                 reason = f'"{option.label}" needs one effect for each of {sorted(sides)}.'
-                found.append(Miss("effects", reason))
+                found.append(Problem("effects", reason))
         return found

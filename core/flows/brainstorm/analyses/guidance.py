@@ -1,17 +1,20 @@
 """The prose that joins a brainstorm's decisions into guidance."""
 
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
+from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing
 from core.analyses.decisions import Sizing
 from core.base.values import Value
-from core.flows.brainstorm.statements import as_label, is_statement
+from core.flows.brainstorm.analyses.record import briefing_with_answers, sides_of, state_of
+from core.flows.brainstorm.statements import as_label, is_open, is_statement
 from core.state.brainstorm import Claim, Prose
 from core.state.coverage import CHECKLIST, CoverageReport
+from core.state.effects import About
 from core.state.roles import Role
+from core.state.session import Session
 
 EntryT = TypeVar("EntryT", bound=Value)
 
@@ -53,6 +56,16 @@ class WriteGuidance(Analysis[WriteUp]):
     left_open: tuple[str, ...]
     challenges: tuple[str, ...]
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(
+            briefing=briefing_with_answers(session),
+            roles=tuple(state_of(session).roles),
+            decisions=tuple(sides_of(session)),
+            left_open=tuple(made.id for made in session.progress.decisions if is_open(made)),
+            challenges=state_of(session).challenges,
+        )
+
     def prompt(self) -> str:
         return self.briefing.text(
             challenges="\n".join(self.challenges),
@@ -60,7 +73,7 @@ class WriteGuidance(Analysis[WriteUp]):
             left_open=", ".join(self.left_open),
         )
 
-    def misses(self, reply: WriteUp) -> list[Miss]:
+    def problems(self, reply: WriteUp) -> list[Problem]:
         prose = reply.guidance
         claims = (*prose.objectives, *prose.success_criteria, *prose.integration_points)
         cited = {source for claim in claims for source in claim.decisions}
@@ -80,7 +93,7 @@ class WriteGuidance(Analysis[WriteUp]):
             "empty": (empty := [part for part in needed if not getattr(prose, part)])
             and f"These must not be empty: {empty}.",
         }
-        return [Miss(kind, fault) for kind, fault in faults.items() if isinstance(fault, str)]
+        return [Problem(kind, fault) for kind, fault in faults.items() if isinstance(fault, str)]
 
     def salvage(self, reply: WriteUp) -> WriteUp | None:
         prose = reply.guidance

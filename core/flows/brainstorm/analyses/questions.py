@@ -1,23 +1,26 @@
 """A brainstorm's questions: on the intent, on which roles to hear, and from each role."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import Briefing
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import Briefing, briefing_for
 from core.analyses.proposals import (
     HOW_TO_ASK,
     ProposedQuestion,
-    misses_of,
     passing,
-    wording_misses,
+    problems_of,
+    wording_problems,
 )
 from core.base.values import Value
+from core.flows.brainstorm.analyses.record import state_of
 from core.state.artifact import Topic
+from core.state.effects import About
 from core.state.questions import Question
-from core.state.roles import REMITS, ROLES, Role
+from core.state.roles import INTENT, REMITS, ROLES, Role
+from core.state.session import Session
 
 MOST_QUESTIONS = 4
 SPARE_ROLES = 2
@@ -74,17 +77,21 @@ class FrameTopic(Analysis[Frame]):
     again: bool = False
     """The intent was settled before a correction."""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(briefing=briefing_for(session), again=state_of(session).done_with(INTENT))
+
     def prompt(self) -> str:
         if self.again:
             ask_less = "The intent was settled. Ask only what <corrections> reopen, if anything."
             return f"{self.briefing.text()}\n{ask_less}"
         return self.briefing.text()
 
-    def misses(self, reply: Frame) -> list[Miss]:
-        found = _count_misses(reply.questions, fewest=0 if self.again else 2)
+    def problems(self, reply: Frame) -> list[Problem]:
+        found = _count_problems(reply.questions, fewest=0 if self.again else 2)
         if not (reply.keywords and reply.challenges):
-            found.append(Miss("framing", "Give both keywords and challenges."))
-        return found + misses_of(reply.questions, self.briefing)
+            found.append(Problem("framing", "Give both keywords and challenges."))
+        return found + problems_of(reply.questions, self.briefing)
 
     def salvage(self, reply: Frame) -> Frame | None:
         kept = passing(reply.questions, self.briefing)[:MOST_QUESTIONS]
@@ -117,6 +124,11 @@ class RecommendRoles(Analysis[Cast]):
     count: int
     challenges: tuple[str, ...]
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        count, challenges = session.options.count, state_of(session).challenges
+        return cls(briefing=briefing_for(session), count=count, challenges=challenges)
+
     @property
     def wanted(self) -> int:
         return min(self.count + SPARE_ROLES, len(ROLES))
@@ -126,20 +138,20 @@ class RecommendRoles(Analysis[Cast]):
             challenges="\n".join(self.challenges), roles=_remits(ROLES), wanted=str(self.wanted)
         )
 
-    def misses(self, reply: Cast) -> list[Miss]:
+    def problems(self, reply: Cast) -> list[Problem]:
         roles: list[str] = [nomination.role for nomination in reply.roles]
         reasons = [nomination.why.strip() for nomination in reply.roles]
-        found = wording_misses(reply.question, roles, self.briefing, " ".join(reasons))
+        found = wording_problems(reply.question, roles, self.briefing, " ".join(reasons))
         if len(roles) != self.wanted:
-            found.append(Miss("count", f"Nominate exactly {self.wanted} different roles."))
+            found.append(Problem("count", f"Nominate exactly {self.wanted} different roles."))
         if not all(reasons):
-            found.append(Miss("reason", "Say for every role why it matters for this topic."))
+            found.append(Problem("reason", "Say for every role why it matters for this topic."))
         return found
 
     def salvage(self, reply: Cast) -> Cast | None:
         distinct = {nomination.role: nomination for nomination in reply.roles}
         kept = reply.but(roles=tuple(distinct.values())[: self.wanted])
-        return None if self.misses(kept) else kept
+        return None if self.problems(kept) else kept
 
 
 class RoleQuestions(Value):
@@ -170,6 +182,16 @@ class AskAsRole(Analysis[RoleQuestions]):
     others: tuple[Role, ...]
     challenges: tuple[str, ...]
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        assert about.role is not None
+        return cls(
+            briefing=briefing_for(session),
+            role=about.role,
+            others=tuple(other for other in state_of(session).roles if other != about.role),
+            challenges=state_of(session).challenges,
+        )
+
     def prompt(self) -> str:
         return self.briefing.text(
             challenges="\n".join(self.challenges),
@@ -177,8 +199,10 @@ class AskAsRole(Analysis[RoleQuestions]):
             role=_remits((self.role,)),
         )
 
-    def misses(self, reply: RoleQuestions) -> list[Miss]:
-        return _count_misses(reply.questions, fewest=3) + misses_of(reply.questions, self.briefing)
+    def problems(self, reply: RoleQuestions) -> list[Problem]:
+        return _count_problems(reply.questions, fewest=3) + problems_of(
+            reply.questions, self.briefing
+        )
 
     def salvage(self, reply: RoleQuestions) -> RoleQuestions | None:
         kept = passing(reply.questions, self.briefing)[:MOST_QUESTIONS]
@@ -189,7 +213,7 @@ def _remits(roles: Iterable[Role]) -> str:
     return "\n".join(f"{role}: {REMITS[role]}" for role in roles)
 
 
-def _count_misses(questions: tuple[WeighedQuestion, ...], *, fewest: int) -> list[Miss]:
+def _count_problems(questions: tuple[WeighedQuestion, ...], *, fewest: int) -> list[Problem]:
     if fewest <= len(questions) <= MOST_QUESTIONS:
         return []
-    return [Miss("count", f"Ask {fewest} to {MOST_QUESTIONS} questions.")]
+    return [Problem("count", f"Ask {fewest} to {MOST_QUESTIONS} questions.")]

@@ -2,12 +2,17 @@
 
 from core.analyses.briefing import Briefing, briefing_for, fit
 from core.state.artifact import Decision
-from core.state.brainstorm import Conflict
+from core.state.brainstorm import BrainstormProgress, Conflict
 from core.state.roles import CASTING, INTENT
 from core.state.session import Session
 
 ANSWERS_BUDGET = 20_000
 """Nine roles give some forty decisions."""
+
+
+def state_of(session: Session) -> BrainstormProgress:
+    """Blank before the brainstorm has begun, when its first call is made beside the gate's."""
+    return session.progress.brainstorm or BrainstormProgress()
 
 
 def sides_of(session: Session) -> dict[str, str]:

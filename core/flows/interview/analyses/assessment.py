@@ -1,18 +1,23 @@
 """The one call of a round: score what was just learnt, and word the next question."""
 
-from typing import TypeVar
+from collections.abc import Iterator
+from typing import Self, TypeVar
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import Briefing
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import Briefing, fit
 from core.base.values import Value
 from core.base.words import normalise
+from core.flows.interview.analyses.dossier import BUDGETS, dossier, state_of, turn_in_hand
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import HOW_TO_PROBE, AimedQuestion
 from core.flows.interview.scoring import CLEAR, WEIGHTS
+from core.flows.interview.targeting import stance_rule
 from core.state.coverage import CHECKLIST, CoverageReport
-from core.state.interview import DIMENSIONS, Boundary, Dimension, Entity, FactKind, Score
+from core.state.effects import About
+from core.state.interview import DIMENSIONS, Boundary, Dimension, Entity, FactKind, Score, Turn
+from core.state.session import Session
 
 _HOW_TO_SCORE = """Score its component, and any other it bears on, 0-1: intent (the objective
     fits one sentence, entities named), outcome (we would recognise the finished thing), scope (what
@@ -95,15 +100,26 @@ class _Scoring(Analysis[ScoredT]):
     threshold: float
     stance: str
 
+    @classmethod
+    def _scoring(cls, session: Session, component: str, latest: str, *also: str) -> Self:
+        state = state_of(session)
+        return cls(
+            briefing=dossier(session, *also, "asked"),
+            component=component if state.component(component) else "",
+            latest=latest,
+            threshold=session.options.threshold,
+            stance=stance_rule(state),
+        )
+
     def prompt(self) -> str:
         return self.briefing.text(
             latest=self.latest, next=f"Threshold {self.threshold:g}. Stance: {self.stance}"
         )
 
-    def misses(self, reply: ScoredT) -> list[Miss]:
+    def problems(self, reply: ScoredT) -> list[Problem]:
         scored = {normalise(each.component) for each in reply.scores}
         if self.component and normalise(self.component) not in scored:
-            return [Miss("unscored", f'Score the component "{self.component}", by that name.')]
+            return [Problem("unscored", f'Score the component "{self.component}", by that name.')]
         return []
 
 
@@ -116,6 +132,38 @@ class ScoreAnswer(_Scoring[Assessment]):
     {_HOW_TO_SCORE}
     {_WHAT_NEXT}"""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        if turn := turn_to_score(session):
+            lines = _exchange(session, turn)
+        else:
+            corrections = session.progress.corrections[state_of(session).corrections_scored :]
+            lines = (f"The team corrects the record: {text}" for text in corrections)
+        latest = fit(lines, BUDGETS["latest"])
+        return cls._scoring(session, turn.component if turn else "", latest, "entities")
+
+
+def turn_to_score(session: Session) -> Turn | None:
+    """The round in hand or, once no correction waits, the first whose decision has changed."""
+    state = state_of(session)
+    if state.unscored_turn or state.corrections_scored < len(session.progress.corrections):
+        return state.unscored_turn
+    for turn in state.answered:
+        if (made := session.progress.decision(turn.decision)) and made.choice != turn.answer:
+            return turn.but(answer=made.choice, accepted=False)
+    return None
+
+
+def _exchange(session: Session, turn: Turn) -> Iterator[str]:
+    yield f"Q ({turn.component}, {turn.dimension}): {turn.question}"
+    yield "A: skipped, and left out of the work" if turn.skipped else f"A: {turn.answer}"
+    if made := session.progress.decision(turn.decision):
+        chosen = made.choice.split("; ")
+        if meaning := " ".join(o.tradeoff for o in made.options if o.label in chosen):
+            yield f"Offered as: {meaning}"
+        if reasons := {v.reason for v in made.votes if v.reason and v.choice == turn.answer}:
+            yield f"Because: {'; '.join(sorted(reasons))}"
+
 
 class LookUp(_Scoring[Grounding]):
     name = "interview_lookup"
@@ -127,3 +175,9 @@ class LookUp(_Scoring[Grounding]):
     ask people to confirm it, citing the source.
     {_HOW_TO_SCORE}
     {_WHAT_NEXT}"""
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        turn = turn_in_hand(session)
+        latest = f"Look up ({turn.component}, {turn.dimension}): {turn.question}"
+        return cls._scoring(session, turn.component, latest, "project", "research")

@@ -1,13 +1,18 @@
 """Round 0: the parts of an idea that can be clarified independently."""
 
+from typing import Self
+
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
+from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing
 from core.base.values import Value
 from core.base.words import normalise
+from core.flows.interview.analyses.dossier import dossier
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import HOW_TO_PROBE, CitedQuestion
+from core.state.effects import About
+from core.state.session import Session
 
 MOST_COMPONENTS = 8
 NAME_CHARS = 60
@@ -42,14 +47,19 @@ class ListComponents(Analysis[Topology]):
     briefing: Briefing
     change: str = ""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        briefing = dossier(session, "project", "research", "conversation", "decided")
+        return cls(briefing=briefing, change=about.change)
+
     def prompt(self) -> str:
         return self.briefing.text(change=self.change)
 
-    def misses(self, reply: Topology) -> list[Miss]:
+    def problems(self, reply: Topology) -> list[Problem]:
         names = [normalise(component.name) for component in reply.components]
         faults = {
             f"List 1 to {MOST_COMPONENTS} components.": not 1 <= len(names) <= MOST_COMPONENTS,
             "Give each component a short name of its own.": len(set(names)) < len(names)
             or not all(0 < len(name) <= NAME_CHARS for name in names),
         }
-        return [Miss("components", fault) for fault, found in faults.items() if found]
+        return [Problem("components", fault) for fault, found in faults.items() if found]

@@ -1,17 +1,31 @@
 """The design decisions that stand between clear requirements and an approach."""
 
 from collections.abc import Iterable
+from typing import Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
-from core.analyses.briefing import Briefing
-from core.analyses.proposals import misses_of, passing, repeats
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import BUDGETS, Briefing, fit
+from core.analyses.proposals import passing, problems_of, repeats
 from core.base.values import Value
+from core.flows.interview.analyses.dossier import dossier, state_of
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import CitedQuestion
+from core.state.artifact import Decision
+from core.state.effects import About
+from core.state.session import Session
 
 MOST_ALTERNATIVES = 3
+PHASE = "design"
+
+
+def design_decisions(session: Session) -> tuple[Decision, ...]:
+    return tuple(made for made in session.progress.decisions if made.phase == PHASE)
+
+
+def design_text(decisions: Iterable[Decision]) -> str:
+    return fit((f"{d.area}: {d.question} -> {d.choice}" for d in decisions), BUDGETS["decided"])
 
 
 class DesignPoint(CitedQuestion):
@@ -44,21 +58,30 @@ class PlanDesign(Analysis[DesignPlan]):
     path, ask nothing: report it as forced, with its file."""
 
     briefing: Briefing
-    decided: str
+    decided: tuple[Decision, ...]
     dig_deeper: bool = False
     planned: tuple[str, ...] = ()
     """The areas that were still to be asked when an answer changed their ground."""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(
+            briefing=dossier(session, "project", "research", "entities"),
+            decided=design_decisions(session),
+            dig_deeper=about.dig_deeper,
+            planned=tuple(choice.question.area for choice in state_of(session).design),
+        )
+
     def prompt(self) -> str:
-        text = self.briefing.text(design=self.decided, planned="\n".join(self.planned))
+        text = self.briefing.text(design=design_text(self.decided), planned="\n".join(self.planned))
         if self.planned:
             return (
                 f"{text}\nReword <planned> to suit the last choice; drop what it settles, add none."
             )
         return f"{text}\nThe team wants to go deeper: look again." if self.dig_deeper else text
 
-    def misses(self, reply: DesignPlan) -> list[Miss]:
-        return misses_of(self.fresh(reply), self.briefing)
+    def problems(self, reply: DesignPlan) -> list[Problem]:
+        return problems_of(self.fresh(reply), self.briefing)
 
     def salvage(self, reply: DesignPlan) -> DesignPlan | None:
         kept = passing(reply.decisions, self.briefing)

@@ -5,7 +5,7 @@ from core.base.words import clip
 from core.flows.interview.scoring import ambiguity_of
 from core.flows.interview.targeting import weakest_dimension
 from core.state import coverage
-from core.state.interview import DIMENSIONS, Component, Entity, Fact, InterviewProgress
+from core.state.interview import DIMENSIONS, Component, Entity, Fact, InterviewProgress, Turn
 from core.state.session import Session
 
 BUDGETS = {
@@ -20,12 +20,23 @@ REMARKS = 5
 _ALWAYS = ("glossary", "earlier_decisions", "request", "constraints", "corrections")
 
 
-def dossier(session: Session, state: InterviewProgress, *also: str) -> Briefing:
+def state_of(session: Session) -> InterviewProgress:
+    """Blank before the interview has begun, when its first call is made beside the gate's."""
+    return session.progress.interview or InterviewProgress()
+
+
+def turn_in_hand(session: Session) -> Turn:
+    turn = state_of(session).unscored_turn
+    assert turn is not None
+    return turn
+
+
+def dossier(session: Session, *also: str) -> Briefing:
     """`also` names further sections: of the usual briefing, or `entities` or `asked`.
 
     It holds no names and nothing of how an answer was given, so a guessed answer finds its reply.
     """
-    usual = briefing_for(session)
+    usual, state = briefing_for(session), state_of(session)
     answers = {decision.choice for decision in session.progress.decisions}
     remarks = [said.text for said in session.material.discussion if said.text not in answers]
     own = {

@@ -1,6 +1,7 @@
 """Facts that come from the material or the web, and never from a person."""
 
 from collections.abc import Iterable
+from typing import Self
 
 from pydantic import Field
 
@@ -9,7 +10,10 @@ from core.analyses.briefing import Briefing
 from core.analyses.request import ModelRequest
 from core.base.values import Value
 from core.base.words import clip
+from core.flows.interview.analyses.dossier import turn_in_hand
+from core.state.effects import About
 from core.state.interview import Fact
+from core.state.session import Session
 
 MOST_FINDINGS = 6
 FACT_CHARS = 500
@@ -53,6 +57,10 @@ class SearchWeb(Analysis[GroundedAnswer]):
     dates where they give them, in the language of <wanted>. If they do not say, report nothing."""
 
     wanted: str
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(wanted=turn_in_hand(session).question)
 
     def prompt(self) -> str:
         return tagged(wanted=self.wanted)

@@ -1,16 +1,21 @@
 """An interview question as a model proposes it, and the call that words one for a known target."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Miss
+from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing
 from core.analyses.proposals import ProposedQuestion, repeats
 from core.base.values import Value
+from core.base.words import clip
+from core.flows.interview.analyses.dossier import dossier, state_of
+from core.flows.interview.analyses.evidence import FACT_CHARS
 from core.state.artifact import Topic
+from core.state.effects import About
 from core.state.interview import Dimension, Proposal, Stance, Target
 from core.state.questions import Question
+from core.state.session import Session
 
 HOW_TO_PROBE = """Expose an assumption: pose one concrete case on which reasonable people would
     differ, in the team's own words, with one question mark. Not "What are the sync requirements?"
@@ -44,14 +49,14 @@ class CitedQuestion(ProposedQuestion):
     def as_question(self, **fields: Any) -> Question:
         return super().as_question(topic=self.topic, cites=self.cites, **fields)
 
-    def misses(self, briefing: Briefing) -> list[Miss]:
+    def problems(self, briefing: Briefing) -> list[Problem]:
         material = "\n".join(text for tag, text in briefing.sections.items() if tag != "uncovered")
         # Well into an interview, a specific question may share no word with the request itself.
-        found = super().misses(briefing.but(sections={"request": material}))
+        found = super().problems(briefing.but(sections={"request": material}))
         if repeats(self.question, briefing.asked):
-            found.append(Miss("repeat", f'"{self.question}" has been asked; find a new angle.'))
+            found.append(Problem("repeat", f'"{self.question}" has been asked; find a new angle.'))
         return found + [
-            Miss("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
+            Problem("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
             for cited in self.cites
             if cited not in briefing.citable and cited not in material
         ]
@@ -67,7 +72,7 @@ class AimedQuestion(CitedQuestion, Aim):
     # The fields of `Aim` come first, so that the question is written for its target.
 
     def as_proposal(self, briefing: Briefing) -> Proposal | None:
-        if self.misses(briefing):
+        if self.problems(briefing):
             return None
         question = self.as_question()
         return Proposal(
@@ -86,6 +91,15 @@ class WordQuestion(Analysis[CitedQuestion]):
     target: Target
     gap: str = ""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        state = state_of(session)
+        assert state.target is not None
+        component = state.component(state.target.component)
+        scored = component.scores.get(state.target.dimension) if component else None
+        gap = clip(scored.gap, FACT_CHARS) if scored else ""
+        return cls(briefing=dossier(session, "asked"), target=state.target, gap=gap)
+
     def prompt(self) -> str:
         target = self.target
         lines = (
@@ -96,5 +110,5 @@ class WordQuestion(Analysis[CitedQuestion]):
         )
         return self.briefing.text(target="\n".join(filter(None, lines)))
 
-    def misses(self, reply: CitedQuestion) -> list[Miss]:
-        return reply.misses(self.briefing)
+    def problems(self, reply: CitedQuestion) -> list[Problem]:
+        return reply.problems(self.briefing)

@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
-from core.analyses.base import Analysis, Miss
+from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing
 from core.base.words import normalise
+from core.flows.interview.analyses.design import design_decisions, design_text
+from core.flows.interview.analyses.dossier import dossier, state_of
+from core.flows.interview.scoring import ambiguity_of
+from core.state.artifact import Decision
+from core.state.effects import About
 from core.state.interview import Criterion, Draft, Fact
+from core.state.session import Session
+
+CLEAR_COMPONENT = 0.5
+"""A component more ambiguous than this may go without acceptance criteria."""
 
 _PLACEHOLDER = re.compile(
     r"\b(?:TB[DC]|FIXME|XXX)\b|\bTODO(?::|$)|\?\?\?|待定|待补充"
@@ -55,13 +64,24 @@ class WriteSpec(Analysis[Draft]):
     contradiction. Give a diagram edges only where the facts support them."""
 
     briefing: Briefing
-    design: str
+    design: tuple[Decision, ...]
     settled: tuple[Fact, ...]
     must_cover: tuple[str, ...]
     """The components that are clear enough to need a criterion."""
 
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        state = state_of(session)
+        clear = (c.name for c in state.active if ambiguity_of(c) <= CLEAR_COMPONENT)
+        return cls(
+            briefing=dossier(session, "entities"),
+            design=design_decisions(session),
+            settled=tuple(state.settled()),
+            must_cover=tuple(clear) if state.settled() else (),
+        )
+
     def prompt(self) -> str:
-        return self.briefing.text(design=self.design)
+        return self.briefing.text(design=design_text(self.design))
 
     def flaws(self, draft: Draft) -> list[Flaw]:
         found = [flaw for each in draft.criteria for flaw in wording_flaws(each.text)]
@@ -81,8 +101,8 @@ class WriteSpec(Analysis[Draft]):
                 found.append(Flaw("no_decider", fact.text))
         return found
 
-    def misses(self, reply: Draft) -> list[Miss]:
-        return [Miss(kind, f'"{text}" {_REMEDIES[kind]}.') for kind, text in self.flaws(reply)]
+    def problems(self, reply: Draft) -> list[Problem]:
+        return [Problem(kind, f'"{text}" {_REMEDIES[kind]}.') for kind, text in self.flaws(reply)]
 
     def salvage(self, reply: Draft) -> Draft:
         """What is nobody's requirement goes. The other flaws are listed among the risks."""

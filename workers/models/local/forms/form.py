@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from copy import deepcopy
 from typing import Any, ClassVar, Generic, TypeVar
 
-from core.analyses.base import Analysis, Miss, ReplyT, schema_of
+from core.analyses.base import Analysis, Problem, ReplyT, schema_of
 from core.analyses.briefing import Briefing, fit
 from core.analyses.request import ModelRequest
 from core.base.limits import SMALL_MODEL_CHARS
@@ -37,10 +37,10 @@ class SmallForm(ABC, Generic[AnalysisT, ReplyT]):
     @abstractmethod
     def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT: ...
 
-    def again(self, miss: Miss, attempt: int) -> SmallRequest:
+    def again(self, problem: Problem, attempt: int) -> SmallRequest:
         """Shown its rejected words, a small model copies them. It gets the reason, and chance."""
         first = self.request()
-        reason = re.sub(r'(?s)^".*" ', "The question ", miss.reason)
+        reason = re.sub(r'(?s)^".*" ', "The question ", problem.reason)
         return first.but(
             prompt=f"{first.prompt}\nAvoid this fault: {clip(reason, 100)}",
             temperature=REPROMPT_TEMPERATURES[attempt],
