@@ -34,6 +34,9 @@ def wait_until(condition, what="the condition", patience=PATIENCE):
 
 def is_quiet(store):
     """Nothing is under way: every session waits for people, or for a timer."""
+    changes = (each for place in store.channels() for each in store.channel(place).changes.values())
+    if any(not change.told for change in changes):
+        return False
     unreadable = set()
     for ref in store.sessions():
         unfolded = store.redis.exists(keys.session(ref, "inbox"))

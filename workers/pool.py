@@ -1,175 +1,208 @@
-"""Threads that work the RQ queues, and the sweeper that fires timers and finds lost work.
-
-RQ's own workers keep a record of running jobs that notices a dead worker only after minutes, and
-that costs more than most of these jobs do. Leases and the sweeper stand in its place.
-"""
+"""RQ's workers: `Worker` for the `rq worker` command, and `Pool` for our own processes."""
 
 import logging
+import os
+import socket
+import sys
 import threading
 import time
-import uuid
+import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
-from time import monotonic
-from typing import Any, Self, cast
+from typing import Any, Self, get_args
 
-from redis import RedisError
-from rq import Queue
-from rq.exceptions import DequeueTimeout
+from rq import Queue, SimpleWorker
+from rq.exceptions import NoSuchJobError
+from rq.job import Job
+from rq.suspension import is_suspended
+from rq.timeouts import TimerDeathPenalty
 
-from workers import inbox
-from workers.jobs.effects import run_effect
-from workers.jobs.post import post
-from workers.jobs.think import think_ahead
+from workers.jobs import tasks
+from workers.jobs.upkeep import SWEEP_SECONDS, Upkeep
+from workers.monitoring.logs import configure_logs
 from workers.runtime import Runtime
-from workers.store import keys
-from workers.store.connect import connect
-from workers.store.erasure import erase_deleted
-from workers.store.formats import NewerError
-from workers.store.leases import LEASE_SECONDS
-from workers.store.queues import Job, handoff_queues
+from workers.store.errors import StoreError
+from workers.store.queues import QUEUES, TASKS, Task, handoff_queues
 
-SWEEP_SECONDS = 0.2
-BEAT_SECONDS = 2
-ERASE_SECONDS = 30
-IDLE_SECONDS = 20
-"""How long a worker blocks on its queues before it asks again."""
 GRACE_SECONDS = 20
-DAMAGED_SECONDS = 60
-"""How long a session that cannot be folded is left alone."""
-NEWER_SECONDS = 2
+REGISTER_SECONDS = 30
 POSTERS = 4
 FETCHERS = 4
 SHARED_SENDERS = 3
 """Threads for hand-offs, besides the one that each destination has to itself."""
 
-TASKS: dict[str, Callable[..., None]] = {
-    "fold": inbox.advance,
-    "effect": run_effect,
-    "post": post,
-    "guess": think_ahead,
-}
+Crew = list[tuple[str, ...]]
+"""One entry for each thread: the queues that it works."""
+
+_OURS = {f"{TASKS}.{task}": getattr(tasks, task) for task in get_args(Task)}
 
 log = logging.getLogger(__name__)
 
 
-class Pool:
-    def __init__(self, runtime: Runtime, crew: list[tuple[str, ...]] | None = None) -> None:
-        """`crew` has one entry for each thread: the queues that it works, the most urgent first."""
-        self._runtime, self._store = runtime, runtime.store
+class OwnJob(Job):
+    """Whoever can write to Redis must not thereby run code of their choice."""
+
+    @property
+    def func(self) -> Callable[..., None]:
+        return _OURS[self.func_name or ""]  # type: ignore[no-any-return]
+
+    def restore(self, raw_data: dict[bytes, Any]) -> None:
+        hooks = (b"callback", b"webhook")
+        super().restore({k: v for k, v in raw_data.items() if not any(h in k for h in hooks)})
+
+
+class Worker(SimpleWorker):
+    """One job at a time. With no queues named, it works all that its settings call for."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options.update(job_class=OwnJob, serializer="json")
+        super().__init__(*arguments, **options)
+
+    def work(self, *arguments: Any, **options: Any) -> bool:
+        with closing(tasks.open_runtime()) as runtime:
+            configure_logs(runtime.settings.clarify_log_level, runtime.settings)
+            tasks.RUNTIME.set(runtime)
+            if self.queue_names() == ["default"]:
+                self.queues = [runtime.store.queues[name] for name in _named(full_crew(runtime))]
+                self._ordered_queues = self.queues[:]
+            self._upkeep = Upkeep(runtime, self.name)
+            with self._upkeep.running():
+                log.info("started", extra={"role": "rq", "platforms": runtime.platforms})
+                return super().work(*arguments, **options)
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        # RQ looks only before it waits for a job, so it would run one more.
+        self.check_for_suspension(burst=False)
+        while not self._upkeep.leases_hold:
+            time.sleep(SWEEP_SECONDS)
+        super().execute_job(job, queue)
+
+    def handle_exception(self, job: Job, *exc_info: Any) -> None:
+        log.error("job crashed", exc_info=exc_info, extra={"queue": job.origin, "job": job.id})
+
+    def handle_job_failure(self, *arguments: Any, **options: Any) -> None:
+        """An exception's message often quotes its input, so only its type and place are kept."""
+        if error := sys.exception():
+            stack = traceback.format_tb(error.__traceback__)
+            options["exc_string"] = "".join([*stack, type(error).__name__])
+        super().handle_job_failure(*arguments, **options)
+
+
+class Pool(Worker):
+    """Many jobs at a time. One thread waits on the queues for all, to spare connections."""
+
+    death_penalty_class = TimerDeathPenalty
+
+    def __init__(self, runtime: Runtime, crew: Crew | None = None) -> None:
+        # RQ turns its own log up, to three lines a job.
+        logging.getLogger("rq.worker").setLevel(logging.WARNING)
+        self._runtime, self._queues = runtime, runtime.store.queues
         self._crew = crew or full_crew(runtime)
-        self._name = uuid.uuid4().hex[:8]
-        self._stopping, self._stopped = threading.Event(), threading.Event()
-        self._workers: list[threading.Thread] = []
-        self._beat_at, self._resume_at = monotonic(), 0.0
+        queues = [self._queues[name] for name in _named(self._crew)]
+        super().__init__(queues, connection=self._queues.connection, prepare_for_work=False)
+        self.hostname, self.pid = socket.gethostname(), os.getpid()
+        self._upkeep, self._stack = Upkeep(runtime, self.name), ExitStack()
+        self._free, self._awaited = list(self._crew), _named(self._crew)
+        self._changed, self._stopping = threading.Condition(), threading.Event()
+        # RQ ends a job with two connections in hand. If every thread did, all would wait for ever.
+        self._ending = threading.Semaphore(2)
+        self._tidy_at = time.monotonic() + REGISTER_SECONDS
         self.grace: float = GRACE_SECONDS
 
     def __enter__(self) -> Self:
-        settings = self._runtime.settings
-        # Blocked reads need a longer time-out than listeners can afford.
-        self._redis = (
-            connect(settings, IDLE_SECONDS + 10) if settings.redis_url else self._store.redis
-        )
-        self._workers = [_spawn(self._work, queues) for queues in self._crew]
-        self._sweeper = _spawn(self._repeat, self._sweep, SWEEP_SECONDS, self._stopping)
-        if settings.redis_url:
-            erase = partial(erase_deleted, self._store.redis)
-            _spawn(self._repeat, erase, ERASE_SECONDS, self._stopping)
-        self._heart = _spawn(self._repeat, self._beat, BEAT_SECONDS, self._stopped)
+        self._upkeep.survive(self._register)
+        self._stack.enter_context(self._upkeep.running())
+        self._upkeep.repeat(self._register, REGISTER_SECONDS)
+        self._taker = threading.Thread(target=self._take_jobs, daemon=True)
+        self._taker.start()
         return self
 
     def __exit__(self, *_exception: object) -> None:
         """Let running jobs end. Any that outlast the grace are taken up by another process."""
         self._stopping.set()
-        wake = f"wake-{self._name}"
-        with suppress(RedisError):
-            for number in range(len(self._workers)):
-                self._store.queues.add(Job(wake, "wake", (str(number),)))
-            deadline = monotonic() + self.grace
-            for thread in (*self._workers, self._sweeper):
-                thread.join(max(0, deadline - monotonic()))
-            self._store.queues.discard(wake)
-        self._stopped.set()
-        self._heart.join()
-        with suppress(RedisError):
-            self._store.redis.zrem(keys.WORKERS, self._name)
-        if self._redis is not self._store.redis:
-            self._redis.connection_pool.disconnect(inuse_connections=False)
+        with suppress(StoreError):
+            self._queues.interrupt(self.name)
+            self._taker.join(self.grace)
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._free) == len(self._crew), self.grace)
+        self._stack.close()
+        with suppress(StoreError):
+            self.register_death()  # type: ignore[no-untyped-call]
 
-    def _work(self, names: tuple[str, ...]) -> None:
-        queues = [self._store.queues[name] for name in (f"wake-{self._name}", *names)]
-        while not self._stopping.is_set():
-            if self._leases_hold:
-                self._survive(lambda: self._run_next(queues))
-            else:
-                self._stopping.wait(SWEEP_SECONDS)
+    def handle_job_success(self, *arguments: Any, **options: Any) -> None:
+        with self._ending:
+            super().handle_job_success(*arguments, **options)
 
-    @property
-    def _leases_hold(self) -> bool:
-        """Leases lapse in a long outage. Their holders get two beats to take them up again."""
-        now = monotonic()
-        return self._resume_at <= now < self._beat_at + LEASE_SECONDS - BEAT_SECONDS
+    def handle_job_failure(self, *arguments: Any, **options: Any) -> None:
+        with self._ending:
+            super().handle_job_failure(*arguments, **options)
 
-    def _run_next(self, queues: list[Queue]) -> None:
-        taken = Queue.dequeue_any(queues, IDLE_SECONDS, connection=self._redis, serializer="json")
-        if taken:
-            job, _queue = taken
-            self._redis.delete(job.key)
-            if task := TASKS.get(str(job.func_name)):
-                task(self._runtime, *job.args)
+    def _set_connection(self, connection: Any) -> Any:
+        """RQ would lengthen its time-out to minutes, and listeners share it."""
+        return connection
 
-    def _sweep(self) -> None:
-        store, now = self._store, time.time()
-        due = cast(list[bytes], store.redis.zrangebyscore(store.due, 0, now, start=0, num=200))
-        for ref in due:
-            if self._stopping.is_set():
-                return
-            # Put off first, so that one whose lease is taken does not hold up the rest.
-            store.redis.zadd(store.due, {ref: time.time() + 1}, xx=True)
-            try:
-                inbox.advance(self._runtime, ref.decode())
-            except RedisError:
-                raise
-            except NewerError:
-                # During an upgrade, a newer process must still find it due.
-                store.redis.zadd(store.due, {ref: now + NEWER_SECONDS}, xx=True)
-            except Exception:
-                log.exception("fold failed", extra={"session": keys.id_of(ref.decode())})
-                store.redis.zadd(store.due, {ref: now + DAMAGED_SECONDS})
-
-    def _beat(self) -> None:
-        self._store.leases.renew()
-        if self._runtime.platforms:
-            now = time.time()
-            pipeline = self._store.redis.pipeline()
-            pipeline.zadd(keys.WORKERS, {self._name: now})
-            pipeline.zremrangebyscore(keys.WORKERS, 0, now - 60)
-            pipeline.execute()
-        else:
-            self._store.redis.ping()
-        last, self._beat_at = self._beat_at, monotonic()
-        if self._beat_at > last + LEASE_SECONDS - BEAT_SECONDS:
-            self._resume_at = self._beat_at + 2 * BEAT_SECONDS
-
-    def _repeat(self, chore: Callable[[], None], seconds: float, until: threading.Event) -> None:
-        self._survive(chore)
-        while not until.wait(seconds):
-            self._survive(chore)
-
-    def _survive(self, chore: Callable[[], None]) -> None:
-        try:
-            chore()
-        except DequeueTimeout:
+    def _register(self) -> None:
+        """For `rq info`. The record is made again if an outage has taken it."""
+        if self._stopping.is_set():
             return
-        except RedisError as error:
-            log.warning("redis unavailable", extra={"error": type(error).__name__})
-            self._stopping.wait(1)
-        except Exception:
-            log.exception("job crashed")
+        if not self.connection.hexists(self.key, "birth"):
+            self.connection.delete(self.key)
+            self.register_birth()  # type: ignore[no-untyped-call]
+            self.set_state("idle")
+        self.heartbeat(3 * REGISTER_SECONDS)
+        if time.monotonic() > self._tidy_at:
+            self._tidy_at += self.maintenance_interval
+            self.run_maintenance_tasks()  # type: ignore[no-untyped-call]
+
+    def _take_jobs(self) -> None:
+        while not self._stopping.is_set():
+            self._upkeep.survive(self._take_one)
+
+    def _take_one(self) -> None:
+        with self._changed:
+            awaited = self._awaited = _named(self._free)
+        if not (taken := self._queues.take(self.name, awaited)):
+            return
+        name, job_id = taken
+        if self._must_wait():
+            self._queues[name].push_job_id(job_id, at_front=True)
+            self.set_state("suspended")
+            while self._must_wait() and not self._stopping.wait(1):
+                pass
+            self.set_state("idle")
+            return
+        with self._changed:
+            thread = min((queues for queues in self._free if name in queues), key=len)
+            self._free.remove(thread)
+        run = partial(self._run, thread, self._queues[name], job_id)
+        threading.Thread(target=self._upkeep.survive, args=(run,), daemon=True).start()
+
+    def _must_wait(self) -> bool:
+        if self._stopping.is_set() or not self._upkeep.leases_hold:
+            return True
+        # A lane is somebody's terminal, which would hang without a word.
+        return not self._queues.lane and bool(is_suspended(self.connection))
+
+    def _run(self, thread: tuple[str, ...], queue: Queue, job_id: str) -> None:
+        tasks.RUNTIME.set(self._runtime)
+        try:
+            with suppress(NoSuchJobError):
+                job = OwnJob.fetch(job_id, self.connection, self.serializer)
+                self.perform_job(job, queue, self.prepare_execution(job))
+        finally:
+            with self._changed:
+                self._free.append(thread)
+                self._changed.notify()
+                unheard = not set(thread) <= set(self._awaited)
+                idle = len(self._free) == len(self._crew)
+            if unheard and not self._stopping.is_set():
+                self._queues.interrupt(self.name)
+        if idle:
+            self.set_state("idle")
 
 
-def full_crew(runtime: Runtime) -> list[tuple[str, ...]]:
+def full_crew(runtime: Runtime) -> Crew:
     thinkers = 1 if runtime.settings.small_model else runtime.settings.clarify_threads
     # Only some threads guess, and only when idle, so guesses never crowd out real work.
     guessers = min(thinkers - 1, max(1, thinkers // 4))
@@ -186,7 +219,7 @@ def full_crew(runtime: Runtime) -> list[tuple[str, ...]]:
     ]
 
 
-def _spawn(target: Callable[..., None], *arguments: Any) -> threading.Thread:
-    thread = threading.Thread(target=target, args=arguments, daemon=True)
-    thread.start()
-    return thread
+def _named(crew: Crew) -> list[str]:
+    """Their queues, the most urgent first."""
+    names = {name for queues in crew for name in queues}
+    return sorted(names, key=lambda name: QUEUES.index(name if name in QUEUES else "handoff"))

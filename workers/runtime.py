@@ -1,18 +1,16 @@
 """What one process works with."""
 
 import threading
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import Any, cast
 
 from core.base.people import Platform
+from workers.base.platforms import PLATFORMS, configured
 from workers.base.settings import Settings
 from workers.delivery.base import Courier
 from workers.models.base import Model
 from workers.models.factory import open_model
 from workers.store.documents import Store
-
-if TYPE_CHECKING:
-    from workers.delivery.discord.courier import DiscordCourier
-    from workers.delivery.slack.courier import SlackCourier
 
 
 class Runtime:
@@ -21,7 +19,7 @@ class Runtime:
     def __init__(self, settings: Settings, store: Store, model: Model | None = None) -> None:
         self.settings, self.store = settings, store
         self._model = model
-        self._couriers: dict[Platform, SlackCourier | DiscordCourier] = {}
+        self._couriers: dict[Platform, Any] = {}
         self._opening_model, self._opening_courier = threading.Lock(), threading.Lock()
 
     def open_model(self) -> Model:
@@ -31,11 +29,7 @@ class Runtime:
 
     @property
     def platforms(self) -> list[Platform]:
-        tokens: dict[Platform, object] = {
-            "slack": self.settings.slack_bot_token,
-            "discord": self.settings.discord_token,
-        }
-        return [platform for platform, token in tokens.items() if token]
+        return configured(self.settings)
 
     @property
     def thinks_ahead(self) -> bool:
@@ -44,15 +38,11 @@ class Runtime:
 
     def courier(self, platform: Platform) -> Courier:
         with self._opening_courier:
-            if platform not in self._couriers and platform == "slack":
-                from workers.delivery.slack.courier import SlackCourier
-
-                self._couriers[platform] = SlackCourier(self.settings)
-            elif platform not in self._couriers:
-                from workers.delivery.discord.courier import DiscordCourier
-
-                self._couriers[platform] = DiscordCourier(self.settings, redis=self.store.redis)
-            return self._couriers[platform]
+            if platform not in self._couriers:
+                kind = resolve_name(PLATFORMS[platform].courier)
+                extra = {"redis": self.store.redis} if platform == "discord" else {}
+                self._couriers[platform] = kind(self.settings, **extra)
+            return cast(Courier, self._couriers[platform])
 
     def close(self) -> None:
         for courier in self._couriers.values():

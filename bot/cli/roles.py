@@ -6,12 +6,11 @@ from contextlib import closing
 from bot.desk.front import Desk
 from bot.hosting.server import Role, Service, host
 from core.base.limits import InputError
+from workers.base.platforms import PLATFORMS
 from workers.base.settings import Settings
 from workers.monitoring.logs import configure_logs
 from workers.runtime import Runtime
 from workers.store.connect import open_store
-
-_TOKENS = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +23,13 @@ def serve(settings: Settings, role: Role) -> None:
     configure_logs(settings.clarify_log_level, settings)
     with closing(Runtime(settings, open_store(settings))) as runtime:
         if not runtime.platforms and role != "worker":
-            raise InputError("Set SLACK_BOT_TOKEN or DISCORD_TOKEN; `clarify setup` shows how.")
-        if role in _TOKENS and role not in runtime.platforms:
+            tokens = " or ".join(chat.token for chat in PLATFORMS.values())
+            raise InputError(f"Set {tokens}; `clarify setup` shows how.")
+        if role != "all" and role != "worker" and role not in runtime.platforms:
             # A Procfile starts both listeners, and its runner stops everything when one exits.
-            log.warning("idle", extra={"role": role, "reason": f"{_TOKENS[role]} is not set"})
+            log.warning(
+                "idle", extra={"role": role, "reason": f"{PLATFORMS[role].token} is not set"}
+            )
         host(runtime, _services(runtime, role), role)
 
 

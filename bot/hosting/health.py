@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from redis import RedisError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from workers.monitoring.exposition import StoreCollector
-from workers.monitoring.vitals import live_workers
 from workers.runtime import Runtime
+from workers.store.errors import StoreError
 
 
 def routes(runtime: Runtime, is_cut_off: Callable[[], bool] = lambda: False) -> list[Route]:
@@ -21,14 +20,14 @@ def routes(runtime: Runtime, is_cut_off: Callable[[], bool] = lambda: False) -> 
         if is_cut_off():
             return JSONResponse({"status": "cut off from Slack or Discord"}, 503)
         try:
-            return JSONResponse({"status": "ok", "workers": live_workers(runtime.store.redis)})
-        except RedisError:
+            return JSONResponse({"status": "ok", "workers": runtime.store.live_workers()})
+        except StoreError:
             return JSONResponse({"status": "cannot reach Redis"}, 503)
 
     def metrics(_request: Request) -> Response:
         try:
             return Response(generate_latest(collector), media_type=CONTENT_TYPE_PLAIN_0_0_4)
-        except RedisError:
+        except StoreError:
             return PlainTextResponse("Cannot reach Redis.\n", 503)
 
     return [Route("/healthz", healthz), Route("/metrics", metrics)]

@@ -12,10 +12,10 @@ from bot.hosting import health
 from tests.conversations.conftest import open_chat
 from tests.rig import settings_from, wait_until
 from tests.standins.model import Fault
-from workers.monitoring import vitals
 from workers.monitoring.metrics import Counters
 from workers.pool import full_crew
 from workers.runtime import Runtime
+from workers.store import queues
 from workers.store.connect import open_store
 from workers.store.queues import Job
 
@@ -65,7 +65,7 @@ def test_turn_buckets_are_cumulative(idle):
     counters = Counters()
     for seconds in (0.05, 0.75, 1, 100):
         counters.time_turn(seconds)
-    counters.save(idle.store.redis)
+    counters.save(idle.store)
     found = scrape(idle)
     bounds = ("0.1", "0.5", "1.0", "60.0", "+Inf")
     assert [found[f"turn_seconds_bucket {bound}"] for bound in bounds] == [1, 1, 3, 3, 4]
@@ -76,7 +76,7 @@ def test_waiting_jobs_have_a_depth_and_an_age(idle, monkeypatch):
     for effect in ("one", "two"):
         idle.store.queues.add(Job("think", "effect", ("slack:T1:a", effect)))
     queued = idle.store.queues["think"].jobs[0].enqueued_at.timestamp()
-    monkeypatch.setattr(vitals, "time", SimpleNamespace(time=lambda: queued + 90))
+    monkeypatch.setattr(queues, "time", SimpleNamespace(time=lambda: queued + 90))
     found = scrape(idle)
     assert (found["queue_depth think"], found["queue_age_seconds think"]) == (2, 90)
     assert (found["queue_depth fetch"], found["queue_age_seconds fetch"]) == (0, 0)
@@ -85,7 +85,7 @@ def test_waiting_jobs_have_a_depth_and_an_age(idle, monkeypatch):
 
 def test_every_queue_that_is_worked_is_watched(idle):
     idle.settings = settings_from({"SLACK_BOT_TOKEN": "a", "DISCORD_TOKEN": "b"})
-    assert set().union(*full_crew(idle)) == set(vitals.QUEUES)
+    assert set().union(*full_crew(idle)) == set(queues.QUEUES)
 
 
 def test_both_fail_without_redis(redis_server):

@@ -9,7 +9,9 @@ if __name__ == "__main__":
 
     # First, since other modules copy it as they are imported.
     leases.LEASE_SECONDS = LEASE_SECONDS
-    from workers import inbox, pool
+    from workers import inbox
+    from workers.jobs import upkeep
 
-    pool.BEAT_SECONDS, inbox.CHECK_SECONDS = BEAT_SECONDS, CHECK_SECONDS
+    upkeep.BEAT_SECONDS = BEAT_SECONDS
+    upkeep.LOOK_AHEAD = inbox.CHECK_SECONDS = CHECK_SECONDS
     runpy.run_module("bot", run_name="__main__")

@@ -75,7 +75,7 @@ def test_a_saved_event_is_acknowledged_even_if_its_fold_fails(asked, monkeypatch
     def fail(*_arguments):
         raise error
 
-    monkeypatch.setattr(inbox, "_fold", fail)
+    monkeypatch.setattr(inbox, "_advance", fail)
     assert asked.say("1b")
     monkeypatch.undo()
     assert asked.due_in() <= 2

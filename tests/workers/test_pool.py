@@ -1,11 +1,11 @@
 """The threads: they find lost work, survive bad jobs, rest when idle and stop when told."""
 
-import threading
 import time
 from itertools import permutations
 
 import pytest
 from redis import Redis
+from rq import Callback
 
 from core.state.channel import Binding, Term
 from core.state.effects import Gather, HandOff, Learn
@@ -13,9 +13,12 @@ from tests.rig import settings_from, wait_until
 from tests.standins.webhook import SECRET
 from tests.workers.workshop import PLACE
 from workers import inbox, pool
+from workers.jobs import upkeep
 from workers.pool import Pool, full_crew
 from workers.store import keys
 from workers.store.queues import Job
+
+CALLED_BACK = []
 
 
 def is_asked(shop):
@@ -46,13 +49,18 @@ def test_a_damaged_session_and_a_bad_job_hold_up_nothing(shop, caplog):
 
 
 def test_a_job_can_name_only_our_own_tasks(shop, tmp_path):
-    shop.store.queues["fold"].enqueue_call("os.mkdir", (str(tmp_path / "made"),))
+    queue, marker = shop.store.queues["fold"], tmp_path / "made"
+    queue.enqueue_call("os.mkdir", (str(marker),), on_failure=Callback(f"{__name__}.called_back"))
     with Pool(shop.runtime, [("fold",)]):
-        wait_until(lambda: not shop.redis.keys("rq:job:*"))
-    assert not (tmp_path / "made").exists()
+        wait_until(queue.failed_job_registry.get_job_ids)
+    assert (marker.exists(), CALLED_BACK) == (False, [])
 
 
-def test_idle_workers_block(shop, monkeypatch):
+def called_back(*arguments):
+    CALLED_BACK.append(arguments)
+
+
+def test_idle_workers_wait_on_one_read_and_the_sweeper_sleeps(shop, monkeypatch):
     commands, execute = [], Redis.execute_command
 
     def counted(self, name, *arguments, **options):
@@ -60,39 +68,52 @@ def test_idle_workers_block(shop, monkeypatch):
         return execute(self, name, *arguments, **options)
 
     monkeypatch.setattr(Redis, "execute_command", counted)
-    crew = full_crew(shop.runtime)
+    monkeypatch.setattr(upkeep, "BEAT_SECONDS", upkeep.SWEEP_SECONDS)
     with Pool(shop.runtime):
-        wait_until(lambda: commands.count("ZRANGEBYSCORE") > 3)
-        assert len(crew) >= sum(name in ("BLPOP", "BLMOVE", "LPOP") for name in commands) > 0
+        wait_until(lambda: commands.count("ZADD") > 3)
+        assert (commands.count("BLPOP"), commands.count("ZRANGEBYSCORE")) == (1, 1)
+
+
+def test_a_job_that_is_taken_just_before_a_save_is_queued_again(shop, monkeypatch):
+    shop.start()
+    missing = shop.store.queues.missing
+
+    def then_taken(jobs):
+        monkeypatch.undo()
+        found = missing(jobs)
+        assert shop.take("post-slack")
+        return found
+
+    monkeypatch.setattr(shop.store.queues, "missing", then_taken)
+    shop.fold()
+    assert shop.waiting("post-slack") == 1
 
 
 def test_stopping_lets_a_call_end_and_leaves_no_trace(shop):
     running = Pool(shop.runtime, [("think",), ("fold",)])
 
     def reply_once_stopping(_call):
-        wait_until(lambda: shop.redis.keys("rq:queue:wake-*"))
+        wait_until(running._stopping.is_set)
         return {}
 
     shop.model.script("*", reply_once_stopping)
     shop.start()
-    threads = set(threading.enumerate())
     with running:
-        ours = {t for t in set(threading.enumerate()) - threads if "_work" in t.name}
         wait_until(lambda: shop.model.calls and shop.redis.zcard(keys.WORKERS))
     assert (len(shop.session.pending), shop.waiting("think")) == (1, 1)
-    assert [thread.is_alive() for thread in ours] == [False, False]
-    assert shop.redis.keys("*wake*") == shop.redis.keys(keys.WORKERS) == []
+    assert not running._taker.is_alive()
+    assert shop.redis.keys("rq:workers*") == shop.redis.keys(keys.WORKERS) == []
 
 
 def test_after_a_long_outage_no_job_starts_until_leases_are_renewed(shop, monkeypatch):
-    now, idle = [0.0], Pool(shop.runtime)
-    monkeypatch.setattr(pool, "monotonic", lambda: now[0])
+    now, idle = [0.0], upkeep.Upkeep(shop.runtime, "idle")
+    monkeypatch.setattr(upkeep, "monotonic", lambda: now[0])
     idle._beat()
     holding = []
     for now[0], beats in ((7, False), (60, False), (61, True), (63, True), (65, True)):
         if beats:
             idle._beat()
-        holding.append(idle._leases_hold)
+        holding.append(idle.leases_hold)
     assert holding == [True, False, False, False, True]
 
 

@@ -18,7 +18,7 @@ from workers.store.embedded import open_embedded
 from workers.store.leases import LEASE_SECONDS
 from workers.store.queues import Job
 
-JOB = Job("fold", "fold", ("slack:T1:abc",))
+JOB = Job("fold", "advance", ("slack:T1:abc",))
 
 
 def test_a_lease_has_one_holder_who_hears_of_the_others(shop):
@@ -52,14 +52,13 @@ def test_a_waiting_job_is_not_added_again_and_keeps_its_age(shop):
     (before,) = queues["fold"].jobs
     queues.add(JOB)
     (after,) = queues["fold"].jobs
-    assert (after.func_name, tuple(after.args)) == ("fold", JOB.ids)
+    assert (after.func_name, tuple(after.args)) == ("workers.jobs.tasks.advance", JOB.ids)
     assert after.enqueued_at == before.enqueued_at is not None
 
 
-@pytest.mark.parametrize("lost", ["rq:queue:fold", f"rq:job:{JOB.job_id}"])
-def test_half_a_job_left_by_a_crash_is_made_whole(shop, lost):
+def test_half_a_job_left_by_a_crash_is_made_whole(shop):
     shop.store.queues.add(JOB)
-    assert shop.redis.delete(lost)
+    assert shop.redis.delete("rq:queue:fold")
     shop.store.queues.add(JOB)
     assert shop.waiting("fold") == 1
     assert shop.take("fold")

@@ -5,6 +5,7 @@ import json
 import time
 from collections import defaultdict, deque
 from contextlib import closing, contextmanager
+from contextvars import copy_context
 
 from rq import Queue
 
@@ -16,7 +17,7 @@ from core.state.events import Said
 from tests.rig import settings_from
 from tests.standins.model import ModelStandIn
 from workers import inbox
-from workers.pool import TASKS
+from workers.jobs.tasks import RUNTIME
 from workers.runtime import Runtime
 from workers.store import keys
 from workers.store.connect import open_store
@@ -97,7 +98,9 @@ class Workshop:
             return None
         job = taken[0]
         self.redis.delete(job.key)
-        return lambda: TASKS[job.func_name](self.runtime, *job.args)
+        context = copy_context()
+        context.run(RUNTIME.set, self.runtime)
+        return lambda: context.run(job.func, *job.args)
 
     def work(self, *names):
         for _ in range(100):

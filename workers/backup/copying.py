@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
+from core.base import refs
 from core.base.limits import InputError
 from core.base.people import Place
 from core.state.channel import Channel
@@ -20,9 +21,9 @@ from workers.backup import archive
 from workers.backup.archive import Json
 from workers.base.settings import Settings
 from workers.runtime import Runtime
-from workers.store import indexes, keys
+from workers.store import indexes, saving
 from workers.store.connect import open_store
-from workers.store.documents import Store, opened, read_into
+from workers.store.documents import Store
 from workers.store.formats import (
     DamagedError,
     NewerError,
@@ -32,7 +33,6 @@ from workers.store.formats import (
     read_session,
 )
 
-_INBOXES = keys.session("*:*:*", "inbox")
 # Ids become parts of keys and of folder names.
 _ID = re.compile(r"[\w.-]+")
 _SESSION_ID = re.compile(r"\b[0-9a-f]{12}\b")
@@ -44,6 +44,10 @@ class SavedSession(NamedTuple):
     session: Session | None
     """None if even its start is still in the inbox."""
     events: list[Event]
+
+    @property
+    def ref(self) -> str:
+        return refs.join(self.place.scope, self.id)
 
 
 class SavedChannel(NamedTuple):
@@ -113,7 +117,7 @@ def restore(settings: Settings, path: Path, *, overwrite: bool = False) -> Outco
         for _at, folder, text in sorted(checked):
             saved = _parse(json.loads(text))
             if isinstance(saved, SavedDeletions):
-                runtimes[folder].store.redis.sadd(keys.deleted(saved.place.scope), *saved.ids)
+                runtimes[folder].store.note_deleted(saved.place.scope, saved.ids)
             elif isinstance(saved, SavedChannel):
                 _restore_channel(runtimes[folder].store, saved, outcome, overwrite=overwrite)
             else:
@@ -142,12 +146,11 @@ def _records(store: Store, unreadable: dict[str, str]) -> Iterator[Json]:
             unreadable[f"channel {place.key}"] = str(error)
         else:
             yield {"kind": "channel", "place": place.model_dump(), "document": document}
-    for key in sorted(set(store.find(keys.DELETED))):
-        _clarify, platform, workspace, _deleted = key.split(":")
-        ids = sorted(each.decode() for each in cast(set[bytes], store.redis.smembers(key)))
+    for scope, ids in store.deletions():
+        platform, workspace = scope.split(":")
         yield {"kind": "deleted", "platform": platform, "workspace": workspace, "ids": ids}
     # Inboxes first: a session that gets its document between the two scans is then in one of them.
-    unfolded = set(map(keys.ref_of, store.find(_INBOXES)))
+    unfolded = set(store.with_events())
     for ref in sorted(unfolded.union(store.sessions())):
         try:
             session, events = _load(store, ref)
@@ -164,13 +167,10 @@ def _records(store: Store, unreadable: dict[str, str]) -> Iterator[Json]:
 
 
 def _load(store: Store, ref: str) -> tuple[Session | None, list[Event]]:
-    """In one transaction, so that no event is missed or copied twice."""
-    with store.redis.pipeline() as pipeline:
-        read_into(pipeline, ref).lrange(keys.session(ref, "inbox"), 0, -1)
-        document, receipts, waiting = pipeline.execute()
-    if session := opened(document, receipts):
+    stored = saving.read(store, ref)
+    if session := stored.session():
         session.reply_url = _without_token(session)
-    return session, [_harmless(inbox.event_in(ref, stored)) for stored in waiting]
+    return session, [_harmless(inbox.event_in(ref, each)) for each in stored.inbox]
 
 
 def _harmless(event: Event) -> Event:
@@ -214,7 +214,7 @@ def _parse_session(record: Json) -> SavedSession:
 
 def _name(saved: Saved) -> str:
     if isinstance(saved, SavedSession):
-        return f"session {saved.place.scope}:{saved.id}"
+        return f"session {saved.ref}"
     return f"channel {saved.place.key}"
 
 
@@ -236,7 +236,7 @@ def _restore_channel(
     if present == saved.channel:
         outcome.same += 1
     elif present == Channel() or overwrite:
-        store.redis.set(keys.channel(saved.place, "document"), saved.channel.model_dump_json())
+        store.put_channel(saved.place, saved.channel)
         outcome.copied["channel"] += 1
     else:
         outcome.kept.append(_name(saved))
@@ -245,7 +245,7 @@ def _restore_channel(
 def _restore_session(
     runtime: Runtime, saved: SavedSession, outcome: Outcome, *, overwrite: bool
 ) -> None:
-    store, ref = runtime.store, f"{saved.place.scope}:{saved.id}"
+    store, ref = runtime.store, saved.ref
     with _undisturbed(store, ref):
         if store.was_deleted(ref):
             outcome.deleted += 1
@@ -278,7 +278,7 @@ def _forgotten_since(store: Store, saved: SavedSession) -> list[Event]:
     text = " ".join(part.model_dump_json() for part in (saved.session, *saved.events) if part)
     named = sorted(set(_SESSION_ID.findall(text)))
     scope = saved.place.scope
-    return [Forgotten(session=each) for each in named if store.was_deleted(f"{scope}:{each}")]
+    return [Forgotten(session=each) for each in named if store.was_deleted(refs.join(scope, each))]
 
 
 def _announced(saved: SavedSession, events: list[Event]) -> list[Event]:
@@ -292,30 +292,23 @@ def _announced(saved: SavedSession, events: list[Event]) -> list[Event]:
 
 
 def _put(store: Store, saved: SavedSession, events: list[Event]) -> None:
-    ref, session = f"{saved.place.scope}:{saved.id}", saved.session
+    ref, session = saved.ref, saved.session
     if session is None:
-        with store.redis.pipeline() as pipeline:
-            for event in reversed(events):
-                pipeline.lpush(keys.session(ref, "inbox"), event.model_dump_json())
-            if saved.place.platform != "terminal":
-                pipeline.zadd(store.due, {ref: 0})
-            pipeline.execute()
+        store.put_events(ref, events, due=saved.place.platform != "terminal")
         return
     # A thread stays with the newest of the sessions that it has held.
     held_by = store.in_thread(session.place, indexes.thread_of(session))
     holder = store.readable(held_by) if held_by else None
     store.put(session, events)
     if holder and holder.started_at > session.started_at:
-        with store.redis.pipeline() as pipeline:
-            indexes.claim_thread(pipeline, holder)
-            pipeline.execute()
+        store.claim_thread(holder)
 
 
 @contextmanager
 def _undisturbed(store: Store, ref: str) -> Iterator[None]:
     """Keeps running workers from folding the session. Their leases are short."""
     while True:
-        with store.leases.hold(keys.lease(ref, "fold")) as held:
+        with store.hold(ref, "fold") as held:
             if held:
                 yield
                 return

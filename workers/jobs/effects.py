@@ -4,12 +4,10 @@ import logging
 import time
 from functools import partial
 
-from redis import RedisError
-
+from core.base import refs
 from core.base.limits import InputError
 from core.locales import _, speaking
 from core.state.effects import (
-    Bind,
     CatchUp,
     Effect,
     Gather,
@@ -25,14 +23,14 @@ from core.state.session import Session
 from workers import inbox
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.jobs.catch_up import catch_up
-from workers.jobs.gather import bind, gather
+from workers.jobs.gather import gather
 from workers.jobs.handoff import hand_off
 from workers.jobs.records import purge, recover
 from workers.jobs.think import think
 from workers.models.base import ModelError
 from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
-from workers.store import keys
+from workers.store.errors import StoreError
 
 SAVE_ATTEMPTS = 30
 
@@ -42,15 +40,13 @@ log = logging.getLogger(__name__)
 def run_effect(runtime: Runtime, ref: str, effect_id: str) -> None:
     store, counters = runtime.store, Counters()
     # A fold queues the effect again, if it is pending after all.
-    with store.leases.hold(
-        keys.lease(ref, effect_id), partial(inbox.advance, runtime, ref)
-    ) as held:
+    with store.hold(ref, effect_id, partial(inbox.advance, runtime, ref)) as held:
         session = inbox.awaiting(runtime, ref, effect_id) if held else None
         if session is None:
             return
         with speaking(session.language):
             result = _result(runtime, session, session.pending[effect_id], counters)
-        counters.save(store.redis)
+        counters.save(store)
         _save(runtime, ref, result)
     inbox.advance(runtime, ref)
 
@@ -63,7 +59,7 @@ def _result(runtime: Runtime, session: Session, effect: Effect, counters: Counte
         kind = getattr(error, "kind", type(error).__name__)
         log.warning("effect failed", extra=fields | {"kind": kind})
         return Failed(effect=effect.id, cause=str(error))
-    except RedisError:
+    except StoreError:
         raise
     except Exception:
         log.exception("effect crashed", extra=fields)
@@ -78,8 +74,6 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
             return think(runtime, session, effect, counters)
         case Gather():
             return gather(runtime, session, effect)
-        case Bind():
-            return bind(runtime, session, effect)
         case HandOff():
             return hand_off(runtime, session, effect)
         case Recover():
@@ -98,7 +92,7 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
                 choice=effect.choice,
                 link=effect.link,
             )
-            inbox.submit(runtime, f"{session.place.scope}:{earlier}", news)
+            inbox.submit(runtime, refs.join(session.place.scope, earlier), news)
     return Done(effect=effect.id)
 
 
@@ -107,7 +101,7 @@ def _save(runtime: Runtime, ref: str, result: Event) -> None:
     for _attempt in range(SAVE_ATTEMPTS):
         try:
             inbox.save(runtime, ref, result)
-        except RedisError:
+        except StoreError:
             time.sleep(1)
         else:
             return

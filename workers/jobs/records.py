@@ -13,7 +13,6 @@ from workers import inbox
 from workers.delivery.base import Address
 from workers.jobs.patience import patiently
 from workers.runtime import Runtime
-from workers.store import keys
 from workers.store.indexes import thread_of
 
 
@@ -44,4 +43,4 @@ def purge(runtime: Runtime, session: Session) -> None:
         for other in store.listed(session.place, which, 0):
             if other.id != session.id and session.id in other.model_dump_json():
                 inbox.submit(runtime, other.ref, Forgotten(session=session.id))
-                store.redis.delete(keys.session(other.ref, "guesses"))
+                store.guesses(other.ref).drop()

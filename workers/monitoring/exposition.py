@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import cast
 
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
@@ -12,9 +11,8 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from workers.monitoring.metrics import TURN_BUCKETS
-from workers.monitoring.vitals import QUEUES, backlog, live_workers
-from workers.store import keys
 from workers.store.documents import Store
+from workers.store.queues import QUEUES
 
 COUNTERS = {
     "model_calls": "Calls to the model, including retries and guesses.",
@@ -47,17 +45,15 @@ class StoreCollector(Collector):
             "clarify_queue_age_seconds", "How long the oldest job has waited.", labels=["queue"]
         )
         for name in sorted({*QUEUES, *self._store.queues.for_webhooks()}):
-            waiting = backlog(self._store, name)
-            depth.add_metric([name], waiting.depth)
-            age.add_metric([name], waiting.age)
+            depth.add_metric([name], self._store.queues[name].count)
+            age.add_metric([name], self._store.queues.age(name))
         yield from (depth, age)
-        workers = live_workers(self._store.redis)
+        workers = self._store.live_workers()
         yield GaugeMetricFamily("clarify_workers", "Live worker processes.", value=workers)
 
     def _counted(self) -> dict[str, Samples]:
         counted = defaultdict[str, Samples](list)
-        stored = cast(dict[bytes, bytes], self._store.redis.hgetall(keys.METRICS))
-        for field, amount in sorted(stored.items()):
+        for field, amount in sorted(self._store.counted().items()):
             name, labels = json.loads(field)
             counted[name].append((labels, float(amount)))
         return counted

@@ -1,7 +1,6 @@
 """Changes to a channel that wait for a worker. They are kept in the channel's document."""
 
 from collections.abc import Callable
-from typing import Any
 
 from core.base.people import Place
 from core.state import lifecycle
@@ -30,8 +29,7 @@ def queue(store: Store, place: Place) -> None:
     channel = store.channel(place)
     bindings = (channel.binding, *(change.binding for change in channel.changes.values()))
     slow = any(binding and binding.repository for binding in bindings)
-    task: Any = "channel"
-    store.queues.add(Job("repository" if slow else "fetch", task, (Channel.ref_of(place),)))
+    store.queues.add(Job("repository" if slow else "fetch", "channel", (Channel.ref_of(place),)))
 
 
 def take_over(store: Store, session: Session) -> None:

@@ -2,14 +2,23 @@
 
 import uuid
 
-from redis import Redis, RedisError
+from redis import BlockingConnectionPool, Redis, RedisError
 
 from core.base.limits import InputError
 from workers.base.settings import Settings
 from workers.store.documents import Store
+from workers.store.queues import IDLE_SECONDS
 
 LISTENER_TIMEOUT = 2
 """Seconds. A platform waits three for an acknowledgement."""
+SHARED_CONNECTIONS = 5
+"""All of a process's threads take turns at these. None may ask for one while it holds another."""
+TURN_SECONDS = 5
+
+
+def connections(role: str) -> int:
+    """The most that one process opens. Workers wait for jobs on one more."""
+    return SHARED_CONNECTIONS + (role in ("all", "worker"))
 
 
 def open_store(settings: Settings, *, folder: str = "chat", private: bool = False) -> Store:
@@ -24,17 +33,19 @@ def open_store(settings: Settings, *, folder: str = "chat", private: bool = Fals
         redis.ping()
     except RedisError as error:
         raise InputError(f"Cannot reach Redis: {error} Check REDIS_URL.") from None
-    return Store(redis, lane=lane)
+    return Store(redis, lane=lane, patient=connect(settings, IDLE_SECONDS + 10))
 
 
 def connect(settings: Settings, timeout: float) -> Redis:
     assert settings.redis_url is not None
     url = settings.redis_url.get_secret_value()
     tcp_only = {} if url.startswith("unix:") else {"socket_keepalive": True}
-    return Redis.from_url(
+    pool = BlockingConnectionPool.from_url(
         url,
         socket_timeout=timeout,
         socket_connect_timeout=LISTENER_TIMEOUT,
-        max_connections=1_000,
+        max_connections=SHARED_CONNECTIONS,
+        timeout=TURN_SECONDS,
         **tcp_only,
     )
+    return Redis.from_pool(pool)

@@ -42,22 +42,29 @@ return 1
 
 class Store:
     def __init__(
-        self, redis: Redis, *, lane: str = "", release: Callable[[], object] = lambda: None
+        self,
+        redis: Redis,
+        *,
+        lane: str = "",
+        patient: Redis | None = None,
+        release: Callable[[], object] = lambda: None,
     ) -> None:
         """A `lane` has queues and timers of its own, which no other process works."""
         self.redis = redis
-        self.queues = Queues(redis, lane)
+        self.queues = Queues(redis, lane, patient)
         self.leases = Leases(redis)
         self.reply_tokens = ReplyTokens(redis)
         self.due = keys.due(lane)
         self.changed = threading.Event()
         """Set whenever this process saves a session."""
+        self.rescheduled = threading.Event()
+        """Set whenever this process may have brought a timer forward."""
         self._lane, self._release = lane, release
 
     def close(self) -> None:
         try:
+            self.queues.close()
             if self._lane:
-                self.queues.discard()
                 self.redis.delete(self.due)
             self.redis.close()
         finally:
@@ -127,6 +134,12 @@ class Store:
         """Why the session's cards are held up, if they are."""
         return cast(bytes, self.redis.get(keys.session(ref, "blocked")) or b"").decode()
 
+    def blocked_for(self, ref: str) -> float:
+        return self.redis.pttl(keys.session(ref, "blocked")) / 1000
+
+    def has_events(self, ref: str) -> bool:
+        return bool(self.redis.exists(keys.session(ref, "inbox")))
+
     def mark(self, ref: str) -> object:
         """Differs when the session has changed, and costs less than reading it."""
         return self.head(ref), self.redis.strlen(keys.session(ref, "document")), self.blockage(ref)
@@ -161,6 +174,15 @@ class Store:
 
     def wake(self, ref: str, delay: float) -> None:
         self.redis.zadd(self.due, {ref: time.time() + delay}, lt=True)
+        self.rescheduled.set()
+
+    def put_off(self, ref: str, delay: float) -> None:
+        self.redis.zadd(self.due, {ref: time.time() + delay}, xx=True)
+
+    def due_by(self, moment: float) -> dict[str, float]:
+        """The first sessions to need looking at, and when."""
+        due: Any = self.redis.zrangebyscore(self.due, 0, moment, 0, 200, withscores=True)
+        return {ref.decode(): at for ref, at in due}
 
     # Channels
 
@@ -180,13 +202,23 @@ class Store:
         key = keys.channel(place, "document")
 
         def apply(pipeline: Pipeline) -> None:
-            channel = self.stored_channel(place)
+            stored = cast(bytes | None, pipeline.get(key))
+            channel = read_channel(stored) if stored else Channel()
             change(channel)
             pipeline.multi()
-            pipeline.set(key, channel.model_dump_json())
+            self._write_channel(pipeline, place, channel)
 
         self.redis.transaction(apply, key)
+        self.rescheduled.set()
         return self.channel(place)
+
+    def _write_channel(self, pipeline: Pipeline, place: Place, channel: Channel) -> None:
+        pipeline.set(keys.channel(place, "document"), channel.model_dump_json())
+        if channel.changes:
+            due = min(change.due for change in channel.changes.values())
+            pipeline.zadd(self.due, {Channel.ref_of(place): due})
+        else:
+            pipeline.zrem(self.due, Channel.ref_of(place))
 
     def search(self, place: Place, text: str, limit: int) -> list[Precedent]:
         return decision_log.search(self.redis, place, text, limit)
@@ -213,6 +245,17 @@ class Store:
     def counted(self) -> dict[bytes, bytes]:
         return cast(dict[bytes, bytes], self.redis.hgetall(keys.METRICS))
 
+    def sign_on(self, worker: str) -> None:
+        """One with no name is not counted, and only learns that the store answers."""
+        if worker:
+            self.redis.zadd(keys.WORKERS, {worker: time.time()})
+        else:
+            self.redis.ping()
+
+    def sign_off(self, worker: str) -> None:
+        self.redis.zrem(keys.WORKERS, worker)
+        self.redis.zremrangebyscore(keys.WORKERS, 0, time.time() - 60)
+
     def live_workers(self) -> int:
         """The worker processes whose leases still hold."""
         return int(self.redis.zcount(keys.WORKERS, time.time() - LEASE_SECONDS, "+inf"))
@@ -228,6 +271,28 @@ class Store:
         """A `*` stands for one part of a key, or an indexed word could pass for a document."""
         found = (key.decode() for key in self.redis.scan_iter(pattern, count=1_000))
         return (key for key in found if key.count(":") == pattern.count(":"))
+
+    def deletions(self) -> Iterator[tuple[str, list[str]]]:
+        """Each workspace's scope, and the ids of its deleted sessions."""
+        for key in sorted(set(self.find(keys.DELETED))):
+            ids = cast(set[bytes], self.redis.smembers(key))
+            yield ":".join(key.split(":")[1:3]), sorted(each.decode() for each in ids)
+
+    def note_deleted(self, scope: str, ids: Sequence[str]) -> None:
+        self.redis.sadd(keys.deleted(scope), *ids)
+
+    def with_events(self) -> Iterator[str]:
+        return map(keys.ref_of, self.find(keys.session("*:*:*", "inbox")))
+
+    def put_channel(self, place: Place, channel: Channel) -> None:
+        with self.redis.pipeline() as pipeline:
+            self._write_channel(pipeline, place, channel)
+            pipeline.execute()
+
+    def put_events(self, ref: str, events: Sequence[Event], *, due: bool) -> None:
+        """For a session from elsewhere whose start is still among them."""
+        with self.redis.pipeline() as pipeline:
+            self._put_first(pipeline, ref, events, due=due)
 
     def sessions(self) -> Iterator[str]:
         return map(keys.ref_of, self.find(keys.SESSIONS))
@@ -250,12 +315,20 @@ class Store:
             under_way = [*(card.key for card in session.undelivered()), *session.pending]
             for what in under_way:
                 pipeline.hset(keys.session(session.ref, "attempts"), what, "1")
-            for event in reversed(first):
-                pipeline.lpush(keys.session(session.ref, "inbox"), event.model_dump_json())
-            busy = first or under_way or session.status != "finished"
-            if busy and session.place.platform != "terminal":
-                pipeline.zadd(self.due, {session.ref: 0})
-            pipeline.execute()
+            busy = bool(first or under_way) or session.status != "finished"
+            self._put_first(
+                pipeline, session.ref, first, due=busy and session.place.platform != "terminal"
+            )
+
+    def _put_first(
+        self, pipeline: Pipeline, ref: str, events: Sequence[Event], *, due: bool
+    ) -> None:
+        for event in reversed(events):
+            pipeline.lpush(keys.session(ref, "inbox"), event.model_dump_json())
+        if due:
+            pipeline.zadd(self.due, {ref: 0})
+        pipeline.execute()
+        self.rescheduled.set()
 
     def _load_all(self, scope: str, ids: Any) -> list[Session]:
         found = (self.readable(refs.join(scope, session_id.decode())) for session_id in ids)

@@ -1,14 +1,16 @@
 """Getting deleted sessions out of Redis's append-only file, which keeps every past write."""
 
-from redis import Redis, ResponseError
+from redis import ResponseError
 
 from workers.store import keys
+from workers.store.documents import Store
 
 GAP_SECONDS = 600
 """Between rewrites, since each one forks Redis."""
 
 
-def erase_deleted(redis: Redis) -> None:
+def erase_deleted(store: Store) -> None:
+    redis = store.redis
     if not redis.exists(keys.UNREWRITTEN):
         return
     try:

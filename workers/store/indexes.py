@@ -49,7 +49,7 @@ def waiting_key(scope: str, person: str) -> str:
 
 
 def claim_thread(pipeline: Pipeline, session: Session) -> None:
-    if session.options.mode != "bind" and (thread := thread_of(session)):
+    if thread := thread_of(session):
         pipeline.set(keys.thread(session.place, thread), session.id)
 
 
