@@ -43,11 +43,12 @@ def cleaned(value: Any, longest: int | None = None, most: int | None = None) -> 
 
 def read_text(name: str, data: bytes) -> str:
     """The text of a plain file, with every line ending as `\\n`."""
-    import chardet
+    from chardet import EncodingEra, detect
 
     check_size(name, data)
-    # By default only the start is looked at, which may be ASCII when the rest is not.
-    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
+    # Offered DOS code pages too, it takes a small Windows spreadsheet's € for a Hebrew letter.
+    eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
+    encoding = detect(data, max_bytes=len(data), encoding_era=eras)["encoding"]
     if encoding is None:
         raise InputError(
             _("{name} is binary, or in an unknown encoding. Save it as UTF-8 text.", name=name)

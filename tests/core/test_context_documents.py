@@ -185,11 +185,9 @@ def test_pdf_keeps_a_lone_number_and_marks_struck_text():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(("first", "mark"), [("", ","), ("", ";"), ("", "\t"), ("sep=;\r\n", ";")])
 def test_a_csv_reads_the_same_from_any_spreadsheet(first, mark, encoding):
-    rows = 'Plan_Fee_Note\r\nCafé__"5 €, net"\r\nTeam__Billed each month for every seat in use\r\n'
-    text = first + rows.replace("_", mark)
+    text = first + 'Plan_Fee_Note\r\nCafé__"5 €, net"\r\n'.replace("_", mark)
     assert read_document("a.csv", text.encode(encoding)).text == (
-        "| Plan | Fee | Note |\n| --- | --- | --- |\n| Café |  | 5 €, net |\n"
-        "| Team |  | Billed each month for every seat in use |"
+        "| Plan | Fee | Note |\n| --- | --- | --- |\n| Café |  | 5 €, net |"
     )
 
 
