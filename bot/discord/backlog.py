@@ -6,14 +6,13 @@ from collections.abc import Callable
 from contextvars import Context
 from typing import TypeVar
 
-from redis import RedisError
-
+from core.base import refs
 from workers import inbox
 from workers.base.errors import UndeliverableError
 from workers.base.retries import persistently
 from workers.jobs.catch_up import catch_up
 from workers.runtime import Runtime
-from workers.store import keys
+from workers.store.errors import StoreError
 from workers.store.open_threads import open_threads
 
 T = TypeVar("T")
@@ -62,13 +61,13 @@ class Backlog:
         try:
             await _persist(read)
         except UndeliverableError as error:
-            log.warning("thread not read", extra={"session": keys.id_of(ref), "reason": str(error)})
+            log.warning("thread not read", extra={"session": refs.id_of(ref), "reason": str(error)})
         except Exception:
-            log.exception("thread not read", extra={"session": keys.id_of(ref)})
+            log.exception("thread not read", extra={"session": refs.id_of(ref)})
 
 
 async def _persist(work: Callable[[], T]) -> T:
     # The courier has its own loop, and must not inherit the context of this one.
     return await persistently(
-        lambda: asyncio.to_thread(Context().run, work), RedisError, longest=15
+        lambda: asyncio.to_thread(Context().run, work), StoreError, longest=15
     )

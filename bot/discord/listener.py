@@ -10,7 +10,6 @@ from weakref import WeakValueDictionary
 
 import discord
 from discord import app_commands
-from redis import RedisError
 
 from bot.desk.origin import Origin, Reply
 from bot.discord import inbound, permissions, replies
@@ -23,7 +22,7 @@ from workers.delivery.discord.posting import SEARCHED_MESSAGES
 from workers.delivery.discord.rest import Code
 from workers.delivery.discord.words import SPOKEN
 from workers.runtime import Runtime
-from workers.store import reply_tokens
+from workers.store.errors import StoreError
 
 if TYPE_CHECKING:
     from bot.desk.front import Desk
@@ -213,7 +212,7 @@ class Listener(discord.Client):
                 await asyncio.wait_for(self._caught_up(origin.thread), _BACKLOG_SECONDS)
             except TimeoutError:
                 return replies.notice(_("I am still reading this thread. Please try again."))
-            expected = await self._note_token(reply_tokens.expect, origin)
+            expected = await self._note_token(origin)
             return await work(origin)
 
         try:
@@ -227,13 +226,15 @@ class Listener(discord.Client):
             if expected:
                 # A response that opened a form takes no follow-up.
                 usable = interaction.response.type not in (None, _FORM)
-                await self._note_token(reply_tokens.keep, origin, origin.reply_url * usable)
+                await self._note_token(origin, origin.reply_url * usable)
 
-    async def _note_token(self, write: Callable[..., None], origin: Origin, *more: str) -> bool:
+    async def _note_token(self, origin: Origin, *handle: str) -> bool:
+        """With no `handle`, the response is still to come."""
         if self._runtime and origin.thread and not origin.direct:
-            where = (self._runtime.store.redis, origin.place, origin.thread, origin.person.id)
-            with suppress(RedisError):
-                await asyncio.to_thread(write, *where, *more)
+            tokens = self._runtime.store.reply_tokens
+            where = (origin.place, origin.thread, origin.person.id)
+            with suppress(StoreError):
+                await asyncio.to_thread(tokens.keep if handle else tokens.expect, *where, *handle)
                 return True
         return False
 

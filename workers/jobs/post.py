@@ -18,7 +18,6 @@ from workers.delivery.base import Address
 from workers.jobs.backoff import Backoff, Lane
 from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
-from workers.store import keys
 from workers.store.indexes import thread_of
 from workers.store.queues import Job
 
@@ -35,7 +34,7 @@ log = logging.getLogger(__name__)
 def post(runtime: Runtime, ref: str, platform: str) -> None:
     store = runtime.store
     again = partial(store.queues.add, Job(f"post-{platform}", "post", (ref, platform)))
-    with store.leases.hold(keys.lease(ref, "post"), again) as held:
+    with store.hold(ref, "post", again) as held:
         session = store.load(ref) if held else None
         if session is None or session.unreachable:
             return
@@ -80,7 +79,7 @@ class _Delivery:
                     break
                 if time.monotonic() - began >= TURN_SECONDS:
                     return bool(session.undelivered())
-            if lane == "posts" and self._store.leases.is_wanted(keys.lease(session.ref, "post")):
+            if lane == "posts" and self._store.is_wanted(session.ref, "post"):
                 # This job will run again at once, and a new card matters more than an edit.
                 break
         return False
@@ -126,7 +125,7 @@ class _Delivery:
         if session.last_actor and (asks or card.files):
             counters = Counters()
             counters.time_turn(time.time() - session.active_at)
-            counters.save(self._store.redis)
+            counters.save(self._store)
 
     def _give_up(self, card: Card, cause: str) -> None:
         """The starter hears why first, since nothing more is sent for an unreachable session."""
