@@ -1,29 +1,30 @@
 """The commands that concern a channel rather than a session."""
 
+import time
 from collections.abc import Callable
 
 from bot.desk import listings
 from bot.desk.origin import Message, Origin
 from bot.desk.starting import (
     check_files,
+    id_of,
     may_use_the_project,
     operator_options,
-    prepare,
     spend_a_start,
 )
 from core.base.limits import InputError
 from core.base.words import clip, normalise
 from core.cards.parts import ROOT, Card, link, note
 from core.channels import commands
-from core.locales import _, line
+from core.locales import _, language_of, line
 from core.parsing.flags import Invocation
-from core.state.channel import Binding, Channel
-from core.state.effects import Bind
+from core.state.channel import Binding, Change, Channel
 from core.state.events import Said
 from core.state.permissions import may
 from workers import inbox
 from workers.runtime import Runtime
 from workers.sources.github import allowed_repository
+from workers.store import changes
 
 LISTED = 10
 
@@ -50,7 +51,7 @@ def answer(runtime: Runtime, origin: Origin, message: Message, asked: Invocation
                 name=origin.person.name,
                 text=clip(text, 300),
             )
-            changed = _change(runtime, origin, lambda it: commands.edit_settings(it, text), news)
+            changed = _edit(runtime, origin, lambda it: commands.edit_settings(it, text), news)
             operator = operator_options(runtime.settings, changed)
             return commands.settings_card(Invocation().options(operator, changed.defaults))
         case "project":
@@ -81,37 +82,46 @@ def _project(runtime: Runtime, origin: Origin, message: Message, text: str) -> C
     store, place = runtime.store, origin.place
     if not (text or message.attachments):
         return commands.project_card(store.channel(place))
+    if place.platform == "terminal":
+        raise InputError(
+            _("In a terminal the project is a folder. Name it with: clarify chat --project FOLDER")
+        )
     if not may_use_the_project(origin):
         raise InputError(_("Guests and people from other organisations cannot do that."))
     if normalise(text) in ("clear", "none", "remove"):
         news = _("{name} unbound this channel's project.", name=origin.person.name)
-        return commands.project_card(_change(runtime, origin, _unbind, news))
+        return commands.project_card(_edit(runtime, origin, _unbind, news))
     check_files(message.attachments)
     binding = commands.parse_binding(text)
     if binding.repository:
         binding = binding.but(repository=allowed_repository(binding.repository, runtime.settings))
     # Files and repositories take a while, and the channel should see the change: a worker does it.
-    news = _("{name} is setting this channel's project.", name=origin.person.name)
-    _announce(runtime, origin, news, Bind(binding=binding, attachments=message.attachments))
+    change = _new_change(runtime, origin, text).but(
+        binding=binding, attachments=message.attachments
+    )
+    changes.submit(store, place, change)
     return None
 
 
-def _change(
-    runtime: Runtime, origin: Origin, change: Callable[[Channel], None], news: str
-) -> Channel:
-    """Announced first, so that nothing changes unseen."""
-    before, after = runtime.store.channel(origin.place), runtime.store.channel(origin.place)
-    change(after)
-    if after != before and not origin.direct:
-        _announce(runtime, origin, news)
-    return runtime.store.change_channel(origin.place, change)
+def _edit(runtime: Runtime, origin: Origin, edit: Callable[[Channel], None], news: str) -> Channel:
+    before = runtime.store.channel(origin.place)
+    edit(after := before.model_copy(deep=True))
+    if after == before or origin.direct:
+        return runtime.store.change_channel(origin.place, edit)
+    change = _new_change(runtime, origin, news).but(news=(news,))
+    return changes.submit(runtime.store, origin.place, change, edit)
 
 
-def _announce(runtime: Runtime, origin: Origin, news: str, work: Bind | None = None) -> None:
-    asked = Invocation(text=news, flags={"mode": "bind"})
-    started = prepare(runtime, origin, Message(text=""), asked).but(errand=work)
+def _new_change(runtime: Runtime, origin: Origin, text: str) -> Change:
     spend_a_start(runtime, origin)
-    inbox.submit(runtime, f"{origin.place.scope}:{started.session}", started)
+    return Change(
+        id=id_of(origin),
+        by=origin.person.name,
+        at=time.time(),
+        language=runtime.store.channel(origin.place).defaults.language or language_of(text),
+        thread=origin.thread,
+        reply_url=origin.reply_url,
+    )
 
 
 def _unbind(channel: Channel) -> None:

@@ -18,7 +18,7 @@ MOST_PEOPLE = 3 * VOTERS
 
 
 def hear(session: Session, said: Said) -> None:
-    if session.options.mode == "bind" or not _is_news(session, said):
+    if not _is_news(session, said):
         return
     if said.deleted:
         _take_deletion(session, said)

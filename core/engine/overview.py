@@ -18,8 +18,6 @@ SHOWN_REQUEST_CHARS = 1_500
 
 def root_card(session: Session) -> Card:
     starter, decider = session.people[session.starter], session.people[session.decider]
-    if session.options.mode == "bind":
-        return Card(key=ROOT, sections=(section(spans(session.request)),))
     who = _(
         "Asked by {asker}. Decider: {decider}.", asker=session.agent or starter, decider=decider
     )

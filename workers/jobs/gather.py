@@ -5,17 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from core.base.limits import ATTACHMENTS, DOCUMENT_CHARS, InputError
+from core.base.limits import ATTACHMENTS, InputError
 from core.base.people import Attachment, Place, Remark
 from core.base.words import clip
-from core.channels.commands import binding_lines, merged
-from core.context.documents import DOCUMENT_SUFFIXES, read_text, suffix_of
+from core.context.documents import DOCUMENT_SUFFIXES, suffix_of
 from core.context.research import read_research
-from core.context.secrecy import is_secret, redact
 from core.locales import _
-from core.state.channel import Channel
-from core.state.effects import Bind, Gather
-from core.state.events import Done, Gathered
+from core.state.effects import Gather
+from core.state.events import Gathered
 from core.state.material import Project
 from core.state.session import Session
 from workers.base.errors import TryLaterError, UndeliverableError
@@ -24,7 +21,6 @@ from workers.jobs.attachments import bytes_of, read_all
 from workers.runtime import Runtime
 from workers.sources.bound import read_bound
 from workers.sources.folder import read_folder
-from workers.sources.parsing import read_document
 
 T = TypeVar("T")
 
@@ -101,38 +97,6 @@ def _earlier_files(
         for left, why in reasons
         if left
     ]
-
-
-def bind(runtime: Runtime, session: Session, wanted: Bind) -> Done:
-    files: dict[str, str] = {}
-    unread: list[str] = []
-    for file in wanted.attachments:
-        if is_secret(file.name):
-            raise InputError(
-                _("{name} looks as if it holds secrets, so I will not keep it.", name=file.name)
-            )
-        data = patiently(partial(bytes_of, runtime, session.place, file))
-        if suffix_of(file.name) in (".docx", ".pdf", ".xlsx"):
-            document = read_document(file.name, data, session.language)
-            text = document.text
-            unread += document.warnings
-        else:
-            text = read_text(file.name, data)
-        if sum(map(len, files.values())) + len(text) > DOCUMENT_CHARS:
-            raise InputError(
-                _("A project's files hold at most {limit:,} characters.", limit=DOCUMENT_CHARS)
-            )
-        files[file.name] = redact(text)
-
-    def change(channel: Channel) -> None:
-        channel.binding = merged(channel.binding, wanted.binding.but(files=files))
-
-    binding = runtime.store.change_channel(session.place, change).binding
-    project = read_bound(binding, "", runtime.settings, cache_of(runtime))
-    warnings = (f"⚠ {warning}" for warning in (*unread, *project.warnings))
-    return Done(
-        effect=wanted.id, detail="\n".join((*binding_lines(binding), *project.stack, *warnings))
-    )
 
 
 def _project(runtime: Runtime, place: Place, wanted: Gather, query: str) -> Project | None:
