@@ -1,15 +1,17 @@
 """What a model is told about a session, within a fixed budget."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
+from typing import ClassVar, Self
 
 from core.analyses.base import tagged
 from core.base.limits import CAPABILITY_CHARS
 from core.base.people import Remark
 from core.base.values import Value
 from core.base.words import clip, content_words
-from core.state.artifact import Constraint, Decision
+from core.state.artifact import Constraint, Decision, Precedent
+from core.state.channel import Term
 from core.state.material import Project, Research
 from core.state.session import Session
 
@@ -25,70 +27,115 @@ BUDGETS = {
     "earlier_decisions": 3_000,
     "conversation": 5_000,
     "request": INPUT_BUDGET + 1_000,
-    "constraints": 4_000 + REQUIREMENTS_BUDGET,
+    "constraints": 4_000,
     "corrections": 3_000,
     "decided": 8_000,
     "discussion": 3_000,
 }
-_PEOPLES_WORDS = ("request", "conversation", "corrections", "decided", "discussion", "constraints")
 
 
 class Briefing(Value):
-    sections: dict[str, str]
-    language: str = ""
-    citable: tuple[str, ...] = ()
-    """The paths and research themes that a question may cite."""
+    """Data, until `text` renders it."""
+
+    peoples_words: ClassVar[tuple[str, ...]] = (
+        "request", "conversation", "corrections", "decided", "discussion", "constraints",
+    )  # fmt: skip
+
+    capabilities: str = ""
+    project: Project = Project()
+    research: Research = Research(name="")
+    glossary: tuple[Term, ...] = ()
+    earlier: tuple[Precedent, ...] = ()
+    conversation: tuple[Remark, ...] = ()
+    request: str = ""
+    documents: tuple[str, ...] = ()
+    """The names of those that `request` holds."""
+    constraints: tuple[Constraint, ...] = ()
+    requirements: tuple[str, ...] = ()
+    corrections: tuple[str, ...] = ()
+    decided: tuple[Decision, ...] = ()
+    discussion: tuple[Remark, ...] = ()
     asked: tuple[str, ...] = ()
+    language: str = ""
+    tags: tuple[str, ...] = tuple(BUDGETS)
+    """The sections that the prompt has, in order."""
+    room: int = 0
+    """If set, the most characters for each section but the request."""
+
+    @classmethod
+    def of(cls, session: Session) -> Self:
+        material, progress = session.material, session.progress
+        summary = "\n\n".join(text for _, text in sorted(material.summaries.items()))
+        return cls(
+            capabilities=material.capabilities,
+            project=material.project or Project(),
+            research=material.research or Research(name=""),
+            glossary=material.glossary,
+            earlier=material.earlier,
+            conversation=material.conversation,
+            request=summary or full_input(session),
+            documents=tuple(document.name for document in material.documents),
+            constraints=tuple(c for c in progress.constraints if not _is_stated(session, c)),
+            requirements=tuple(requirements_told(session)[0]),
+            corrections=tuple(progress.corrections),
+            decided=tuple(progress.decisions),
+            discussion=tuple(material.discussion),
+            asked=tuple(a.question.text for a in session.asked.values() if a.state != "withdrawn"),
+            language=session.options.language,
+        )
+
+    def only(self, *tags: str) -> Self:
+        return self.but(tags=tags)
 
     def text(self, **more: str) -> str:
+        sections = {tag: self.section(tag) for tag in self.tags}
+        if self.room:
+            sections |= {
+                tag: clip(sections[tag], self.room) for tag in sections.keys() - {"request"}
+            }
         language = self.language or "the language of the request"
-        return f"{tagged(**self.sections, **more)}\nWrite for people in {language}."
+        return f"{tagged(**sections, **more)}\nWrite for people in {language}."
 
-    def only(self, *tags: str) -> "Briefing":
-        return self.but(sections={tag: self.sections[tag] for tag in tags if tag in self.sections})
+    def section(self, tag: str) -> str:
+        if tag == "constraints":
+            others = (f"{known.type}: {known.value}" for known in self.constraints)
+            stated = (f"requirement: {value}" for value in self.requirements)
+            return "\n".join(filter(None, (fit(others, BUDGETS[tag]), *stated)))
+        entries: dict[str, Iterable[str]] = {
+            "project": _project(self.project),
+            "research": _research(self.research),
+            "glossary": (f"{t.phrase} = {t.means} {t.context}".strip() for t in self.glossary),
+            "earlier_decisions": (
+                f"{old.name} ({old.request}) {old.area}: {old.choice}" for old in self.earlier
+            ),
+            "conversation": _latest(self.conversation),
+            "corrections": self.corrections,
+            "decided": map(_decision, self.decided),
+            "discussion": _latest(self.discussion),
+        }
+        text = fit(entries[tag], BUDGETS[tag]) if tag in entries else getattr(self, tag)
+        return clip(text, BUDGETS[tag])
+
+    def shown(self, tags: Iterable[str]) -> str:
+        """What the model has read in these sections, to check its reply against."""
+        return "\n".join(self.section(tag) for tag in tags if tag in self.tags)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(excerpt.path for excerpt in (*self.project.files, *self.project.notes))
+
+    @property
+    def themes(self) -> tuple[str, ...]:
+        return tuple(finding.theme for finding in self.research.findings)
+
+    def may_cite(self, source: str) -> bool:
+        named = (*self.paths, *self.documents, *self.themes)
+        return source in named or source in self.shown(self.tags)
 
     @property
     def vocabulary(self) -> frozenset[str]:
         """The content words of the conversation. Empty if questions come in another language."""
-        said = (self.sections.get(tag, "") for tag in _PEOPLES_WORDS)
-        return frozenset() if self.language else _vocabulary("\n".join(said))
-
-
-def briefing_for(session: Session) -> Briefing:
-    material, progress = session.material, session.progress
-    project, research = material.project or Project(), material.research or Research(name="")
-    sections = {
-        "capabilities": material.capabilities,
-        "project": _project(project),
-        "research": _research(research),
-        "glossary": fit(
-            (f"{term.phrase} = {term.means} {term.context}".strip() for term in material.glossary),
-            BUDGETS["glossary"],
-        ),
-        "earlier_decisions": fit(
-            (f"{old.name} ({old.request}) {old.area}: {old.choice}" for old in material.earlier),
-            BUDGETS["earlier_decisions"],
-        ),
-        "conversation": _latest(material.conversation, BUDGETS["conversation"]),
-        "request": "\n\n".join(text for _, text in sorted(material.summaries.items()))
-        or full_input(session),
-        "constraints": _constraints(session),
-        "corrections": fit(progress.corrections, BUDGETS["corrections"]),
-        "decided": fit(map(_decision, progress.decisions), BUDGETS["decided"]),
-        "discussion": _latest(material.discussion, BUDGETS["discussion"]),
-    }
-    return Briefing(
-        sections={tag: clip(text, BUDGETS[tag]) for tag, text in sections.items() if text},
-        language=session.options.language,
-        citable=(
-            *(excerpt.path for excerpt in (*project.files, *project.notes)),
-            *(document.name for document in material.documents),
-            *(finding.theme for finding in research.findings),
-        ),
-        asked=tuple(
-            asked.question.text for asked in session.asked.values() if asked.state != "withdrawn"
-        ),
-    )
+        return frozenset() if self.language else _vocabulary(self.shown(self.peoples_words))
 
 
 def full_input(session: Session) -> str:
@@ -111,19 +158,6 @@ def _is_stated(session: Session, known: Constraint) -> bool:
     return known.type == "requirement" and from_text
 
 
-def _constraints(session: Session) -> str:
-    others = fit(
-        (
-            f"{c.type}: {c.value}"
-            for c in session.progress.constraints
-            if not _is_stated(session, c)
-        ),
-        BUDGETS["constraints"] - REQUIREMENTS_BUDGET,
-    )
-    told, _rest = requirements_told(session)
-    return "\n".join(filter(None, (others, *(f"requirement: {value}" for value in told))))
-
-
 def fit(entries: Iterable[str], budget: int) -> str:
     """One entry a line. Where they do not fit, the longest are shortened and none is lost."""
     lines = list(entries)
@@ -137,8 +171,8 @@ def fit(entries: Iterable[str], budget: int) -> str:
     return "\n".join(clip(line, cap) for line in lines)
 
 
-def _latest(remarks: Iterable[Remark], budget: int) -> str:
-    return fit([f"{said.author}: {said.text}" for said in remarks][-40:], budget)
+def _latest(remarks: tuple[Remark, ...]) -> Iterator[str]:
+    return (f"{said.author}: {said.text}" for said in remarks[-40:])
 
 
 def _decision(decision: Decision) -> str:
@@ -148,29 +182,22 @@ def _decision(decision: Decision) -> str:
     return f"{answer} (reasons given: {reasons})" if reasons else answer
 
 
-def _project(project: Project) -> str:
-    parts = (
-        project.name,
-        project.description,
-        project.commits and "Recent commits: " + "; ".join(project.commits),
-        project.tree and f"Files:\n{project.tree}",
-        *(f"--- {part.path}\n{part.text}" for part in (*project.notes, *project.files)),
-    )
-    return fit((part for part in parts if part), BUDGETS["project"])
+def _project(project: Project) -> Iterator[str]:
+    yield from filter(None, (project.name, project.description))
+    if project.commits:
+        yield "Recent commits: " + "; ".join(project.commits)
+    if project.tree:
+        yield f"Files:\n{project.tree}"
+    yield from (f"--- {part.path}\n{part.text}" for part in (*project.notes, *project.files))
 
 
-def _research(research: Research) -> str:
-    if not research.findings:
-        return ""
-    lines = (
-        *(
-            f"Finding [{found.theme}] {found.insight} " + " ".join(c.text for c in found.claims)
-            for found in research.findings
-        ),
-        *(f"Conflict [{c.topic}] " + " versus ".join(c.positions) for c in research.conflicts),
-        *(f"Gap: {gap}" for gap in research.gaps),
-    )
-    return fit(lines, BUDGETS["research"])
+def _research(research: Research) -> Iterator[str]:
+    for found in research.findings:
+        yield f"Finding [{found.theme}] {found.insight} " + " ".join(c.text for c in found.claims)
+    if research.findings:
+        for conflict in research.conflicts:
+            yield f"Conflict [{conflict.topic}] " + " versus ".join(conflict.positions)
+        yield from (f"Gap: {gap}" for gap in research.gaps)
 
 
 @lru_cache(maxsize=64)

@@ -6,8 +6,14 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing, briefing_for
-from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, passing, problems_of
+from core.analyses.briefing import Briefing
+from core.analyses.proposals import (
+    HOW_TO_ASK,
+    ProposedQuestion,
+    citation_problems,
+    passing,
+    problems_of,
+)
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
 from core.state.artifact import Topic
@@ -53,12 +59,7 @@ class OpenPoint(ProposedQuestion):
         return super().as_question(topic=self.topic, max_picks=picks, cites=self.cites, **fields)
 
     def problems(self, briefing: Briefing) -> list[Problem]:
-        material = "\n".join(briefing.sections.values())
-        return super().problems(briefing) + [
-            Problem("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
-            for cited in self.cites
-            if cited not in briefing.citable and cited not in material
-        ]
+        return super().problems(briefing) + citation_problems(self.question, self.cites, briefing)
 
     def _option_faults(self, most_recommended: int = 1) -> Iterable[str]:
         return super()._option_faults(len(self.options) if self.several else 1)
@@ -99,14 +100,14 @@ class FindDecisions(Analysis[Plan]):
     {_WHAT_TO_ASK}"""
 
     briefing: Briefing
-    waiting: tuple[str, ...] = ()
+    waiting: tuple[Question, ...] = ()
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        return cls(briefing=briefing_for(session), waiting=_waiting(session))
+        return cls(briefing=Briefing.of(session), waiting=_waiting(session))
 
     def prompt(self) -> str:
-        return self.briefing.text(waiting="\n".join(self.waiting))
+        return self.briefing.text(waiting=_listed(self.waiting))
 
     def problems(self, reply: Plan) -> list[Problem]:
         found = problems_of(reply.questions, self.briefing)
@@ -144,14 +145,14 @@ class ReviewAnswers(Analysis[Review]):
     {_WHAT_TO_ASK}"""
 
     briefing: Briefing
-    waiting: tuple[str, ...]
+    waiting: tuple[Question, ...]
     uncovered: tuple[Topic, ...]
     assumptions: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         return cls(
-            briefing=briefing_for(session),
+            briefing=Briefing.of(session),
             waiting=_waiting(session),
             assumptions=tuple(session.progress.assumptions),
             uncovered=uncovered(session.progress.coverage),
@@ -160,7 +161,7 @@ class ReviewAnswers(Analysis[Review]):
     def prompt(self) -> str:
         return self.briefing.text(
             assumptions="\n".join(f"{n}. {text}" for n, text in enumerate(self.assumptions, 1)),
-            waiting="\n".join(self.waiting),
+            waiting=_listed(self.waiting),
             not_yet_covered=", ".join(self.uncovered),
         )
 
@@ -171,5 +172,9 @@ class ReviewAnswers(Analysis[Review]):
         return reply.but(questions=passing(reply.questions, self.briefing))
 
 
-def _waiting(session: Session) -> tuple[str, ...]:
-    return tuple(f"[{c.question.area}] {c.question.text}" for c in session.progress.queue)
+def _waiting(session: Session) -> tuple[Question, ...]:
+    return tuple(waiting.question for waiting in session.progress.queue)
+
+
+def _listed(questions: Iterable[Question]) -> str:
+    return "\n".join(f"[{question.area}] {question.text}" for question in questions)

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field
 
 from core.analyses.base import Analysis
-from core.analyses.briefing import Briefing, briefing_for
+from core.analyses.briefing import Briefing
 from core.analyses.decisions import Sizing
 from core.state.effects import About
 from core.state.options import Destination
@@ -34,7 +34,7 @@ class Estimate(Analysis[Estimation]):
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        return cls(briefing=briefing_for(session), destinations=session.options.destinations)
+        return cls(briefing=Briefing.of(session), destinations=session.options.destinations)
 
     def prompt(self) -> str:
         listed = "\n".join(f"{to.name}: {to.description}" for to in self.destinations)

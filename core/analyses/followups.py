@@ -5,11 +5,12 @@ from typing import Self
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing, briefing_for, fit
+from core.analyses.briefing import Briefing, fit
 from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, problems_of, wording_problems
 from core.base.values import Value
 from core.base.words import clip, normalise
 from core.state.effects import About
+from core.state.material import Project
 from core.state.questions import Asked, Question
 from core.state.session import Session
 from core.state.voting import Choice
@@ -42,7 +43,7 @@ class Reword(Analysis[Reworded]):
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         questions = {number: session.asked[number].question for number in about.numbers}
-        return cls(briefing=briefing_for(session), questions=questions)
+        return cls(briefing=Briefing.of(session), questions=questions)
 
     def prompt(self) -> str:
         listed = (described(number, question) for number, question in self.questions.items())
@@ -103,7 +104,7 @@ class RunOff(Analysis[Separators]):
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         splits = {n: _split(session.asked[n], camps) for n, camps in about.camps.items()}
-        return cls(briefing=briefing_for(session), splits=splits)
+        return cls(briefing=Briefing.of(session), splits=splits)
 
     def prompt(self) -> str:
         listed = (
@@ -142,9 +143,9 @@ class Explain(Analysis[Explanation]):
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        briefing, (number,) = briefing_for(session), about.numbers
+        briefing, (number,) = Briefing.of(session), about.numbers
         if about.guest:
-            briefing = briefing.only(*(tag for tag in briefing.sections if tag != "project"))
+            briefing = briefing.but(project=Project())
         return cls(briefing=briefing, number=number, question=session.asked[number].question)
 
     def prompt(self) -> str:

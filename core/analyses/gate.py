@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing, briefing_for
+from core.analyses.briefing import Briefing
 from core.analyses.proposals import HOW_TO_ASK, MOST_OPTIONS, ProposedQuestion, repeats
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
@@ -141,9 +141,9 @@ class Gate(Analysis[GateReply]):
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        briefing, progress = briefing_for(session), session.progress
+        briefing, progress = Briefing.of(session), session.progress
         if progress.gate.scope_waived:
-            briefing = briefing.only(*(tag for tag in briefing.sections if tag != "capabilities"))
+            briefing = briefing.but(capabilities="")
         return cls(
             briefing=briefing,
             deferred=tuple(c.question.area for c in progress.queue if c.question.tag == DEFERRED),
@@ -161,7 +161,7 @@ class Gate(Analysis[GateReply]):
         return text
 
     def refusal(self, reply: GateReply) -> str:
-        return reply.missing_capability.strip() if "capabilities" in self.briefing.sections else ""
+        return reply.missing_capability.strip() if self.briefing.capabilities else ""
 
     def gaps(self, reply: GateReply) -> list[Gap]:
         return [

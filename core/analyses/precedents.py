@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing, briefing_for
+from core.analyses.briefing import Briefing
 from core.base.values import Value
 from core.state.effects import About
 from core.state.session import Session
@@ -35,13 +35,15 @@ class ComparePrecedents(Analysis[Bearing]):
     """
 
     briefing: Briefing
-    names: tuple[str, ...]
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         told = ("earlier_decisions", "request", "corrections", "decided")
-        names = tuple(old.name for old in session.material.earlier)
-        return cls(briefing=briefing_for(session).only(*told), names=names)
+        return cls(briefing=Briefing.of(session).only(*told))
+
+    @property
+    def names(self) -> set[str]:
+        return {old.name for old in self.briefing.earlier}
 
     def prompt(self) -> str:
         return self.briefing.text()

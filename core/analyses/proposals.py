@@ -106,6 +106,14 @@ def wording_problems(
     return [Problem(kind, f'"{question}" {fault}.') for kind, fault in faults.items() if fault]
 
 
+def citation_problems(question: str, cites: Iterable[str], briefing: Briefing) -> list[Problem]:
+    return [
+        Problem("citation", f'"{question}" cites "{cited}", which is not in the material.')
+        for cited in cites
+        if not briefing.may_cite(cited)
+    ]
+
+
 def problems_of(proposals: Iterable[ProposedQuestion], briefing: Briefing) -> list[Problem]:
     return [problem for proposal in proposals for problem in proposal.problems(briefing)]
 

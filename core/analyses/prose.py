@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import INPUT_BUDGET, Briefing, briefing_for
+from core.analyses.briefing import INPUT_BUDGET, Briefing
 from core.analyses.followups import described
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
@@ -51,7 +51,7 @@ class ReadProse(Analysis[Reading]):
     def of(cls, session: Session, about: About) -> Self:
         assert about.message is not None
         return cls(
-            briefing=briefing_for(session).only("request", "glossary", "decided"),
+            briefing=Briefing.of(session).only("request", "glossary", "decided"),
             questions={number: session.asked[number].question for number in about.numbers},
             message=about.message,
             expected=about.expected,

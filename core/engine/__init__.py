@@ -7,8 +7,7 @@ from core.cards.parts import ROOT
 from core.engine import forgetting, hearing, restoring, results
 from core.engine.overview import root_card
 from core.flows import precedents
-from core.flows.brainstorm.topic import read_request
-from core.flows.modes import main_flow
+from core.flows.modes import FLOWS, main_flow
 from core.flows.stages import flow_in_charge
 from core.locales import language_of, speaking
 from core.rounds import clock
@@ -109,9 +108,7 @@ def _begin(session: Session) -> None:
 
 def _start(event: Started, now: float) -> Session:
     named = event.errand.attachments if event.errand else ()
-    title = event.text.strip().partition("\n")[0] or ", ".join(file.name for file in named)
-    if event.options.mode == "brainstorm":
-        title = read_request(event.text).title or title
+    title = FLOWS[event.options.mode].title(event.text) or ", ".join(file.name for file in named)
     session = Session(
         id=event.session,
         place=event.place,

@@ -128,7 +128,7 @@ def correct(session: Session, said: Said, command: Command) -> None:
     progress.challenged = [made.supersedes for made in progress.decisions if made.supersedes]
     progress.gate = GateProgress(scope_waived=progress.gate.scope_waived)
     progress.unresolved, progress.enough = [], False
-    progress.enter("gate" if session.options.mode not in ("quick", "poll") else "main")
+    progress.enter(main_flow(session).first_stage)
     session.say(line("Corrected. I am reading the request again."))
 
 

@@ -6,7 +6,7 @@ from core.locales import _, line
 from core.parsing.commands import Command
 from core.rounds.asking import withdraw
 from core.state import lifecycle
-from core.state.artifact import Decision
+from core.state.artifact import Decision, FullName
 from core.state.effects import Purge
 from core.state.events import Said
 from core.state.progress import Progress
@@ -41,7 +41,7 @@ def drop_copies(session: Session, other: str) -> None:
         if progress:
             _drop_from_progress(progress, other)
     for asked in session.asked.values():
-        if mark in asked.question.tag:
+        if _challenges(asked.question, other):
             asked.question = Question(area=_("A forgotten decision"), text="")
             asked.state, asked.outcome = "withdrawn", None
             asked.ballots, asked.earlier_ballots = {}, []
@@ -60,11 +60,15 @@ def _drop_from_progress(progress: Progress, other: str) -> None:
     mark = f"{other}/"
     progress.relied_on = [name for name in progress.relied_on if mark not in name]
     progress.challenged = [name for name in progress.challenged if mark not in name]
-    progress.queue = [waiting for waiting in progress.queue if mark not in waiting.question.tag]
+    progress.queue = [each for each in progress.queue if not _challenges(each.question, other)]
     progress.decisions = [_unquoted(made, mark) for made in progress.decisions]
     if progress.brainstorm and other in repr(progress.brainstorm.earlier):
         earlier = progress.brainstorm.earlier
         progress.brainstorm.earlier = earlier and earlier.but(artifact=None)
+
+
+def _challenges(question: Question, other: str) -> bool:
+    return bool(question.challenge and FullName.read(question.challenge.earlier).session == other)
 
 
 def _unquoted(made: Decision, mark: str) -> Decision:

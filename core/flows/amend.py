@@ -40,7 +40,7 @@ class Amend(Flow):
         ask(session, [question], title=_("Amending {id}", id=decision.id))
 
     def answered(self, session: Session, answers: list[Answer]) -> None:
-        if answers[0].question.tag.startswith(precedents.TAG):
+        if answers[0].question.challenge:
             return
         old, answer = session.progress.decision(session.progress.amending), answers[0]
         assert old is not None

@@ -7,6 +7,7 @@ from core.analyses.base import Analysis
 from core.cards.parts import File, Section
 from core.locales import line
 from core.state.artifact import Artifact, Decision
+from core.state.progress import Stage
 from core.state.questions import Answer
 from core.state.session import Session
 
@@ -41,11 +42,17 @@ class Flow(ABC):
 class MainFlow(Flow):
     """What a mode does once the gate has passed. It ends by entering the `ending` stage."""
 
+    first_stage: Stage = "gate"
+    """What follows the opening, and a correction."""
+    confirms_research = True
     lenient_gate = False
     asks_deferred = False
     """It asks what the gate left in `progress.queue`; otherwise the gate asks what is required."""
     revises_in_place = False
     """A closed answer can change without taking back what followed it."""
+
+    def title(self, request: str) -> str:
+        return request.strip().partition("\n")[0]
 
     def first_analysis(self, session: Session) -> type[Analysis[Any]] | None:
         """Made beside the gate's call. Its reply is taken after `begin`."""

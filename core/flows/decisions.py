@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import ceil
 
 from core.analyses.base import takes
-from core.analyses.briefing import briefing_for
+from core.analyses.briefing import Briefing
 from core.analyses.decisions import FindDecisions, OpenPoint, Plan, Review, ReviewAnswers
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
@@ -24,7 +24,6 @@ from core.state.session import Session
 MOST_FOLLOW_UPS = 2
 """How often answers may add questions. Escalations and contradictions are never capped."""
 LEAST_FOLLOW_UP_VALUE = 3
-SMALL_ROUND = 2
 
 
 class DecisionsFlow(MainFlow):
@@ -130,7 +129,7 @@ def _review(session: Session) -> None:
 def _ranked(session: Session, points: Iterable[OpenPoint]) -> list[OpenPoint]:
     """The most valuable first, without near-repeats of each other or of earlier questions."""
     progress = session.progress
-    known = [*briefing_for(session).asked, *(c.question.text for c in progress.queue)]
+    known = [*Briefing.of(session).asked, *(c.question.text for c in progress.queue)]
     areas = {normalise(c.question.area) for c in progress.queue}
 
     def value(point: OpenPoint) -> tuple[int, int]:
@@ -181,8 +180,6 @@ def _leave_to_the_model(session: Session, point: OpenPoint) -> None:
 
 def _ask_next_round(session: Session) -> None:
     progress, size = session.progress, session.options.round_size
-    if session.options.small_model:
-        size = min(size, SMALL_ROUND)
     areas = {normalise(waiting.question.area) for waiting in progress.queue}
     independent = [
         waiting

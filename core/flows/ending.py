@@ -27,7 +27,7 @@ from core.flows.modes import main_flow
 from core.locales import _, line
 from core.parsing.commands import Command
 from core.state import lifecycle
-from core.state.artifact import Artifact, Decision
+from core.state.artifact import Artifact, Decision, FullName
 from core.state.coverage import uncovered
 from core.state.effects import HandOff, Supersede
 from core.state.events import Said
@@ -70,7 +70,7 @@ class Ending(Flow):
                     Supersede(
                         id=f"supersede-{decision.id}",
                         earlier=decision.supersedes,
-                        successor=f"{session.id}/{decision.id}",
+                        successor=str(FullName(session.id, decision.id)),
                         choice=decision.choice,
                         link=decision.link,
                     )

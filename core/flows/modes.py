@@ -8,7 +8,7 @@ from core.flows.single_step import GateOnlyFlow, PollFlow, QuickFlow
 from core.state.options import Mode
 from core.state.session import Session
 
-_FLOWS: dict[Mode, MainFlow] = {
+FLOWS: dict[Mode, MainFlow] = {
     "default": DecisionsFlow(),
     "gate": GateOnlyFlow(),
     "bind": GateOnlyFlow(),
@@ -20,4 +20,4 @@ _FLOWS: dict[Mode, MainFlow] = {
 
 
 def main_flow(session: Session) -> MainFlow:
-    return _FLOWS[session.options.mode]
+    return FLOWS[session.options.mode]

@@ -11,6 +11,7 @@ from core.base.people import Remark
 from core.base.words import clip
 from core.cards.parts import Card, Line, Section, bold, link, section, spans
 from core.flows.base import Flow
+from core.flows.modes import main_flow
 from core.locales import _, language_of, line
 from core.rounds.asking import offer
 from core.state import lifecycle
@@ -38,7 +39,7 @@ class Opening(Flow):
         if not full_input(session):
             lifecycle.change(session, "nothing to clarify")
             session.say(line("That leaves nothing to clarify. Please start again."))
-        elif research and research.findings and session.options.mode != "quick":
+        elif research and research.findings and main_flow(session).confirms_research:
             _present(session, research)
         else:
             self._go_on(session)
@@ -63,8 +64,7 @@ class Opening(Flow):
                     count=SMALL_MODEL_CHARS,
                 )
             )
-        gated = session.options.mode not in ("quick", "poll")
-        session.progress.enter("gate" if gated else "main")
+        session.progress.enter(main_flow(session).first_stage)
 
 
 def take_gathered(session: Session, found: Gathered) -> None:

@@ -10,10 +10,8 @@ from core.locales import _, line
 from core.rounds.record import revised
 from core.state.artifact import Precedent
 from core.state.progress import Candidate
-from core.state.questions import Answer, Option, Question
+from core.state.questions import Answer, Challenge, Option, Question
 from core.state.session import Session
-
-TAG = "precedent"
 
 
 def compare(session: Session) -> None:
@@ -45,10 +43,9 @@ def _take_bearing(session: Session, analysis: ComparePrecedents, reply: Bearing)
 
 def take_ruling(session: Session, answer: Answer) -> None:
     """Record the answer to a keep-or-supersede question. Other answers are left alone."""
-    tag, _space, names = answer.question.tag.partition(" ")
-    if tag != TAG:
+    if (challenge := answer.question.challenge) is None:
         return
-    name, _space, own_id = names.partition(" ")
+    name = challenge.earlier
     progress, keep = session.progress, answer.picks[0].value == "keep"
     earlier = next(old for old in session.material.earlier if old.name == name)
     kept, instead = (option.label for option in answer.question.options)
@@ -57,7 +54,7 @@ def take_ruling(session: Session, answer: Answer) -> None:
         rejected=(instead if keep else kept,),
         supersedes="" if keep else name,
     )
-    if own := progress.decision(own_id):
+    if own := progress.decision(challenge.own):
         restored = revised(own, made.but(phase=own.phase, topic=own.topic))
         progress.replace(restored if keep else own.but(supersedes=name))
     else:
@@ -90,7 +87,7 @@ def _keep_or_supersede(old: Precedent, instead: str, own_id: str) -> Question:
         ),
         recommended=("a",),
         why=_("Other work may already rest on it."),
-        tag=f"{TAG} {old.name} {own_id}".strip(),
+        challenge=Challenge(earlier=old.name, own=own_id),
         fixed=True,
         recorded=False,
     )

@@ -15,6 +15,9 @@ class GateOnlyFlow(MainFlow):
 
 
 class QuickFlow(MainFlow):
+    first_stage = "main"
+    confirms_research = False
+
     def begin(self, session: Session) -> None:
         session.think(Estimate)
 
@@ -30,6 +33,8 @@ def _take_estimate(session: Session, analysis: Estimate, reply: Estimation) -> N
 
 class PollFlow(MainFlow):
     """A coding agent's own question, put to the team."""
+
+    first_stage = "main"
 
     def begin(self, session: Session) -> None:
         assert session.agent_question is not None

@@ -1,6 +1,6 @@
 """The artifact that every finished session yields. Other programs read these keys."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -55,6 +55,21 @@ class Revision(Value):
 
     choice: str
     decided_by: str
+
+
+class FullName(NamedTuple):
+    """A decision's name outside its session. People and artifacts see `SESSION/D-001`."""
+
+    session: str
+    decision: str
+
+    def __str__(self) -> str:
+        return f"{self.session}/{self.decision}"
+
+    @classmethod
+    def read(cls, name: str) -> Self:
+        session, _slash, decision = name.partition("/")
+        return cls(session, decision)
 
 
 class Decision(Value):

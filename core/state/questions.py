@@ -21,6 +21,13 @@ class Option(Value):
     """The flow's own name for it."""
 
 
+class Challenge(Value):
+    earlier: str
+    """The full name of another session's decision."""
+    own: str = ""
+    """The id of the decision that contradicts it; empty if the request does."""
+
+
 class Question(Value):
     """What a flow wants to know."""
 
@@ -36,6 +43,8 @@ class Question(Value):
     phase: str = ""
     tag: str = ""
     """The flow's own name for it."""
+    challenge: Challenge | None = None
+    """It asks whether to keep an earlier decision or supersede it."""
     authority: bool = False
     """Asks for permission, so it has no default and `accept` does not answer it."""
     fixed: bool = False

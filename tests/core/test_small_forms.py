@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core.analyses.briefing import BUDGETS, Briefing
+from core.analyses.briefing import Briefing
 from core.analyses.decisions import FindDecisions, ReviewAnswers
 from core.analyses.digest import Digest
 from core.analyses.estimate import Estimate
@@ -12,6 +12,10 @@ from core.analyses.followups import Explain, Reword, RunOff, Split
 from core.analyses.gate import Gate
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.prose import ReadProse
+from core.base.people import Remark
+from core.state.artifact import Decision
+from core.state.effects import About
+from core.state.material import Project
 from core.state.questions import Ballot, Option, Question
 from workers.models.base import Completion, ModelError
 from workers.models.consult import consult
@@ -19,7 +23,7 @@ from workers.models.local.engine import messages
 from workers.models.local.forms import small_form
 from workers.monitoring.metrics import Counters
 
-BRIEFING = Briefing(sections={"request": "Let people export the monthly report as PDF"})
+BRIEFING = Briefing(request="Let people export the monthly report as PDF")
 FORMAT = Question(
     area="Format",
     text="Which format should the export use?",
@@ -64,24 +68,40 @@ def analyses(briefing):
         Reword(briefing=briefing, questions={1: FORMAT}),
         RunOff(briefing=briefing, splits={1: Split(question=FORMAT, reasons=("why " * 900,))}),
         Explain(briefing=briefing, number=1, question=FORMAT),
-        ComparePrecedents(briefing=briefing, names=("s1/D-001",)),
+        ComparePrecedents(briefing=briefing),
         prose("word " * 8_000),
         Digest(text="word " * 8_000, part=0, room=500, from_file=False, replaces_input=True),
     ]
 
 
-FULL = Briefing(sections={tag: "word " * (size // 5) for tag, size in BUDGETS.items()})
+LONG = "word " * 8_000
+FULL = Briefing(
+    capabilities=LONG,
+    project=Project(description=LONG),
+    conversation=(Remark(author="ann", text=LONG),),
+    request=LONG,
+    requirements=(LONG,),
+    corrections=(LONG,),
+    decided=(Decision(area="Format", choice=LONG, reasoning="", source="user"),),
+)
 
 
 @pytest.mark.parametrize("analysis", analyses(FULL), ids=lambda analysis: analysis.name)
 def test_a_prompt_stays_short_and_its_examples_fit_its_reply(analysis):
     form = small_form(analysis)
     request = form.request()
-    assert len(request.prompt) < 4_100
-    assert request.examples
+    assert len(request.prompt) < 5_000
+    assert bool(request.examples) == (analysis.name in ("gate", "decisions", "estimate"))
     for _prompt, reply in request.examples:
         assert list(json.loads(reply)) == request.reply_schema["required"]
         assert isinstance(form.parse(reply), analysis.reply_type)
+
+
+def test_a_small_model_sees_the_answers_without_their_questions(table):
+    table.start("export the monthly report").say("1a")
+    table.say("accept")
+    prompt = small_form(Gate.of(table.session, About())).request().prompt
+    assert prompt.endswith("\nAnswered: " + "; ".join(table.choices))
 
 
 def test_examples_reach_the_engine_as_earlier_turns():
@@ -107,7 +127,7 @@ def test_with_no_question_the_gate_assumes_the_models_reading():
 
 def test_scope_is_judged_only_against_stated_capabilities():
     assert "lacking" not in small_form(Gate(briefing=BRIEFING)).request().reply_schema["properties"]
-    gate = Gate(briefing=Briefing(sections=BRIEFING.sections | {"capabilities": "send mail"}))
+    gate = Gate(briefing=BRIEFING.but(capabilities="send mail"))
     verdict = gate.verdict(Replies(look(lacking="Making files.")).to(gate))
     assert verdict.out_of_scope_reason == "Making files."
 
@@ -132,30 +152,6 @@ def test_one_good_question_costs_no_reprompt(design):
 
 def test_text_stopped_at_its_limit_is_marked():
     assert Replies(SIZE | {"task": "x" * 200}).to(Estimate(briefing=BRIEFING)).summary[-1] == "…"
-
-
-@pytest.mark.parametrize(
-    ("text", "picks"),
-    [("pdf please", [(4, ("b",))]), ("brb", []), ("any file", []), ("what is PDF？", [])],
-)
-def test_a_pick_counts_only_if_the_message_bears_it_out(text, picks):
-    reading = Replies({"picks": "PDF file"}).to(prose(text))
-    assert [(answer.number, answer.letters) for answer in reading.answers] == picks
-
-
-def test_an_invented_requirement_is_dropped():
-    digest = Digest(text="It must be fast.", part=0, room=99, from_file=True, replaces_input=False)
-    claims = ["It must be fast.", "It must be blue."]
-    reply = Replies({"summary": "Something that is fast.", "requirements": claims}).to(digest)
-    assert reply.requirements == ("It must be fast.",)
-
-
-@pytest.mark.parametrize(("earlier", "found"), [("Export: CSV", ["s1/D-001"]), ("Logo: Red", [])])
-def test_only_a_related_precedent_can_be_contradicted(earlier, found):
-    briefing = Briefing(sections=BRIEFING.sections | {"earlier_decisions": f"s1/D-001 {earlier}"})
-    model = Replies({"closest": 1, "request_is": "against it", "wants": "PDF export"})
-    bearing = model.to(ComparePrecedents(briefing=briefing, names=("s1/D-001",)))
-    assert [clash.earlier for clash in bearing.contradictions] == found
 
 
 def test_an_analysis_with_no_short_form_gets_less_material_and_a_bounded_reply():

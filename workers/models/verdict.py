@@ -30,10 +30,9 @@ def judge(
     charge: Callable[[], None] = lambda: None,
 ) -> Verdict:
     if len(request) > INPUT_BUDGET:
-        digest = Digest(text=request, part=0, room=4_000, from_file=False, replaces_input=True)
+        digest = Digest(text=request, room=4_000, from_file=False, replaces_input=True)
         request = consult(model, digest, counters, small=small, charge=charge).summary
-    sections = {"capabilities": capabilities.strip(), "request": request.strip()}
-    gate = Gate(briefing=Briefing(sections={tag: text for tag, text in sections.items() if text}))
+    gate = Gate(briefing=Briefing(capabilities=capabilities.strip(), request=request.strip()))
     verdict = gate.verdict(consult(model, gate, counters, small=small, charge=charge))
     counters.count("gate_verdicts", decision=verdict.decision)
     return verdict

@@ -10,7 +10,7 @@ from core.cards.parts import Card, link, section
 from core.flows.brainstorm.topic import read_request
 from core.locales import _, line
 from core.rounds.asking import ask, offer
-from core.state.artifact import Constraint, Decision, Precedent
+from core.state.artifact import Constraint, Decision, FullName, Precedent
 from core.state.brainstorm import BrainstormProgress, Claim, EarlierGuidance, Prose, Replaced
 from core.state.questions import Option, Question
 from core.state.roles import CASTING, CONFLICTS, INTENT, phase_name
@@ -46,7 +46,7 @@ def binding(
 ) -> tuple[Precedent, ...]:
     """Guidance that is about to be redone must not keep its own questions from being asked."""
     redone = {old.artifact.data.session_id for old in guidance if old.artifact}
-    return tuple(old for old in recalled if old.name.partition("/")[0] not in redone)
+    return tuple(old for old in recalled if FullName.read(old.name).session not in redone)
 
 
 def offer_choices(session: Session, earlier: EarlierGuidance) -> None:
@@ -171,7 +171,12 @@ def supersede(session: Session, state: BrainstormProgress) -> None:
 
 def _replaced(session_id: str, decisions: Iterable[Decision]) -> list[Replaced]:
     return [
-        Replaced(name=f"{session_id}/{old.id}", phase=old.phase, area=old.area, choice=old.choice)
+        Replaced(
+            name=str(FullName(session_id, old.id)),
+            phase=old.phase,
+            area=old.area,
+            choice=old.choice,
+        )
         for old in decisions
         if not old.superseded_by
     ]

@@ -4,7 +4,6 @@ from string import ascii_lowercase
 
 from core.analyses.base import takes
 from core.cards.parts import File, Section
-from core.flows import precedents
 from core.flows.base import MainFlow
 from core.flows.brainstorm import conflicts, documents, earlier, phases
 from core.flows.brainstorm.analyses.guidance import WriteGuidance, WriteUp
@@ -19,6 +18,7 @@ from core.flows.brainstorm.analyses.questions import (
 from core.flows.brainstorm.analyses.record import state_of
 from core.flows.brainstorm.checklist import checklist
 from core.flows.brainstorm.statements import is_open
+from core.flows.brainstorm.topic import read_request
 from core.locales import _, line
 from core.rounds.asking import withdraw
 from core.rounds.ballots import where_things_stand
@@ -33,6 +33,9 @@ from core.state.session import Session
 
 class BrainstormFlow(MainFlow):
     lenient_gate = True
+
+    def title(self, request: str) -> str:
+        return read_request(request).title or super().title(request)
 
     def first_analysis(self, session: Session) -> type[FrameTopic] | None:
         state = state_of(session)
@@ -73,7 +76,7 @@ class BrainstormFlow(MainFlow):
             question = answer.question
             if question.tag == earlier.SECTIONS:
                 earlier.update(session, state, {option.value for option in answer.picks})
-            elif question.tag.startswith(precedents.TAG):
+            elif question.challenge:
                 if answer.picks[0].value == "keep":
                     state.reconsider()
             elif question.phase == CASTING:

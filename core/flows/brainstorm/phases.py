@@ -6,7 +6,7 @@ Each looks at the state, starts whatever it still lacks, and says whether it is 
 
 from collections.abc import Callable
 
-from core.analyses.briefing import briefing_for
+from core.analyses.briefing import Briefing
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
 from core.cards.parts import Section, section
@@ -87,7 +87,7 @@ def _conflicts(session: Session, state: BrainstormProgress) -> bool:
         precedents.compare(session)
     if not state.conflicts_sought and not session.awaits(FindConflicts):
         analysis = FindConflicts.of(session, About())
-        if len(analysis.sides) < analysis.fewest_sources:
+        if len(analysis.briefing.sides) < analysis.fewest_sources:
             state.conflicts_sought = True
         else:
             session.think(FindConflicts)
@@ -120,7 +120,7 @@ def _put(
     intro: tuple[Section, ...] = (),
 ) -> bool:
     """Ask the phase's next round, without near-repeats. True if it has nothing left to ask."""
-    known = [*briefing_for(session).asked, *(d.question for d in session.progress.decisions)]
+    known = [*Briefing.of(session).asked, *(d.question for d in session.progress.decisions)]
     fresh: list[Question] = []
     for question in state.waiting[phase]:
         if not repeats(question.text, known):

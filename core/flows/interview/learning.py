@@ -133,7 +133,7 @@ def _take_scores(
             state.components[state.components.index(component)] = component.but(scores=scores)
     progress = session.progress
     progress.coverage = coverage.updated(progress.coverage, reply.coverage, progress.decisions)
-    state.proposal = reply.question.as_proposal(dossier(session, *analysis.briefing.sections))
+    state.proposal = reply.question.as_proposal(dossier(session, *analysis.briefing.tags))
     close_turn(state)
 
 

@@ -12,6 +12,7 @@ from core.flows.interview.cards import show_progress
 from core.locales import _, line
 from core.rounds.asking import ask, offer
 from core.state import coverage
+from core.state.artifact import FullName
 from core.state.interview import Fact, InterviewProgress, Target, Turn
 from core.state.questions import Answer, Option, Question
 from core.state.session import Session
@@ -159,7 +160,7 @@ def _settle(session: Session, state: InterviewProgress, answer: Answer) -> None:
     still_used = {winner.decision, *(fact.decision for fact in state.settled())}
     for side in sides:
         if side.decision not in still_used and (lost := session.progress.decision(side.decision)):
-            session.progress.replace(lost.but(superseded_by=f"{session.id}/{made.id}"))
+            session.progress.replace(lost.but(superseded_by=str(FullName(session.id, made.id))))
 
 
 def _pause(

@@ -5,10 +5,9 @@ from typing import Self
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing
 from core.analyses.proposals import HOW_TO_ASK, ProposedOption, ProposedQuestion
 from core.base.values import Value
-from core.flows.brainstorm.analyses.record import briefing_with_answers, sides_of
+from core.flows.brainstorm.analyses.record import Answers
 from core.state.brainstorm import ConflictKind
 from core.state.effects import About
 from core.state.session import Session
@@ -53,18 +52,16 @@ class FindConflicts(Analysis[FoundConflicts]):
     its effect on every side involved.
     {HOW_TO_ASK}"""
 
-    briefing: Briefing
-    sides: dict[str, str]
-    """The role or phase behind each decision's id."""
+    briefing: Answers
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        return cls(briefing=briefing_with_answers(session), sides=sides_of(session))
+        return cls(briefing=Answers.of(session))
 
     @property
     def fewest_sources(self) -> int:
         """A single decision can conflict with a correction."""
-        return 1 if "corrections" in self.briefing.sections else 2
+        return 1 if self.briefing.corrections else 2
 
     def prompt(self) -> str:
         return self.briefing.text()
@@ -79,17 +76,17 @@ class FindConflicts(Analysis[FoundConflicts]):
 
     def _is_grounded(self, conflict: ProposedConflict) -> bool:
         sources = set(conflict.decisions)
-        return len(sources) >= self.fewest_sources and sources <= self.sides.keys()
+        return len(sources) >= self.fewest_sources and sources <= self.briefing.sides.keys()
 
     def _problems(self, conflict: ProposedConflict) -> list[Problem]:
         if not self._is_grounded(conflict):
             reason = f'"{conflict.question}" must list the ids, from <decided>, that collide.'
             return [Problem("unknown_decision", reason)]
-        sides = {self.sides[source] for source in conflict.decisions}
+        sides = {self.briefing.sides[source] for source in conflict.decisions}
         found = conflict.problems(self.briefing)
         for option in conflict.options:
             told = {on.side for on in option.effects if on.effect.strip()}
-            if not sides <= told <= set(self.sides.values()):
+            if not sides <= told <= set(self.briefing.sides.values()):
                 reason = f'"{option.label}" needs one effect for each of {sorted(sides)}.'
                 found.append(Problem("effects", reason))
         return found

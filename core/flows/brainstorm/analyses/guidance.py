@@ -5,10 +5,9 @@ from typing import Self, TypeVar
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing
 from core.analyses.decisions import Sizing
 from core.base.values import Value
-from core.flows.brainstorm.analyses.record import briefing_with_answers, sides_of, state_of
+from core.flows.brainstorm.analyses.record import Answers, state_of
 from core.flows.brainstorm.statements import as_label, is_open, is_statement
 from core.state.brainstorm import Claim, Prose
 from core.state.coverage import CHECKLIST, CoverageReport
@@ -50,18 +49,16 @@ class WriteGuidance(Analysis[WriteUp]):
     {CHECKLIST}
     """
 
-    briefing: Briefing
+    briefing: Answers
     roles: tuple[Role, ...]
-    decisions: tuple[str, ...]
     left_open: tuple[str, ...]
     challenges: tuple[str, ...]
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         return cls(
-            briefing=briefing_with_answers(session),
+            briefing=Answers.of(session),
             roles=tuple(state_of(session).roles),
-            decisions=tuple(sides_of(session)),
             left_open=tuple(made.id for made in session.progress.decisions if is_open(made)),
             challenges=state_of(session).challenges,
         )
@@ -83,9 +80,9 @@ class WriteGuidance(Analysis[WriteUp]):
         faults = {
             "not_a_statement": not is_statement(prose.model_dump_json())
             and "Write statements only: no question mark and no TBD anywhere.",
-            "unknown_decision": (unknown := (cited | explained) - set(self.decisions))
+            "unknown_decision": (unknown := (cited | explained) - set(self.briefing.sides))
             and f"These are not the ids of decisions: {sorted(unknown)}.",
-            "impacts": (unexplained := set(self.decisions) - explained)
+            "impacts": (unexplained := set(self.briefing.sides) - explained)
             and f"Give the impact of {sorted(unexplained)}.",
             "considerations": len(self.roles) > 1
             and (forgotten := set(self.roles) - considered)
@@ -101,7 +98,9 @@ class WriteGuidance(Analysis[WriteUp]):
             positioning=as_label(prose.positioning),
             objectives=self._sound(prose.objectives),
             success_criteria=self._sound(prose.success_criteria),
-            impacts=tuple(i for i in _statements(prose.impacts) if i.decision in self.decisions),
+            impacts=tuple(
+                i for i in _statements(prose.impacts) if i.decision in self.briefing.sides
+            ),
             considerations=_statements(prose.considerations),
             integration_points=self._sound(prose.integration_points),
             risks=_statements(prose.risks),
@@ -110,7 +109,7 @@ class WriteGuidance(Analysis[WriteUp]):
         return reply.but(guidance=kept) if kept.objectives and kept.next_steps else None
 
     def _sound(self, claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
-        return tuple(c for c in _statements(claims) if set(c.decisions) <= set(self.decisions))
+        return tuple(c for c in _statements(claims) if set(c.decisions) <= set(self.briefing.sides))
 
 
 def _statements(entries: tuple[EntryT, ...]) -> tuple[EntryT, ...]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing, briefing_for
+from core.analyses.briefing import Briefing
 from core.analyses.proposals import (
     HOW_TO_ASK,
     ProposedQuestion,
@@ -79,7 +79,7 @@ class FrameTopic(Analysis[Frame]):
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        return cls(briefing=briefing_for(session), again=state_of(session).done_with(INTENT))
+        return cls(briefing=Briefing.of(session), again=state_of(session).done_with(INTENT))
 
     def prompt(self) -> str:
         if self.again:
@@ -127,7 +127,7 @@ class RecommendRoles(Analysis[Cast]):
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         count, challenges = session.options.count, state_of(session).challenges
-        return cls(briefing=briefing_for(session), count=count, challenges=challenges)
+        return cls(briefing=Briefing.of(session), count=count, challenges=challenges)
 
     @property
     def wanted(self) -> int:
@@ -186,7 +186,7 @@ class AskAsRole(Analysis[RoleQuestions]):
     def of(cls, session: Session, about: About) -> Self:
         assert about.role is not None
         return cls(
-            briefing=briefing_for(session),
+            briefing=Briefing.of(session),
             role=about.role,
             others=tuple(other for other in state_of(session).roles if other != about.role),
             challenges=state_of(session).challenges,

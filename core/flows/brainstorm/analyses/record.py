@@ -1,6 +1,8 @@
 """A brainstorm's answers, as the model that weighs them against each other needs them."""
 
-from core.analyses.briefing import Briefing, briefing_for, fit
+from typing import Self
+
+from core.analyses.briefing import Briefing, fit
 from core.state.artifact import Decision
 from core.state.brainstorm import BrainstormProgress, Conflict
 from core.state.roles import CASTING, INTENT
@@ -15,21 +17,24 @@ def state_of(session: Session) -> BrainstormProgress:
     return session.progress.brainstorm or BrainstormProgress()
 
 
-def sides_of(session: Session) -> dict[str, str]:
-    """For each decision about the work, the role or phase that it speaks for."""
-    decisions = session.progress.decisions
-    return {made.id: made.phase or INTENT for made in decisions if made.phase != CASTING}
+class Answers(Briefing):
+    conflicts: tuple[Conflict, ...] = ()
 
+    @classmethod
+    def of(cls, session: Session) -> Self:
+        return super().of(session).but(conflicts=tuple(state_of(session).conflicts))
 
-def briefing_with_answers(session: Session) -> Briefing:
-    briefing, sides, state = briefing_for(session), sides_of(session), session.progress.brainstorm
-    sources = {c.resolution: _resolves(c) for c in state.conflicts} if state else {}
-    answers = (
-        _answer(made, sides[made.id], sources.get(made.id, ""))
-        for made in session.progress.decisions
-        if made.id in sides
-    )
-    return briefing.but(sections=briefing.sections | {"decided": fit(answers, ANSWERS_BUDGET)})
+    @property
+    def sides(self) -> dict[str, str]:
+        """For each decision about the work, the role or phase that it speaks for."""
+        return {made.id: made.phase or INTENT for made in self.decided if made.phase != CASTING}
+
+    def section(self, tag: str) -> str:
+        if tag != "decided":
+            return super().section(tag)
+        sides, sources = self.sides, {c.resolution: _resolves(c) for c in self.conflicts}
+        made = (each for each in self.decided if each.id in sides)
+        return fit((_answer(d, sides[d.id], sources.get(d.id, "")) for d in made), ANSWERS_BUDGET)
 
 
 def _resolves(conflict: Conflict) -> str:

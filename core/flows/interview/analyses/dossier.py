@@ -1,10 +1,13 @@
 """What a model is told about an interview. Facts stand in for the transcript, so it stays small."""
 
-from core.analyses.briefing import Briefing, briefing_for, fit
+from collections.abc import Iterable
+
+from core.analyses.briefing import Briefing, fit
 from core.base.words import clip
 from core.flows.interview.scoring import ambiguity_of
 from core.flows.interview.targeting import weakest_dimension
 from core.state import coverage
+from core.state.artifact import Topic
 from core.state.interview import DIMENSIONS, Component, Entity, Fact, InterviewProgress, Turn
 from core.state.session import Session
 
@@ -17,7 +20,37 @@ BUDGETS = {
     "latest": 6_000,
 }
 REMARKS = 5
-_ALWAYS = ("glossary", "earlier_decisions", "request", "constraints", "corrections")
+_TAGS = (
+    "glossary", "earlier_decisions", "request", "constraints", "corrections", "project", "research",
+    "conversation", "decided", "components", "facts", "entities", "asked", "discussion",
+)  # fmt: skip
+_ON_REQUEST = {"project", "research", "conversation", "decided", "entities", "asked"}
+
+
+class Dossier(Briefing):
+    """It shows no names and nothing of how an answer was given, so a guess finds its reply."""
+
+    # Well into an interview, a specific question may share no word with the request itself.
+    peoples_words = _TAGS
+
+    components: tuple[Component, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    uncovered: tuple[Topic, ...] = ()
+
+    def text(self, **more: str) -> str:
+        return super().text(uncovered=", ".join(self.uncovered), **more)
+
+    def section(self, tag: str) -> str:
+        answers = {decision.choice for decision in self.decided}
+        own: dict[str, Iterable[str]] = {
+            "components": map(_component, self.components),
+            "facts": map(_fact, self.facts),
+            "entities": map(_entity, self.entities),
+            "asked": (made.area for made in self.decided),
+            "discussion": [s.text for s in self.discussion if s.text not in answers][-REMARKS:],
+        }
+        return fit(own[tag], BUDGETS[tag]) if tag in own else super().section(tag)
 
 
 def state_of(session: Session) -> InterviewProgress:
@@ -31,26 +64,16 @@ def turn_in_hand(session: Session) -> Turn:
     return turn
 
 
-def dossier(session: Session, *also: str) -> Briefing:
-    """`also` names further sections: of the usual briefing, or `entities` or `asked`.
-
-    It holds no names and nothing of how an answer was given, so a guessed answer finds its reply.
-    """
-    usual, state = briefing_for(session), state_of(session)
-    answers = {decision.choice for decision in session.progress.decisions}
-    remarks = [said.text for said in session.material.discussion if said.text not in answers]
-    own = {
-        "components": map(_component, state.components),
-        "facts": (_fact(fact) for fact in state.facts if fact.state in ("settled", "disputed")),
-        "entities": map(_entity, state.entities if "entities" in also else ()),
-        "asked": (made.area for made in session.progress.decisions if "asked" in also),
-        "discussion": remarks[-REMARKS:],
-    }
-    sections = usual.only(*_ALWAYS, *also).sections
-    sections |= {tag: fit(lines, BUDGETS[tag]) for tag, lines in own.items()}
-    known = session.progress.coverage
-    sections["uncovered"] = ", ".join(coverage.uncovered(known) if known else coverage.TOPICS)
-    return usual.but(sections={tag: text for tag, text in sections.items() if text})
+def dossier(session: Session, *also: str) -> Dossier:
+    """`also` names the sections that are not always there."""
+    state, known = state_of(session), session.progress.coverage
+    return Dossier.of(session).but(
+        tags=tuple(tag for tag in _TAGS if tag in also or tag not in _ON_REQUEST),
+        components=tuple(state.components),
+        facts=tuple(fact for fact in state.facts if fact.state in ("settled", "disputed")),
+        entities=state.entities,
+        uncovered=coverage.uncovered(known) if known else coverage.TOPICS,
+    )
 
 
 def _component(component: Component) -> str:

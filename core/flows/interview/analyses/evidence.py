@@ -12,7 +12,7 @@ from core.base.values import Value
 from core.base.words import clip
 from core.flows.interview.analyses.dossier import turn_in_hand
 from core.state.effects import About
-from core.state.interview import Fact
+from core.state.interview import Fact, Label
 from core.state.session import Session
 
 MOST_FINDINGS = 6
@@ -26,16 +26,13 @@ class Found(Value):
 
 def evidence(findings: Iterable[Found], briefing: Briefing) -> list[Fact]:
     """Labelled by where the source really is. A finding with no real source is dropped."""
-    project = briefing.sections.get("project", "")
-    facts = []
+    project, facts = briefing.shown(["project"]), []
     for found in findings:
         source, text = found.source.strip(), clip(found.text.strip(), FACT_CHARS)
-        if source and text and (source in project or source in briefing.citable):
-            in_code = source in project and f"[{source}]" not in briefing.sections.get(
-                "research", ""
-            )
-            label = "from-code" if in_code else "from-research"
-            facts.append(Fact(text=text, source=source).but(label=label))
+        in_code = source not in briefing.themes and (source in briefing.paths or source in project)
+        if source and text and (in_code or source in (*briefing.themes, *briefing.documents)):
+            label: Label = "from-code" if in_code else "from-research"
+            facts.append(Fact(text=text, source=source, label=label))
     return facts[:MOST_FINDINGS]
 
 

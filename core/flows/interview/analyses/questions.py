@@ -6,7 +6,7 @@ from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing
-from core.analyses.proposals import ProposedQuestion, repeats
+from core.analyses.proposals import ProposedQuestion, citation_problems, repeats
 from core.base.values import Value
 from core.base.words import clip
 from core.flows.interview.analyses.dossier import dossier, state_of
@@ -50,16 +50,10 @@ class CitedQuestion(ProposedQuestion):
         return super().as_question(topic=self.topic, cites=self.cites, **fields)
 
     def problems(self, briefing: Briefing) -> list[Problem]:
-        material = "\n".join(text for tag, text in briefing.sections.items() if tag != "uncovered")
-        # Well into an interview, a specific question may share no word with the request itself.
-        found = super().problems(briefing.but(sections={"request": material}))
+        found = super().problems(briefing)
         if repeats(self.question, briefing.asked):
             found.append(Problem("repeat", f'"{self.question}" has been asked; find a new angle.'))
-        return found + [
-            Problem("citation", f'"{self.question}" cites "{cited}", which is not in the material.')
-            for cited in self.cites
-            if cited not in briefing.citable and cited not in material
-        ]
+        return found + citation_problems(self.question, self.cites, briefing)
 
 
 class Aim(Value):

@@ -3,6 +3,7 @@
 import json
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -84,23 +85,24 @@ class ShortForm(SmallForm[AnalysisT, ReplyT], Generic[AnalysisT, ShortT, ReplyT]
 
 def labelled(*entries: tuple[str, str]) -> str:
     """One line an entry, so that no text can pass for another entry."""
-    return "\n".join(f"{label}: {' '.join(text.split())}" for label, text in entries if text)
+    return "\n".join(
+        f"{label}: {' '.join(text.split())}" for label, text in entries if text.strip()
+    )
 
 
 def about(briefing: Briefing) -> str:
-    def brief(tag: str) -> str:
-        return clip(briefing.sections.get(tag, ""), SECTION_CHARS)
+    def latest(entries: Iterable[str]) -> str:
+        return "\n".join(entries)[-SECTION_CHARS:]
 
     # The choices without their questions, which the model would only ask again.
-    decided = briefing.sections.get("decided", "").splitlines()
-    answers = fit((entry.split(" -> ", 1)[-1] for entry in decided[-6:]), SECTION_CHARS)
+    answers = fit((made.choice for made in briefing.decided[-6:]), SECTION_CHARS)
     return labelled(
-        # Its name and description; the model would take file names for the request.
-        ("Project", " ".join(brief("project").splitlines()[:2])),
-        ("Constraints", brief("constraints")),
-        ("Conversation", briefing.sections.get("conversation", "")[-SECTION_CHARS:]),
-        ("Request", clip(briefing.sections.get("request", ""), SMALL_MODEL_CHARS)),
-        ("Correction", briefing.sections.get("corrections", "")[-SECTION_CHARS:]),
-        ("Answered", "; ".join(answers.splitlines())),
+        # Not its files, whose names the model would take for the request.
+        ("Project", clip(f"{briefing.project.name} {briefing.project.description}", SECTION_CHARS)),
+        ("Constraints", clip(briefing.section("constraints"), SECTION_CHARS)),
+        ("Conversation", latest(f"{said.author}: {said.text}" for said in briefing.conversation)),
+        ("Request", clip(briefing.request, SMALL_MODEL_CHARS)),
+        ("Correction", latest(briefing.corrections)),
+        ("Answered", answers.replace("\n", "; ")),
         ("Write in", briefing.language),
     )

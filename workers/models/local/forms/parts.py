@@ -24,7 +24,6 @@ def _uncut(question: str) -> str:
 
 Label = Annotated[str, Field(min_length=2, max_length=80), _marking_cuts(80)]
 Sentence = Annotated[str, Field(min_length=10, max_length=200), _marking_cuts(200)]
-Paragraph = Annotated[str, Field(min_length=20, max_length=400), _marking_cuts(400)]
 OneQuestion = Annotated[
     str, Field(pattern=rf'^[^?"\\\n]{{15,{QUESTION_CHARS}}}\?$'), AfterValidator(_uncut)
 ]

@@ -72,7 +72,7 @@ class ShortGate(ShortForm[Gate, Look, GateReply]):
 
     def __init__(self, analysis: Gate) -> None:
         super().__init__(analysis)
-        self._tools = clip(analysis.briefing.sections.get("capabilities", ""), 2 * SECTION_CHARS)
+        self._tools = clip(analysis.briefing.capabilities, 2 * SECTION_CHARS)
         self.examples = _LOOKS_WITH_TOOLS if self._tools else _LOOKS
 
     def prompt(self) -> str:

@@ -6,39 +6,44 @@ from core.analyses.base import Analysis, ReplyT
 from core.analyses.briefing import Briefing
 from core.base.limits import SMALL_MODEL_CHARS
 from core.base.words import clip
+from core.state.questions import Ballot
 from workers.models.local.forms.form import SECTION_CHARS, SmallForm, SmallRequest
 
-LIMITS = {"string": ("maxLength", 100), "array": ("maxItems", 2), "integer": ("maximum", 99)}
+MOST_OBJECTS, MOST_TEXTS = 2, 4
+LABEL_CHARS, PASSAGE_CHARS = 120, 400
 
 
 class Trimmed(SmallForm[Analysis[Any], ReplyT]):
     def request(self) -> SmallRequest:
-        briefings = {
-            field: _shortened(value) for field, value in self.analysis if type(value) is Briefing
-        }
-        full = self.analysis.but(**briefings).request()
+        full = self.analysis.but(**{name: _cut(value) for name, value in self.analysis}).request()
         return SmallRequest(**dict(full) | {"reply_schema": _bounded(full.reply_schema)})
 
     def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT:
         return cast(ReplyT, self.analysis.parse(text, sources))
 
 
-def _shortened(briefing: Briefing) -> Briefing:
-    return briefing.but(
-        sections={
-            tag: clip(text, SMALL_MODEL_CHARS if tag == "request" else SECTION_CHARS)
-            for tag, text in briefing.sections.items()
-        }
-    )
+def _cut(field: object) -> object:
+    match field:
+        case Briefing():
+            return field.but(request=_cut(field.request), room=SECTION_CHARS)
+        case Ballot():
+            return field.but(text=_cut(field.text))
+        case str():
+            return clip(field, SMALL_MODEL_CHARS)
+    return field
 
 
-def _bounded(schema: dict[str, Any]) -> dict[str, Any]:
-    schema = dict(schema)
-    if "items" in schema:
-        schema["items"] = _bounded(schema["items"])
-    if "properties" in schema:
-        schema["properties"] = {key: _bounded(part) for key, part in schema["properties"].items()}
-    if schema.get("type") in LIMITS and "enum" not in schema:
-        keyword, limit = LIMITS[schema["type"]]
-        schema.setdefault(keyword, max(limit, schema.get("minItems", 0)))
+def _bounded(schema: dict[str, Any], depth: int = 0) -> dict[str, Any]:
+    match schema:
+        case {"properties": parts}:
+            return schema | {"properties": {k: _bounded(v, depth + 1) for k, v in parts.items()}}
+        case {"items": item}:
+            most = max(
+                MOST_OBJECTS if "properties" in item else MOST_TEXTS, schema.get("minItems", 0)
+            )
+            return {"maxItems": most} | schema | {"items": _bounded(item, depth + 1)}
+        case {"type": "string"} if "enum" not in schema:
+            return {"maxLength": PASSAGE_CHARS if depth == 1 else LABEL_CHARS} | schema
+        case {"type": "integer"}:
+            return {"maximum": 99} | schema
     return schema
