@@ -7,7 +7,7 @@ from core.cards.parts import ROOT
 from core.engine import forgetting, hearing, restoring, results
 from core.engine.overview import root_card
 from core.flows import precedents
-from core.flows.modes import FLOWS, main_flow
+from core.flows.modes import FLOWS
 from core.flows.stages import flow_in_charge
 from core.locales import language_of, speaking
 from core.rounds import clock
@@ -15,7 +15,7 @@ from core.rounds.cards import show_round
 from core.rounds.counting import count_if_complete
 from core.rounds.record import close_if_settled
 from core.state import lifecycle
-from core.state.effects import About, Effect, Recover
+from core.state.effects import Effect, Recover
 from core.state.events import (
     Done,
     Event,
@@ -75,7 +75,8 @@ def advance(session: Session) -> None:
     while session.status == "active" and not session.is_doing(Recover):
         flow, progress = flow_in_charge(session), session.progress
         if not progress.begun:
-            _begin(session)
+            progress.begun = True
+            flow.begin(session)
             continue
         count_if_complete(session)
         if (answers := close_if_settled(session)) is not None:
@@ -88,22 +89,6 @@ def advance(session: Session) -> None:
         flow.poll(session)
         if progress.begun and flow is flow_in_charge(session):
             return
-
-
-def _begin(session: Session) -> None:
-    progress = session.progress
-    progress.begun = True
-    flow_in_charge(session).begin(session)
-    if progress.stage != "main" or not progress.begun:
-        return
-    gate = progress.gate
-    early, reply = gate.head_start, gate.head_start_reply
-    gate.head_start, gate.head_start_reply = "", None
-    first = main_flow(session).first_analysis(session)
-    if first and reply is not None:
-        results.take_reply(session, first.as_effect(session, About()), reply)
-    elif first and all(effect.id != early for effect in session.outstanding()):
-        session.think(first)
 
 
 def _start(event: Started, now: float) -> Session:

@@ -4,7 +4,6 @@ from typing import Any
 
 from core.analyses.base import FALLBACKS, HANDLERS, analysis_of
 from core.analyses.followups import Explain, Reword, RunOff
-from core.analyses.gate import Gate
 from core.analyses.prose import ReadProse
 from core.cards.parts import Button, link, spans
 from core.engine import forgetting, restoring
@@ -31,13 +30,11 @@ def take(session: Session, result: Thought | Gathered | Done | Recovered | Faile
             restoring.adopt(session, result.artifact)
         case Done():
             _done(session, effect, result.detail)
-        case Thought() if effect.id == session.progress.gate.head_start:
-            session.progress.gate.head_start_reply = result.reply
         case Thought() if isinstance(effect, Think):
-            take_reply(session, effect, result.reply)
+            _take_reply(session, effect, result.reply)
 
 
-def take_reply(session: Session, effect: Think, stored: dict[str, Any]) -> None:
+def _take_reply(session: Session, effect: Think, stored: dict[str, Any]) -> None:
     analysis = analysis_of(session, effect)
     if (reply := analysis.stored_reply(stored)) is None:
         session.start(effect)
@@ -46,10 +43,8 @@ def take_reply(session: Session, effect: Think, stored: dict[str, Any]) -> None:
 
 
 def report_failures(session: Session) -> None:
-    """One card for each cause. While the gate is out, a failure may not matter yet."""
+    """One card for each cause."""
     unreported = {key: failure for key, failure in session.failures.items() if not failure.card}
-    if not unreported or any(_is_gate(effect) for effect in session.pending.values()):
-        return
     cards = {failure.cause: failure.card for failure in session.failures.values() if failure.card}
     for key, failure in unreported.items():
         if failure.cause not in cards:
@@ -131,7 +126,3 @@ def _done(session: Session, effect: Effect, detail: str) -> None:
     elif isinstance(effect, Bind):
         session.status = "closed"
         session.say(line("This channel's project is set."), *map(spans, detail.splitlines()))
-
-
-def _is_gate(effect: Effect) -> bool:
-    return isinstance(effect, Think) and effect.analysis == Gate.name

@@ -1,9 +1,7 @@
 """What a flow can do. The engine calls these hooks; the shared round does the rest."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
-from core.analyses.base import Analysis
 from core.cards.parts import File, Section
 from core.locales import line
 from core.state.artifact import Artifact, Decision
@@ -53,10 +51,6 @@ class MainFlow(Flow):
 
     def title(self, request: str) -> str:
         return request.strip().partition("\n")[0]
-
-    def first_analysis(self, session: Session) -> type[Analysis[Any]] | None:
-        """Made beside the gate's call. Its reply is taken after `begin`."""
-        return None
 
     def ask_more(self, session: Session) -> bool:
         """Reopen a finished session for more questions. False if the flow has none."""

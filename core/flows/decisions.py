@@ -30,11 +30,9 @@ class DecisionsFlow(MainFlow):
     asks_deferred = True
     revises_in_place = True
 
-    def first_analysis(self, session: Session) -> type[FindDecisions]:
-        return FindDecisions
-
     def begin(self, session: Session) -> None:
         session.progress.rounds = session.progress.follow_ups = 0
+        session.think(FindDecisions)
 
     def poll(self, session: Session) -> None:
         if session.round or session.awaits(FindDecisions, ReviewAnswers, ComparePrecedents):

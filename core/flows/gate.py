@@ -21,13 +21,10 @@ MOST_QUESTIONS = 3
 
 class GateFlow(Flow):
     def begin(self, session: Session) -> None:
-        progress, flow = session.progress, main_flow(session)
+        progress = session.progress
         progress.gate.question, progress.gate.refusal = None, ""
-        session.think(Gate, About(lenient=flow.lenient_gate))
+        session.think(Gate, About(lenient=main_flow(session).lenient_gate))
         precedents.compare(session)
-        _drop_head_start(session)
-        if not session.options.small_model and (first := flow.first_analysis(session)):
-            progress.gate.head_start = session.think(first)
 
     def poll(self, session: Session) -> None:
         if session.round or session.offer or session.awaits(Gate, ComparePrecedents):
@@ -96,8 +93,6 @@ def _take_verdict(session: Session, gate: Gate, reply: GateReply) -> None:
         for question in gaps
         if question.authority or main_flow(session).asks_deferred
     ]
-    if verdict.decision != "proceed":
-        _drop_head_start(session)
 
 
 def _question(gap: Gap) -> Question:
@@ -143,7 +138,6 @@ def _pass(session: Session) -> None:
     progress = session.progress
     progress.assumptions, progress.gate.question = _assumptions(session), None
     if progress.queue and not main_flow(session).asks_deferred:
-        _drop_head_start(session)
         _ask(session, progress.queue.pop(0).question)
         return
     session.say(
@@ -152,9 +146,3 @@ def _pass(session: Session) -> None:
         controls=(TextBox(label=_("Correct"), says="correct:"),),
     )
     progress.enter("main")
-
-
-def _drop_head_start(session: Session) -> None:
-    gate = session.progress.gate
-    session.drop(gate.head_start)
-    gate.head_start, gate.head_start_reply = "", None

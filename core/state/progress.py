@@ -1,6 +1,6 @@
 """What a session has worked out so far. `undo` puts back an earlier copy of it."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -29,9 +29,6 @@ class GateProgress(Record):
     refusal: str = ""
     scope_waived: bool = False
     frustrated: bool = False
-    head_start: str = ""
-    """The main flow's first call, made beside the gate's so that both cost one wait."""
-    head_start_reply: dict[str, Any] | None = None
 
 
 class Progress(Record):

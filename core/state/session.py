@@ -216,10 +216,8 @@ class Session(Record):
     def start(self, effect: Effect) -> None:
         self.pending[effect.id] = effect
 
-    def think(self, kind: type[Thinkable], about: About | None = None, by: str = "") -> str:
-        effect = kind.as_effect(self, about or About()).but(by=by)
-        self.start(effect)
-        return effect.id
+    def think(self, kind: type[Thinkable], about: About | None = None, by: str = "") -> None:
+        self.start(kind.as_effect(self, about or About()).but(by=by))
 
     def outstanding(self) -> list[Effect]:
         """Effects that have no result yet, including those that wait for Retry."""

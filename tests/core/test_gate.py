@@ -23,16 +23,14 @@ def asked(table):
     return [entry.question.area for entry in table.session.asked.values()]
 
 
-def test_the_gate_and_the_analysis_cost_one_wait():
+def test_no_plan_is_paid_for_before_the_gate_has_passed():
     started = Started(
         session="s",
         place=Place(platform="slack", workspace="T", channel="C"),
         person=Person(id="a", name="a"),
         text=REQUEST,
     )
-    assert [e.analysis for e in step(None, started, 0)[1]] == ["gate", "decisions"]
-    in_turn = started.but(options=Options(small_model=True))
-    assert [e.analysis for e in step(None, in_turn, 0)[1]] == ["gate"]
+    assert [e.analysis for e in step(None, started, 0)[1]] == ["gate"]
 
 
 @pytest.mark.parametrize("doubt", [{"confidence": 0.59}, {"other_readings": ["Tidy their code"]}])

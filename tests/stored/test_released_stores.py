@@ -58,6 +58,7 @@ def test_every_released_kind_of_effect_is_stored():
 def test_a_pending_effect_is_carried_out_and_its_session_finishes(tmp_path, path):
     stored = read_session(path.read_bytes())
     whole = json.loads(path.read_bytes()) | {"format_version": FORMAT_VERSION}
+    whole["pending"].pop(whole["progress"]["gate"]["head_start"], None)
     assert holds(stored.model_dump(mode="json"), whole)
     with (
         WebhookStandIn("builder") as hook,

@@ -15,9 +15,9 @@ SESSIONS = sorted(HERE.glob("format-*/session-*.json"))
 
 
 def holds(whole, part):
-    """Later releases may add fields, but lose none except a call's inputs, which are derived."""
+    """Later releases may add fields, but lose none except what is derived again."""
     if isinstance(part, dict):
-        kept = part.keys() - {"inputs"}
+        kept = part.keys() - {"inputs", "head_start", "head_start_reply"}
         return all(key in whole and holds(whole[key], part[key]) for key in kept)
     if isinstance(part, list):
         return len(whole) == len(part) and all(map(holds, whole, part))

@@ -28,6 +28,11 @@ def _session_1_to_2(document: dict[str, Any]) -> None:
         named = re.search(r"(?<![\w.-])[\w.-]+/[\w.-]*[\w-]", destination["description"], re.ASCII)
         if destination["name"] == GITHUB and named:
             repositories[GITHUB] = destination["repository"] = named[0]
+    # The main flow's first call was made beside the gate's. It is now made once the gate passes.
+    early = document["progress"]["gate"]["head_start"]
+    document["pending"].pop(early, None)
+    document["failures"].pop(early, None)
+    document["shelved"] = [effect for effect in document["shelved"] if effect["id"] != early]
     failed = (failure["effect"] for failure in document["failures"].values())
     for effect in (*document["pending"].values(), *failed, *document["shelved"]):
         if effect["kind"] == "handoff":

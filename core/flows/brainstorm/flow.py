@@ -37,12 +37,6 @@ class BrainstormFlow(MainFlow):
     def title(self, request: str) -> str:
         return read_request(request).title or super().title(request)
 
-    def first_analysis(self, session: Session) -> type[FrameTopic] | None:
-        state = state_of(session)
-        if state.earlier or earlier.on_this_topic(session):
-            return None
-        return FrameTopic if phases.needs_framing(session, state) else None
-
     def begin(self, session: Session) -> None:
         progress = session.progress
         if progress.brainstorm is None:

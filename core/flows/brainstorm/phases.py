@@ -24,11 +24,6 @@ from core.state.roles import CASTING, INTENT, phase_name
 from core.state.session import Session
 
 
-def needs_framing(session: Session, state: BrainstormProgress) -> bool:
-    """True unless the first call's reply is there and no correction has come since."""
-    return state.framed_after != len(session.progress.corrections)
-
-
 def prepare_roles(session: Session, state: BrainstormProgress) -> None:
     """Have every role's questions written at once, so that each is ready when its turn comes."""
     if session.progress.enough or not state.done_with(INTENT) or session.awaits(FrameTopic):
@@ -44,7 +39,7 @@ def _intent(session: Session, state: BrainstormProgress) -> bool:
         return True
     if session.awaits(FrameTopic):
         return False
-    if needs_framing(session, state):
+    if state.framed_after != len(session.progress.corrections):
         session.think(FrameTopic)
         return False
     findings = section(

@@ -31,9 +31,6 @@ _ADVANCE = {"rounds": rounds.advance, "design": design.advance, "writing": writi
 class InterviewFlow(MainFlow):
     lenient_gate = True
 
-    def first_analysis(self, session: Session) -> type[ListComponents]:
-        return ListComponents
-
     def begin(self, session: Session) -> None:
         """After `correct:` the rounds so far stand, and Round 0 is confirmed again."""
         progress = session.progress
@@ -42,6 +39,7 @@ class InterviewFlow(MainFlow):
         _drop_look_up(state)
         if not state.turns:
             state.corrections_scored = len(progress.corrections)
+        session.think(ListComponents)
 
     def poll(self, session: Session) -> None:
         state = state_of(session)

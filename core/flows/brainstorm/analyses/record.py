@@ -13,8 +13,8 @@ ANSWERS_BUDGET = 20_000
 
 
 def state_of(session: Session) -> BrainstormProgress:
-    """Blank before the brainstorm has begun, when its first call is made beside the gate's."""
-    return session.progress.brainstorm or BrainstormProgress()
+    assert session.progress.brainstorm is not None
+    return session.progress.brainstorm
 
 
 class Answers(Briefing):

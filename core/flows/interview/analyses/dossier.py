@@ -54,8 +54,8 @@ class Dossier(Briefing):
 
 
 def state_of(session: Session) -> InterviewProgress:
-    """Blank before the interview has begun, when its first call is made beside the gate's."""
-    return session.progress.interview or InterviewProgress()
+    assert session.progress.interview is not None
+    return session.progress.interview
 
 
 def turn_in_hand(session: Session) -> Turn:
