@@ -114,7 +114,7 @@ def _server(info: dict[str, Any]) -> Iterator[Finding]:
 
 
 def _model_fault(settings: Settings) -> str:
-    trial = Estimate(briefing=Briefing(request="Fix a typo in the README."))
+    trial = Estimate(briefing=Briefing(sections={"request": "Fix a typo in the README."}))
     form = small_form(trial) if settings.small_model else trial
     try:
         form.parse(open_model(settings).complete(form.request()).text)

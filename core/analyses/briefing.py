@@ -59,6 +59,8 @@ class Briefing(Value):
     language: str = ""
     tags: tuple[str, ...] = tuple(BUDGETS)
     """The sections that the prompt has, in order."""
+    sections: dict[str, str] = {}  # noqa: RUF012
+    """Text that is rendered already, for the doctor's trial call."""
     room: int = 0
     """If set, the most characters for each section but the request."""
 
@@ -88,7 +90,7 @@ class Briefing(Value):
         return self.but(tags=tags)
 
     def text(self, **more: str) -> str:
-        sections = {tag: self.section(tag) for tag in self.tags}
+        sections = {tag: self.section(tag) for tag in self.tags} | self.sections
         if self.room:
             sections |= {
                 tag: clip(sections[tag], self.room) for tag in sections.keys() - {"request"}

@@ -127,8 +127,6 @@ def _start(event: Started, now: float) -> Session:
     )
     if event.errand:
         session.start(event.errand)
-    elif event.options.mode == "bind":
-        session.status = "closed"
     with speaking(session.language):
         session.show(root_card(session))
     return session

@@ -12,7 +12,7 @@ from core.locales import _, line
 from core.rounds import clock
 from core.state import lifecycle
 from core.state.artifact import Decision
-from core.state.effects import Bind, CatchUp, Effect, HandOff, Purge, Recover, Think
+from core.state.effects import CatchUp, Effect, HandOff, Purge, Recover, Think
 from core.state.events import Done, Failed, Gathered, Mishap, Recovered, Superseded, Thought
 from core.state.session import Failure, Session
 
@@ -99,10 +99,7 @@ def mark_superseded(session: Session, news: Superseded) -> None:
 
 
 def _fail(session: Session, effect: Effect, cause: str) -> None:
-    if isinstance(effect, Bind):
-        session.status = "closed"
-        session.say(spans(f"⚠ {cause}"), line("The channel's project is as it was."))
-    elif isinstance(effect, CatchUp):
+    if isinstance(effect, CatchUp):
         clock.put_off(session, cause)
     elif isinstance(effect, HandOff) and not ending.is_current(session, effect):
         session.say(spans(f"⚠ {cause}"))
@@ -123,6 +120,3 @@ def _done(session: Session, effect: Effect, detail: str) -> None:
         restoring.go_on(session)
     elif isinstance(effect, Purge):
         forgetting.finish(session)
-    elif isinstance(effect, Bind):
-        session.status = "closed"
-        session.say(line("This channel's project is set."), *map(spans, detail.splitlines()))

@@ -61,7 +61,7 @@ class Gather(Value):
 
 
 class Bind(Value):
-    """Add to the channel's project."""
+    """Only in sessions that the first release stored; see `workers.store.changes.take_over`."""
 
     kind: Literal["bind"] = "bind"
     id: str = "bind"

@@ -213,8 +213,9 @@ def answer(request, reply):
     ("command", "rows", "passes"),
     [
         ("gate", [VAGUE, CLEAR], [4]),
-        # The gate, the first round and the baseline; answers; second thoughts; judgements.
-        ("interview", [ALERTS, SEARCH], [6, 4, 4, 4]),
+        # The gate; the first round; answers; second thoughts; judgements.
+        # The baseline has no gate, so it is done a pass sooner.
+        ("interview", [ALERTS, SEARCH], [4, 4, 4, 4, 2]),
     ],
 )
 def test_files_are_answered_in_few_passes(run, figures, tmp_path, command, rows, passes):

@@ -301,9 +301,9 @@ def test_bad_json_is_named(table):
 
 
 def test_calls_that_fail_together_get_one_card(table):
-    for analysis in ("gate", "decisions"):
-        table.model.script(analysis, ModelError("quota", "The quota is used up."))
-    table.start(REQUEST)
+    table.model.script("digest", *[ModelError("quota", "The quota is used up.")] * 2)
+    table.start(f"{REQUEST}\n{'It has totals. ' * 2_800}")
+    assert len(table.session.failures) == 2
     assert table.text.count("The quota is used up.") == 1
     table.say("retry")
     assert len(table.session.asked) == 3

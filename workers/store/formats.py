@@ -44,10 +44,7 @@ def _session_1_to_2(document: dict[str, Any]) -> None:
     for holder in (*document["asked"].values(), *document["progress"]["queue"], *earlier):
         match holder["question"]["tag"].split():
             case ["precedent", name, *own]:
-                holder["question"] |= {
-                    "tag": "",
-                    "challenge": {"earlier": name, "own": "".join(own)},
-                }
+                holder["question"]["challenge"] = {"earlier": name, "own": "".join(own)}
     taken_over = any(handover["taken_over"] for handover in document["handovers"])
     document["keeper"] = document["starter" if taken_over else "decider"]
     document["heard_since"] = document["active_at"]
