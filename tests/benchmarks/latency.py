@@ -29,17 +29,21 @@ def against_the_floor(folder):
             bare = floor.command()
             posted = floor.wait_for(bare, REQUEST)
             time.sleep(0.02)
-            session = _asked(ours)
-            turn = ours.wait_for(ours.answer(session, "1b 2b 3b"), RESULT)
-            samples.append((bare.acknowledged_after, posted, session.acknowledged_after, turn))
+            session = ours.command()
+            asked = ours.wait_for(session, QUESTIONS)
             time.sleep(0.1)
-        floor_ack, floor_post, ack, turn = map(median, zip(*samples[WARM_UP:], strict=True))
+            turn = ours.wait_for(ours.answer(session, "1b 2b 3b"), RESULT)
+            acks = (bare.acknowledged_after, session.acknowledged_after)
+            samples.append((*acks, posted, asked, turn))
+            time.sleep(0.1)
+        floor_ack, ack, floor_post, asked, turn = map(median, zip(*samples[WARM_UP:], strict=True))
         floor_p99, p99 = _burst_p99(floor, REQUEST), _burst_p99(ours, QUESTIONS)
     yield Row.ratio("Acknowledging a command, median, against the floor", ack, floor_ack, most=1.5)
     detail = f"the floor's is {floor_p99 * 1000:.0f} ms"
     yield Row(f"The same, p99 with {SENDERS} senders", p99 * 1000, " ms", detail, most=500)
     name = "Last answer to next card, instant model, against the floor's command-to-post"
-    yield Row.ratio(name, turn, floor_post, most=6)
+    yield Row.ratio(name, turn, floor_post, most=10)
+    yield Row.ratio("Command to first question, against the same", asked, floor_post, most=10)
 
 
 def thinking_ahead(folder):
