@@ -1,6 +1,9 @@
 """Opening the store that the settings name."""
 
+import threading
 import uuid
+from queue import Empty, LifoQueue
+from typing import Any
 
 from redis import BlockingConnectionPool, Redis, RedisError
 
@@ -14,6 +17,22 @@ LISTENER_TIMEOUT = 2
 SHARED_CONNECTIONS = 5
 """All of a process's threads take turns at these. None may ask for one while it holds another."""
 TURN_SECONDS = 5
+
+
+class _InTurn(LifoQueue[Any]):
+    """Without the gate, a thread that gives a connection back takes it again, and others starve."""
+
+    def __init__(self, maxsize: int) -> None:
+        super().__init__(maxsize)
+        self._gate = threading.Lock()
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Any:
+        if not self._gate.acquire(timeout=TURN_SECONDS):
+            raise Empty
+        try:
+            return super().get(block, timeout)
+        finally:
+            self._gate.release()
 
 
 def connections(role: str) -> int:
@@ -45,6 +64,7 @@ def connect(settings: Settings, timeout: float) -> Redis:
         socket_timeout=timeout,
         socket_connect_timeout=LISTENER_TIMEOUT,
         max_connections=SHARED_CONNECTIONS,
+        queue_class=_InTurn,
         timeout=TURN_SECONDS,
         **tcp_only,
     )
