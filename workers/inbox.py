@@ -53,9 +53,8 @@ def advance(runtime: Runtime, ref: str) -> None:
         changes.queue(store, place)
         return
     with store.hold(ref, "fold", partial(store.queues.add, Job("fold", "advance", (ref,)))) as held:
-        if not held:
-            return
-        _advance(runtime, ref)
+        if held:
+            _advance(runtime, ref)
     store.changed.set()
 
 
@@ -116,9 +115,7 @@ def _advance(runtime: Runtime, ref: str) -> None:
     if session and session.options.mode == "bind":
         changes.take_over(store, session)
     jobs = _jobs(runtime, session, effects, stirred=bool(events)) if session else []
-    held = 0.0
-    if session and not events and _has_post(session):
-        held = store.blocked_for(ref)
+    held = store.blocked_for(ref) if session and not events and _has_post(session) else 0
     saving.commit(store, stored, session, before, jobs, _next_look(session, now, held))
     if session and events:
         fields = {"session": session.id, "events": len(events), "status": session.status}

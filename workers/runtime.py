@@ -40,7 +40,7 @@ class Runtime:
         with self._opening_courier:
             if platform not in self._couriers:
                 kind = resolve_name(PLATFORMS[platform].courier)
-                extra = {"redis": self.store.redis} if platform == "discord" else {}
+                extra = {"tokens": self.store.reply_tokens} if platform == "discord" else {}
                 self._couriers[platform] = kind(self.settings, **extra)
             return cast(Courier, self._couriers[platform])
 

@@ -233,8 +233,9 @@ class Listener(discord.Client):
         if self._runtime and origin.thread and not origin.direct:
             tokens = self._runtime.store.reply_tokens
             where = (origin.place, origin.thread, origin.person.id)
+            write: Callable[..., None] = tokens.keep if handle else tokens.expect
             with suppress(StoreError):
-                await asyncio.to_thread(tokens.keep if handle else tokens.expect, *where, *handle)
+                await asyncio.to_thread(write, *where, *handle)
                 return True
         return False
 

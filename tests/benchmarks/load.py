@@ -10,7 +10,7 @@ from tests.benchmarks.stage import QUESTIONS, open_stage
 
 SESSIONS, SENDERS, THREADS, MODEL_SECONDS = 200, 16, 32, 2
 CALLS_BEFORE_A_QUESTION = 2
-"""The gate and the decisions, which run side by side."""
+"""The gate and the decisions, in turn."""
 ENV = {"CLARIFY_THREADS": THREADS}
 
 

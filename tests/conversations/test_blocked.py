@@ -8,7 +8,7 @@ from tests.rig import wait_until
 
 @pytest.mark.parametrize("refusal", ["token_revoked", "team_added_to_org"])
 def test_the_result_follows_once_slack_takes_it(tmp_path, monkeypatch, refusal):
-    monkeypatch.setattr("workers.jobs.backoff.BLOCKED_GAP", 0.1)
+    monkeypatch.setattr("workers.store.backoff.BLOCKED_GAP", 0.1)
     with open_chat("slack", tmp_path, {}) as chat:
         chat.start("add notifications for failed payments")
         chat.slack.fail("chat.postMessage", refusal, times=2, after=1)

@@ -129,7 +129,7 @@ def test_any_fold_finds_lost_jobs(shop):
 def test_folds_add_no_job_that_is_waiting_or_running(shop):
     shop.start()
     shop.fold()
-    assert (shop.waiting("think"), shop.waiting("post-slack")) == (2, 1)
+    assert (shop.waiting("think"), shop.waiting("post-slack")) == (1, 1)
 
     def fold_meanwhile(_call):
         shop.fold()
@@ -139,7 +139,7 @@ def test_folds_add_no_job_that_is_waiting_or_running(shop):
     waiting = []
     shop.model.script("*", fold_meanwhile)
     shop.take("think")()
-    assert waiting == [1]
+    assert waiting == [0]
 
 
 def test_a_call_is_not_repeated_while_its_reply_is_in_the_inbox(shop):
@@ -151,6 +151,7 @@ def test_a_call_is_not_repeated_while_its_reply_is_in_the_inbox(shop):
             shop.store.queues.add(inbox.job_for(shop.runtime, shop.session, effect))
         shop.work("think")
     shop.fold()
+    shop.work("think")
     assert len(shop.model.calls) == 2
     assert len(shop.session.asked) == 3
 

@@ -9,8 +9,8 @@ from redis import ConnectionError as RedisDown
 from core.cards.parts import ROOT
 from core.state.options import DAY
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
-from workers.jobs import backoff, post
-from workers.store import keys
+from workers.jobs import post
+from workers.store import backoff, keys
 
 GONE = UndeliverableError("The thread was deleted.")
 LOCKED = BlockedError("The thread is locked.")
@@ -241,7 +241,7 @@ def test_days_of_trouble_cost_little_and_an_action_ends_the_wait(asked, monkeypa
     asked.say("2b")
     asked.work()
     assert posted(asked) == list(asked.session.cards)
-    assert backoff.blockage(asked.store, asked.ref) == ""
+    assert asked.store.blockage(asked.ref) == ""
     assert len(asked.courier.apologies) == 1
 
 

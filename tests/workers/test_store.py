@@ -1,5 +1,6 @@
 """Leases, queues and quotas on both stores, and the embedded store's files."""
 
+import re
 import tempfile
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ import pytest
 from core.base.limits import InputError
 from core.state.channel import Term
 from tests.conftest import need
+from tests.faults.cluster import CHECKOUT
 from tests.rig import wait_until
 from tests.standins.redis_server import RedisServer
 from tests.workers.workshop import PLACE, open_workshop
@@ -62,6 +64,13 @@ def test_half_a_job_left_by_a_crash_is_made_whole(shop):
     shop.store.queues.add(JOB)
     assert shop.waiting("fold") == 1
     assert shop.take("fold")
+
+
+def test_only_the_store_reaches_for_its_redis():
+    """import-linter sees imports, but not attributes."""
+    files = (file for top in ("bot", "workers") for file in (CHECKOUT / top).rglob("*.py"))
+    reaching = {file.parent for file in files if re.search(r"\w\.redis\b", file.read_text())}
+    assert reaching == {CHECKOUT / "workers/store"}
 
 
 def test_a_lane_keeps_to_itself_and_leaves_nothing(shop):

@@ -1,12 +1,12 @@
 """Carrying out one effect under a lease, and submitting its result."""
 
 import logging
-import time
 from functools import partial
 
 from core.base import refs
 from core.base.limits import InputError
 from core.locales import _, speaking
+from core.state.artifact import FullName
 from core.state.effects import (
     CatchUp,
     Effect,
@@ -22,6 +22,7 @@ from core.state.events import Done, Event, Failed, Superseded
 from core.state.session import Session
 from workers import inbox
 from workers.base.errors import TryLaterError, UndeliverableError
+from workers.base.retries import retried
 from workers.jobs.catch_up import catch_up
 from workers.jobs.gather import gather
 from workers.jobs.handoff import hand_off
@@ -85,7 +86,7 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
         case Learn(terms=terms):
             runtime.store.change_channel(session.place, lambda channel: channel.define(*terms))
         case Supersede():
-            earlier, _slash, decision = effect.earlier.partition("/")
+            earlier, decision = FullName.read(effect.earlier)
             news = Superseded(
                 decision=decision,
                 successor=effect.successor,
@@ -98,10 +99,5 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
 
 def _save(runtime: Runtime, ref: str, result: Event) -> None:
     """A reply that was paid for is worth waiting out a restart of Redis."""
-    for _attempt in range(SAVE_ATTEMPTS):
-        try:
-            inbox.save(runtime, ref, result)
-        except StoreError:
-            time.sleep(1)
-        else:
-            return
+    save = partial(inbox.save, runtime, ref, result)
+    retried(save, StoreError, lambda _error, _tries: 1, attempts=SAVE_ATTEMPTS)

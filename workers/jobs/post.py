@@ -15,9 +15,9 @@ from core.state.session import Session
 from workers import inbox
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.delivery.base import Address
-from workers.jobs.backoff import Backoff, Lane
 from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
+from workers.store.backoff import Backoff, Lane
 from workers.store.indexes import thread_of
 from workers.store.queues import Job
 

@@ -10,8 +10,8 @@ from core.state.effects import Recover
 from core.state.events import Done, Forgotten, Recovered
 from core.state.session import Session
 from workers import inbox
+from workers.base.retries import patiently
 from workers.delivery.base import Address
-from workers.jobs.patience import patiently
 from workers.runtime import Runtime
 from workers.store.indexes import thread_of
 

@@ -79,7 +79,7 @@ class Upkeep:
 
     def _beat(self) -> None:
         self._store.leases.renew()
-        self._store.sign_on(self._name if self._runtime.platforms else "")
+        self._store.sign_on(self._name, counted=bool(self._runtime.platforms))
         last, self._beat_at = self._beat_at, monotonic()
         if self._beat_at > last + LEASE_SECONDS - BEAT_SECONDS:
             self._resume_at = self._beat_at + 2 * BEAT_SECONDS

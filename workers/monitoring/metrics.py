@@ -2,8 +2,6 @@
 
 import json
 
-from redis import Redis
-
 from workers.store.documents import Store
 
 TURN_BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, float("inf"))
@@ -24,5 +22,5 @@ class Counters:
         self.count("turn_seconds_sum", seconds)
         self.count("turn_seconds_bucket", le=str(min(b for b in TURN_BUCKETS if seconds <= b)))
 
-    def save(self, store: "Store | Redis") -> None:
-        (Store(store) if isinstance(store, Redis) else store).count(self._counts)
+    def save(self, store: Store) -> None:
+        store.count(self._counts)

@@ -59,12 +59,12 @@ class Store:
         """Set whenever this process saves a session."""
         self.rescheduled = threading.Event()
         """Set whenever this process may have brought a timer forward."""
-        self._lane, self._release = lane, release
+        self._release = release
 
     def close(self) -> None:
         try:
             self.queues.close()
-            if self._lane:
+            if self.queues.lane:
                 self.redis.delete(self.due)
             self.redis.close()
         finally:
@@ -245,12 +245,8 @@ class Store:
     def counted(self) -> dict[bytes, bytes]:
         return cast(dict[bytes, bytes], self.redis.hgetall(keys.METRICS))
 
-    def sign_on(self, worker: str) -> None:
-        """One with no name is not counted, and only learns that the store answers."""
-        if worker:
-            self.redis.zadd(keys.WORKERS, {worker: time.time()})
-        else:
-            self.redis.ping()
+    def sign_on(self, worker: str, *, counted: bool) -> None:
+        self.redis.zadd(keys.WORKERS, {worker: time.time()}, xx=not counted)
 
     def sign_off(self, worker: str) -> None:
         self.redis.zrem(keys.WORKERS, worker)

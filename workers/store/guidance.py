@@ -1,6 +1,6 @@
 """Which topics each channel has brainstormed to the end."""
 
-from typing import Any, cast
+from typing import cast
 
 from redis import Redis
 from redis.client import Pipeline
@@ -23,16 +23,11 @@ def update(pipeline: Pipeline, session: Session) -> None:
         pipeline.zadd(key, {entry: session.active_at}, nx=True)
 
 
-def find_guidance(store: Any, place: Place, slug: str) -> Any:
-    return store.guidance(place, slug)
-
-
 def newest(redis: Redis, place: Place, slug: str) -> list[list[str]]:
     """Topics, each with its session's id."""
     entries = cast(list[bytes], redis.zrevrange(_key(place), 0, -1))
-    return [pair for pair in (e.decode().split() for e in entries) if slug in ("", pair[0])][
-        :MOST_FOUND
-    ]
+    pairs = (entry.decode().split() for entry in entries)
+    return [pair for pair in pairs if slug in ("", pair[0])][:MOST_FOUND]
 
 
 def _key(place: Place) -> str:

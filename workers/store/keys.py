@@ -4,8 +4,6 @@ import re
 
 from core.base import refs
 from core.base.people import Place
-from core.base.refs import digest as digest
-from core.base.refs import id_of as id_of
 
 SEEN_SECONDS = 26 * 3600
 """Slack may deliver an event again for a day."""

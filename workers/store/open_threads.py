@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from core.base import refs
 from core.base.people import Platform
 from workers.store import keys
 from workers.store.documents import Store
@@ -14,7 +15,7 @@ def open_threads(store: Store, platform: Platform) -> dict[str, str]:
     for key in store.redis.scan_iter(f"clarify:{platform}:*:channel:*:open", count=1_000):
         scope = keys.place_of(key.decode()).scope
         for session_id in cast(list[bytes], store.redis.zrange(key, 0, -1)):
-            session = store.readable(f"{scope}:{session_id.decode()}")
+            session = store.readable(refs.join(scope, session_id.decode()))
             thread = thread_of(session) if session else ""
             if session and thread and store.in_thread(session.place, thread) == session.ref:
                 found.append((session.active_at, thread, session.ref))

@@ -9,7 +9,6 @@ from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 import discord
-from redis import Redis
 
 from core.base.limits import InputError
 from core.base.people import Attachment, Person, Place, Remark
@@ -25,7 +24,7 @@ from workers.delivery.discord.missed import Missed, find
 from workers.delivery.discord.posting import DiscordBoard, tell_privately, tell_starter
 from workers.delivery.discord.rest import BAD_TOKEN, TIMEOUT_SECONDS, Code, Rest
 from workers.delivery.posting import ChatCourier
-from workers.store import reply_tokens
+from workers.store.reply_tokens import ReplyTokens
 
 T = TypeVar("T")
 
@@ -38,9 +37,13 @@ class DiscordCourier(ChatCourier):
     """One client, on an event loop of its own, knows the rate limits for all worker threads."""
 
     def __init__(
-        self, settings: Settings, timeout: float = TIMEOUT_SECONDS, *, redis: Redis | None = None
+        self,
+        settings: Settings,
+        timeout: float = TIMEOUT_SECONDS,
+        *,
+        tokens: ReplyTokens | None = None,
     ) -> None:
-        self._redis, self._named = redis, settings.clarify_discord_servers
+        self._tokens, self._named = tokens, settings.clarify_discord_servers
         self._access: Access | None = None
         self._rest = Rest(settings, timeout)
         self._loop = asyncio.new_event_loop()
@@ -105,9 +108,9 @@ class DiscordCourier(ChatCourier):
 
     def _latest_interaction(self, address: Address, person: Person) -> str:
         for _look in range(_LOOKS_FOR_A_TOKEN):
-            if self._redis is None:
+            if self._tokens is None:
                 return ""
-            handle = reply_tokens.latest(self._redis, address.place, address.thread, person.id)
+            handle = self._tokens.latest(address.place, address.thread, person.id)
             if handle is not None:
                 return handle
             time.sleep(0.02)

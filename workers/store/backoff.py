@@ -26,12 +26,6 @@ PASSING = 5 * 60
 log = logging.getLogger(__name__)
 
 
-def blockage(store: Store, ref: str) -> str:
-    """Why the session's cards are held up, if they are."""
-    cause = cast(bytes | None, store.redis.get(keys.session(ref, "blocked")))
-    return cause.decode() if cause else ""
-
-
 class Backoff:
     def __init__(self, store: Store, session: Session) -> None:
         self._store, self._session, self._redis = store, session, store.redis
