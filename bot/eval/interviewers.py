@@ -4,14 +4,13 @@ import io
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
 
 from rich.console import Console
 
 from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion
 from bot.eval.models import Meter, PendingError, Respondent
 from bot.terminal.render import print_card
-from core.analyses.base import Analysis, analysis_of
+from core.analyses.base import analysis_of
 from core.base.people import Person, Place
 from core.base.plain import plain
 from core.cards.parts import Card
@@ -135,18 +134,18 @@ class SessionInterviewer(Interviewer):
 
     def _happen(self, event: Event) -> Session:
         """Apply the event and all that follows from it, until the session waits for a person."""
-        queue, unanswered = deque(self._fold(event)), set()
-        session = self._session
+        session, effects = fold(self._session, [event], self._now)
         assert session is not None
+        self._session, queue, unanswered = session, deque(effects), set()
         while queue:
-            effect, analysis = queue.popleft()
+            effect = queue.popleft()
             try:
                 with speaking(session.language):
-                    result = self._carry_out(effect, analysis)
+                    result = self._carry_out(session, effect)
             except PendingError:
                 unanswered.add(effect.id)
             else:
-                queue += self._fold(result)
+                queue += fold(session, [result], self._now)[1]
         if unanswered & session.pending.keys():
             raise PendingError
         self._print(session)
@@ -154,16 +153,10 @@ class SessionInterviewer(Interviewer):
             raise ModelError("failed", next(iter(session.failures.values())).cause)
         return session
 
-    def _fold(self, event: Event) -> list[tuple[Effect, Analysis[Any] | None]]:
-        """Calls are built at once, so that no prompt depends on which replies a run has yet."""
-        session, effects = fold(self._session, [event], self._now)
-        assert session is not None
-        self._session = session
-        return [(e, analysis_of(session, e) if isinstance(e, Think) else None) for e in effects]
-
-    def _carry_out(self, effect: Effect, analysis: Analysis[Any] | None) -> Event:
-        if analysis is None:
+    def _carry_out(self, session: Session, effect: Effect) -> Event:
+        if not isinstance(effect, Think):
             return Done(effect=effect.id)
+        analysis = analysis_of(session, effect)
         try:
             reply = consult(self._model, analysis, self.meter, small=self._model.small)
         except ModelError as error:

@@ -56,7 +56,7 @@ class OpenPoint(ProposedQuestion):
 
     def as_question(self, **fields: Any) -> Question:
         picks = len(self.options) if self.several else 1
-        return super().as_question(topic=self.topic, max_picks=picks, cites=self.cites, **fields)
+        return super().as_question(max_picks=picks, **fields)
 
     def problems(self, briefing: Briefing) -> list[Problem]:
         return super().problems(briefing) + citation_problems(self.question, self.cites, briefing)

@@ -63,6 +63,7 @@ class ProposedQuestion(Value):
             ),
             recommended=tuple(letter for letter, option in options if option.recommended),
             why=self.why.strip(),
+            **self.model_dump(include={"topic", "cites"}),
         ).but(**fields)
 
     def problems(self, briefing: Briefing) -> list[Problem]:

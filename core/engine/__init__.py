@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from core.analyses.followups import Explain, Reword, RunOff
+from core.analyses.prose import ReadProse
 from core.base.words import clip
 from core.cards.parts import ROOT
 from core.engine import forgetting, hearing, restoring, results
@@ -80,7 +82,7 @@ def advance(session: Session) -> None:
             continue
         count_if_complete(session)
         if (answers := close_if_settled(session)) is not None:
-            results.drop_round_work(session)
+            session.cancel(Reword, RunOff, Explain, ReadProse)
             for answer in answers:
                 precedents.take_ruling(session, answer)
             if answers:

@@ -3,8 +3,6 @@
 from typing import Any
 
 from core.analyses.base import FALLBACKS, HANDLERS, analysis_of
-from core.analyses.followups import Explain, Reword, RunOff
-from core.analyses.prose import ReadProse
 from core.cards.parts import Button, link, spans
 from core.engine import forgetting, restoring
 from core.flows import ending, opening
@@ -66,10 +64,6 @@ def report_error(session: Session, mishap: Mishap) -> None:
         lifecycle.change(session, "timer failed")
         session.active_at = session.now
     session.say(spans(f"⚠ {cause}"), line("Everything before it is saved. See `status`."))
-
-
-def drop_round_work(session: Session) -> None:
-    session.cancel(Reword, RunOff, Explain, ReadProse)
 
 
 def mark_superseded(session: Session, news: Superseded) -> None:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol, TypeVar
 
 from pydantic import ValidationError
 
@@ -24,14 +23,6 @@ LONGEST_WAIT = 15
 QUOTED_REPLY_CHARS = 8_000
 SOURCES = 20
 
-ReplyT_co = TypeVar("ReplyT_co", covariant=True)
-
-
-class Form(Protocol[ReplyT_co]):
-    def request(self) -> ModelRequest: ...
-
-    def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT_co: ...
-
 
 class _OversizedError(Exception):
     pass
@@ -47,7 +38,7 @@ def consult(
 ) -> ReplyT:
     """Raises `ModelError`. `charge` is called before each call, and may refuse it likewise."""
     short = small_form(analysis) if small else None
-    form: Form[ReplyT] = short or analysis
+    form = short or analysis
     first = request = form.request()
     usable: ReplyT | None = None
     for attempt in range(REPROMPTS + 1):

@@ -14,7 +14,6 @@ from core.flows.interview.analyses.questions import WordQuestion
 from core.flows.interview.analyses.spec import WriteSpec
 from core.flows.interview.wording import percent
 from core.locales import _, line
-from core.parsing.commands import bare
 from core.rounds.asking import withdraw
 from core.state import lifecycle
 from core.state.artifact import Artifact, Decision
@@ -114,10 +113,6 @@ class InterviewFlow(MainFlow):
         steps = (spans(bold(_("Recommended:")), " ", *first), *(spans("• ", *s) for s in others))
         more = Button(label=_("More interviewing"), says=MORE)
         return (section(verdict, *steps, controls=(more,)),)
-
-
-def asks_for_more(text: str) -> bool:
-    return bare(text) in (MORE, "继续访谈")
 
 
 def _reopen(session: Session) -> InterviewProgress:

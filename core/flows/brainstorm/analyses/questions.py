@@ -1,7 +1,7 @@
 """A brainstorm's questions: on the intent, on which roles to hear, and from each role."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field
 
@@ -18,7 +18,6 @@ from core.base.values import Value
 from core.flows.brainstorm.analyses.record import state_of
 from core.state.artifact import Topic
 from core.state.effects import About
-from core.state.questions import Question
 from core.state.roles import INTENT, REMITS, ROLES, Role
 from core.state.session import Session
 
@@ -34,9 +33,6 @@ _GROUNDED = f"""
 
 class WeighedQuestion(ProposedQuestion):
     topic: Topic
-
-    def as_question(self, **fields: Any) -> Question:
-        return super().as_question(topic=self.topic, **fields)
 
     def _option_faults(self, most_recommended: int = 1) -> Iterable[str]:
         yield from super()._option_faults(most_recommended)

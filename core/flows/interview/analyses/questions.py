@@ -1,6 +1,6 @@
 """An interview question as a model proposes it, and the call that words one for a known target."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -14,7 +14,6 @@ from core.flows.interview.analyses.evidence import FACT_CHARS
 from core.state.artifact import Topic
 from core.state.effects import About
 from core.state.interview import Dimension, Proposal, Stance, Target
-from core.state.questions import Question
 from core.state.session import Session
 
 HOW_TO_PROBE = """Expose an assumption: pose one concrete case on which reasonable people would
@@ -45,9 +44,6 @@ _AIMS: dict[str, str] = {
 class CitedQuestion(ProposedQuestion):
     topic: Topic
     cites: tuple[str, ...] = Field((), description="Paths or sources that it rests on, if any.")
-
-    def as_question(self, **fields: Any) -> Question:
-        return super().as_question(topic=self.topic, cites=self.cites, **fields)
 
     def problems(self, briefing: Briefing) -> list[Problem]:
         found = super().problems(briefing)
