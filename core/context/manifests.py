@@ -1,6 +1,7 @@
 """A project's stack, from its manifests."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 from core.base.words import clip
@@ -50,7 +51,8 @@ def detect_stack(files: Mapping[str, str], others: Iterable[str] = ()) -> Stack:
         warnings[_WARNINGS:] = [_("{count} more manifests are broken.", count=more)]
     settle_languages(manifests.values(), {*files, *others})
     entries = list(_entries(manifests))
-    kept = _within_budget(entries)
+    ends = accumulate(map(len, entries))
+    kept = tuple(entry for entry, end in zip(entries, ends, strict=True) if end <= STACK_CHARS)
     if len(paths) > MANIFESTS or len(kept) < len(entries):
         warnings.append(
             _(
@@ -89,14 +91,3 @@ def _some(names: list[str], limit: int) -> str:
     if len(names) <= limit:
         return shown
     return _("{names} and {count} more", names=shown, count=len(names) - limit)
-
-
-def _within_budget(entries: Iterable[str]) -> tuple[str, ...]:
-    kept: list[str] = []
-    room = STACK_CHARS
-    for entry in entries:
-        room -= len(entry)
-        if room < 0:
-            break
-        kept.append(entry)
-    return tuple(kept)

@@ -263,6 +263,11 @@ def test_a_started_session_is_the_named_persons_to_decide(team, agent):
     assert [decision["decided_by"] for decision in report["decisions"]] == ["ann"] * 3
 
 
+def test_an_agent_may_name_a_moment_as_the_deadline(team, agent):
+    agent.call("ask_team", **poll(team, deadline="tomorrow 17:00 UTC"))
+    assert team.rig.session.options.closes_at % 86_400 == 17 * 3600
+
+
 def test_an_open_vote_with_no_recommendation_is_closed_by_the_decider(team, agent):
     options = [{"label": label} for label in ("Email", "Chat", "SMS")]
     asked = poll(team, options=options, max_picks=2, blind=True, deadline="2h")
