@@ -27,6 +27,11 @@ WOKEN_SECONDS = 15 * 60
 log = logging.getLogger(__name__)
 
 
+def open_scratch() -> Store:
+    """Keeps nothing, and so locks no other process out of the data folder."""
+    return Store(FakeRedis(server=FakeServer()))
+
+
 def open_embedded(path: Path, lane: str = "") -> Store:
     with ExitStack() as stack:
         try:
