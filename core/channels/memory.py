@@ -1,7 +1,7 @@
 """A channel's log of finished decisions."""
 
 from core.base.words import clip, content_words
-from core.state.artifact import Artifact, Precedent
+from core.state.artifact import Artifact, FullName, Precedent
 
 INDEXED_CHARS = 1_000
 QUERY_WORDS = 60
@@ -14,7 +14,7 @@ def precedents_in(artifact: Artifact | None) -> dict[str, Precedent]:
     data = artifact.data
     entries = (
         Precedent(
-            name=f"{data.session_id}/{decision.id}",
+            name=str(FullName(data.session_id, decision.id)),
             request=data.title,
             area=decision.area,
             choice=clip(decision.choice, INDEXED_CHARS),
