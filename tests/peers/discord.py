@@ -202,7 +202,19 @@ class DiscordPeer:
 
     def _shown(self):
         thread = int(self.thread or 0)
-        return [each for each in self._all() if thread in (each.id, each.channel_id)]
+        threads = self._threads()
+        return [
+            each
+            for each in self._all()
+            if thread in (each.id, each.channel_id)
+            # A change to the channel is announced in the channel, with no thread.
+            or (
+                each.channel_id == self.channel.id
+                and each.id > thread
+                and each.id not in threads
+                and not each.is_ephemeral
+            )
+        ]
 
     def _find(self, says, by, kinds):
         person, here = self.member(by).id, {message.id for message in self._shown()}
