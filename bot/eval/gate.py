@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from statistics import fmean
 
 from bot.eval.baseline import PlainGate
 from bot.eval.metrics import Confusion, mean_interval, ratio
@@ -82,11 +83,11 @@ def score(labels: Sequence[bool], attempts: Sequence[Attempt]) -> GateScore:
     table = Confusion.of(zip(labels, (attempt.asked for attempt in attempts), strict=True))
     return GateScore(
         **dict(Usage.total(attempt.usage for attempt in attempts)),
-        accuracy=table.accuracy,
-        balanced_accuracy=table.balanced_accuracy,
+        accuracy=sum(right for right, _rows in table.recalls) / len(labels),
+        balanced_accuracy=fmean(right / rows for right, rows in table.recalls),
         balanced_accuracy_interval=mean_interval(table.recalls),
         confusion=table,
-        ask_rate=(table.needs_question.asked + table.clear.asked) / table.total,
+        ask_rate=(table.needs_question.asked + table.clear.asked) / len(labels),
         ask_rate_on_clear=ratio(table.clear.asked, table.clear.total),
         failures=table.needs_question.failed + table.clear.failed,
     )

@@ -58,20 +58,8 @@ class Confusion(Value):
         return cls(needs_question=outcomes(True), clear=outcomes(False))
 
     @property
-    def total(self) -> int:
-        return self.needs_question.total + self.clear.total
-
-    @property
     def recalls(self) -> list[tuple[int, int]]:
         """The right answers and the rows, for each label that occurs."""
         vague, clear = self.needs_question, self.clear
         both = ((vague.asked, vague.total), (clear.passed, clear.total))
         return [(right, rows) for right, rows in both if rows]
-
-    @property
-    def accuracy(self) -> float:
-        return sum(right for right, _rows in self.recalls) / self.total
-
-    @property
-    def balanced_accuracy(self) -> float:
-        return fmean(right / rows for right, rows in self.recalls)

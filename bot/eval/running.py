@@ -38,7 +38,8 @@ class Runner:
         try:
             pairs = [(pool.submit(product, row), pool.submit(baseline, row)) for row in rows]
             futures = [future for pair in pairs for future in pair]
-            with _progress_bar() as bar:
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
                 for future in bar.track(as_completed(futures), len(futures), description="Asking"):
                     if not isinstance(future.exception(), PendingError):
                         future.result()
@@ -63,8 +64,3 @@ class Runner:
         )
         advice = "Answer each NAME.request.md that has no NAME.reply.json beside it, and run again."
         return "\n".join((*places, advice))
-
-
-def _progress_bar() -> Progress:
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)

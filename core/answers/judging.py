@@ -13,7 +13,10 @@ def judge(statements: Iterable[Statement], slots: Mapping[int, Slot]) -> Parsed:
     free_text: dict[int, str] = {}
     unsure: set[int] = set()
     problems: list[Problem] = []
-    for number, said in _by_question(statements).items():
+    by_question: dict[int | None, list[Statement]] = defaultdict(list)
+    for statement in statements:
+        by_question[statement.number].append(statement)
+    for number, said in by_question.items():
         letters = tuple(sorted({letter for statement in said for letter in statement.letters}))
         words = "\n".join(each.words for each in said if each.words and not each.unsure)
         if number is None or number not in slots:
@@ -29,13 +32,6 @@ def judge(statements: Iterable[Statement], slots: Mapping[int, Slot]) -> Parsed:
         else:
             unsure.add(number)
     return Parsed(picks, reasons, free_text, frozenset(unsure), tuple(problems))
-
-
-def _by_question(statements: Iterable[Statement]) -> dict[int | None, list[Statement]]:
-    grouped: dict[int | None, list[Statement]] = defaultdict(list)
-    for statement in statements:
-        grouped[statement.number].append(statement)
-    return grouped
 
 
 def _no_such_question(number: int | None, slots: Mapping[int, Slot]) -> str:

@@ -7,7 +7,7 @@ from core.base.limits import CAPABILITY_CHARS, TERM_CHARS, InputError
 from core.base.words import clip, normalise, visible
 from core.cards.parts import Card, Line, bold, section, spans
 from core.locales import _, line
-from core.parsing.deadlines import duration, parse_deadline
+from core.parsing.deadlines import deadline_flags, duration
 from core.parsing.flags import parse_round_size, parse_threshold
 from core.state.channel import MOST_TERMS, Binding, Channel, Defaults, Term
 from core.state.options import Options
@@ -151,7 +151,7 @@ def _parse_switch(text: str) -> bool:
 
 def _parse_length(text: str) -> float:
     try:
-        return parse_deadline(text)
+        return deadline_flags(text)["deadline"]
     except InputError:
         raise InputError(
             _("A channel's deadline is written like 90m, 4h or 2 days, and is at most 28 days.")

@@ -98,18 +98,12 @@ def read_document(name: str, data: bytes) -> Document:
 
 def _converted(name: str, data: bytes) -> Converted:
     match suffix_of(name):
-        case ".docx":
-            from core.context.formats.office import read_word
+        case ".docx" | ".xlsx" | ".csv" | ".tsv" as suffix:
+            from core.context.formats import office
 
-            return read_word(name, data)
-        case ".xlsx":
-            from core.context.formats.office import read_workbook
-
-            return read_workbook(name, data)
-        case ".csv" | ".tsv":
-            from core.context.formats.office import read_csv
-
-            return read_csv(name, read_text(name, data))
+            if suffix in (".csv", ".tsv"):
+                return office.read_csv(name, read_text(name, data))
+            return (office.read_word if suffix == ".docx" else office.read_workbook)(name, data)
         case ".pdf":
             from core.context.formats.pdf import read_pdf
 

@@ -90,13 +90,8 @@ _MOMENT_GOES_ON = re.compile(
 )
 
 
-def parse_deadline(text: str, *, now: float = 0, time_zone: str = "") -> float:
-    """Seconds from now. Without `now`, only a length of time is understood."""
-    return deadline_flags(text, now=now, time_zone=time_zone)["deadline"]
-
-
 def deadline_flags(text: str, *, now: float = 0, time_zone: str = "") -> dict[str, float]:
-    """The fields of `Options` that a deadline sets: `deadline`, and for a moment `closes_at`."""
+    """`Options.deadline`, and for a moment `closes_at`. Without `now`, only lengths are read."""
     words = normalise(text).rstrip(".!。")
     flags, end = leading_deadline(words, now, time_zone)
     if words[end:]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
@@ -11,15 +11,12 @@ from core.base.limits import ROUND_SIZE, InputError
 from core.base.people import Person
 from core.base.words import STOP_WORDS, is_invisible, narrow, normalise, visible
 from core.locales import _
-from core.parsing.deadlines import MOST_CHARS, deadline_flags, leading_deadline, parse_deadline
+from core.parsing.deadlines import MOST_CHARS, deadline_flags, leading_deadline
 from core.state.channel import Defaults
 from core.state.options import Mode, Options
 
-__all__ = ["Invocation", "deadline_flags", "has_flags", "parse_deadline", "parse_invocation"]
-
 MODES: tuple[Mode, ...] = ("gate", "quick", "brainstorm", "deep")
-CHANNEL_COMMANDS = ("project", "glossary", "settings", "search")
-_COMMANDS = (*CHANNEL_COMMANDS, "help")
+_COMMANDS = ("project", "glossary", "settings", "search", "help")
 _SWITCHES = (*MODES, "vote", "blind")
 _SESSION_FLAGS = (*_SWITCHES, "count", "threshold", "deadline", "research", "with")
 _FLAGS = (*_SESSION_FLAGS, *_COMMANDS)
@@ -53,7 +50,7 @@ _GOES_ON_ABOUT_IT = STOP_WORDS - {"by", "in", "on", "at", "this", "one", "some",
 class Invocation:
     text: str = ""
     command: str = ""
-    """One of `CHANNEL_COMMANDS`, `help`, `list` or `resume`; empty for a new session."""
+    """One of `_COMMANDS`, `list` or `resume`; empty for a new session."""
     flags: dict[str, Any] = field(default_factory=dict)
     """Fields of `Options`."""
     research: str = ""
@@ -100,19 +97,8 @@ def parse_threshold(text: str) -> float:
     return share
 
 
-def parse_count(text: str) -> int:
-    return _whole_number(text, 9, _("--count takes a number from 1 to 9."))
-
-
 def parse_round_size(text: str) -> int:
     return _whole_number(text, ROUND_SIZE, _("A round has 1 to {most} questions.", most=ROUND_SIZE))
-
-
-VALUE_PARSERS: dict[str, Callable[[str], float]] = {
-    "count": parse_count,
-    "threshold": parse_threshold,
-    "deadline": parse_deadline,
-}
 
 
 def _whole_number(text: str, most: int, complaint: str) -> int:
@@ -178,7 +164,8 @@ class _Reader:
                 return
         while flag := _CODE_OR_FLAG.search(text, at):
             at = flag.end()
-            if flag["name"] and flag["dash"] != "-" and _is_ours(flag):
+            name = flag["name"]
+            if name and flag["dash"] != "-" and (name in _SESSION_FLAGS or _is_slip(flag)):
                 run = self._run(flag.start())
                 at = max(at, run.end)
                 if self._is_meant(run):
@@ -249,8 +236,11 @@ class _Reader:
         given, end = value[1] or (value[2] or "").rstrip(",;."), value.end()
         if name == "research":
             found.research = given
-        elif name != "deadline":
-            _set(found.flags, name, VALUE_PARSERS[name](given))
+        elif name == "count":
+            count = _whole_number(given, 9, _("--count takes a number from 1 to 9."))
+            _set(found.flags, name, count)
+        elif name == "threshold":
+            _set(found.flags, name, parse_threshold(given))
         else:
             if value[2]:
                 words = self.text[start : start + MOST_CHARS]
@@ -293,10 +283,6 @@ def _set(flags: dict[str, Any], name: str, value: Any) -> None:
 
 def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
     return found.end() if (found := pattern.match(text, start)) else start
-
-
-def _is_ours(flag: re.Match[str]) -> bool:
-    return flag["name"] in _SESSION_FLAGS or _is_slip(flag)
 
 
 def _is_slip(flag: re.Match[str]) -> bool:

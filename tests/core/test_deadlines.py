@@ -4,7 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from core.base.limits import InputError
-from core.parsing.flags import parse_deadline, parse_invocation
+from core.parsing.deadlines import deadline_flags
+from core.parsing.flags import parse_invocation
 
 BERLIN = ZoneInfo("Europe/Berlin")
 WEDNESDAY = datetime(2026, 12, 23, 10, tzinfo=BERLIN).timestamp()
@@ -24,7 +25,7 @@ def asked(text, now=WEDNESDAY, zone="Europe/Berlin"):
     ],
 )
 def test_a_length_of_time(written, hours):
-    assert parse_deadline(written) == hours * 3600
+    assert deadline_flags(written) == {"deadline": hours * 3600}
     got = asked(f"--deadline {written} add export")
     assert (got.text, got.flags) == ("add export", {"deadline": hours * 3600})
 

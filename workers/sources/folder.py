@@ -35,14 +35,14 @@ def folder_snapshot(folder: Path, cache_dir: Path, pin: str = "") -> Snapshot:
     if pin and (snapshot := cache.get(pin)):
         return snapshot
     tree = _Folder(root, cache_dir.resolve())
-    checkout = git.Checkout.around(root)
+    checkout = git.Checkout(root)
     listing = list_files(tree, checkout)
     subjects = checkout.subjects() if listing.paths else []
     present = tree.fingerprint(listing.paths, subjects)
     if pin and pin != present:
         raise changed()
     if not listing.paths:
-        return Snapshot(warnings=listing.warnings)
+        return listing
     # One with warnings is taken again: their cause may have passed, or their language differ.
     if not (snapshot := cache.get(present)) or snapshot.warnings:
         snapshot = take_snapshot(tree, listing, present, subjects)

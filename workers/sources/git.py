@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 from core.context.project import COMMITS
 from workers.sources.listing import IgnoreRules, is_ignored
@@ -28,19 +27,11 @@ class Checkout:
         self._root = root
         self._tops: dict[str, tuple[Path, str] | None] = {"": None}
         self.outer_rules: tuple[IgnoreRules, ...] = ()
-
-    @classmethod
-    def around(cls, root: Path) -> Self:
-        checkout = cls(root)
         if top := next((each for each in (root, *root.parents) if _is_top(each)), None):
-            checkout._tops[""] = top, _below(root, top)
-            rules = _outer_rules(root, top)
+            below, rules = _below(root, top), _outer_rules(root, top)
             # A folder that the checkout ignores whole is a separate project that sits in it.
-            if top != root and (is_ignored("", rules) or _ignored(top, [_below(root, top)])):
-                checkout._tops[""] = None
-            else:
-                checkout.outer_rules = rules
-        return checkout
+            if top == root or not (is_ignored("", rules) or _ignored(top, [below])):
+                self._tops[""], self.outer_rules = (top, below), rules
 
     def subjects(self) -> list[str]:
         """Empty where git is missing or nothing is committed."""

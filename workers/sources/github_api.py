@@ -25,9 +25,8 @@ _WAIT_SECONDS = 15
 
 
 def fetch_snapshot(repo: str, settings: Settings, cache: SnapshotCache, pin: str) -> Snapshot:
-    token = settings.github_token.get_secret_value() if settings.github_token else None
     github = GitHub(
-        token,
+        settings.github_token.get_secret_value() if settings.github_token else None,
         base_url=settings.github_api_url,
         timeout=_WAIT_SECONDS,
         http_cache=False,

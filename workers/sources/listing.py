@@ -4,11 +4,12 @@ import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol
 
 from core.context.secrecy import is_secret
+from core.context.snapshot import Snapshot
 from core.locales import _
 
 if TYPE_CHECKING:
@@ -78,19 +79,13 @@ def is_ignored(path: str, rules: tuple[IgnoreRules, ...]) -> bool:
     return False
 
 
-@dataclass
-class Listing:
-    paths: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
-def list_files(tree: FileTree, checkout: "Checkout | None" = None) -> Listing:
-    """Nearest the root first, so that a limit costs only the deepest files.
+def list_files(tree: FileTree, checkout: "Checkout | None" = None) -> Snapshot:
+    """Only the paths, nearest the root first, so that a limit costs only the deepest files.
 
     In a checkout git says what is ignored. The `.gitignore` files are obeyed besides, for git may
     be missing or refuse, and it passes over lines that PowerShell wrote.
     """
-    listing = Listing()
+    listing = Snapshot()
     room, deadline = ENTRIES, time.monotonic() + SECONDS
     unreadable: list[str] = []
     waiting = [("", checkout.outer_rules if checkout else ())]

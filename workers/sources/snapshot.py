@@ -15,7 +15,7 @@ from core.context.documents import read_text
 from core.context.project import is_essential, subjects_of
 from core.context.snapshot import Snapshot
 from core.locales import _
-from workers.sources.listing import SECONDS, FileTree, Listing, could_not_open
+from workers.sources.listing import SECONDS, FileTree, could_not_open
 
 FILE_BYTES = 512 * 1024
 TOTAL_CHARS = 32_000_000
@@ -31,7 +31,7 @@ _UNREAD_ENDINGS = (
 )
 
 
-def take_snapshot(tree: FileTree, listing: Listing, pin: str, commits: Iterable[str]) -> Snapshot:
+def take_snapshot(tree: FileTree, listing: Snapshot, pin: str, commits: Iterable[str]) -> Snapshot:
     """Files are kept whole, unless there is so much that the longest must be cut."""
     snapshot = Snapshot(pin=pin, commits=subjects_of(commits), warnings=list(listing.warnings))
     wanted = [path for path in listing.paths if not path.lower().endswith(_UNREAD_ENDINGS)]

@@ -13,7 +13,7 @@ import anydoc
 
 from core.base.limits import InputError
 from core.base.words import clip
-from core.context.formats import Converted, damaged, too_complex, unread_pictures
+from core.context.formats import Converted, too_complex, unread_pictures
 from core.locales import _
 
 # Office wraps a file with a password in the container of its old formats.
@@ -68,8 +68,6 @@ def _markdown(name: str, data: bytes, kind: anydoc.Format) -> str:
         return anydoc.to_markdown_bytes(data, kind)
     except anydoc.ResourceLimitError:
         raise too_complex(name) from None
-    except anydoc.ConvertError:
-        raise damaged(name) from None
 
 
 def _unread_parts(name: str, data: bytes) -> tuple[str, ...]:
@@ -77,11 +75,10 @@ def _unread_parts(name: str, data: bytes) -> tuple[str, ...]:
         raise InputError(
             _("{name} has a password, or is in an old format. Save a plain copy.", name=name)
         )
-    parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-    warnings = []
-    if any(re.search(r"/(media|charts|diagrams)/.", part.filename) for part in parts):
-        warnings.append(unread_pictures(name))
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = archive.infolist()
+        pictured = any(re.search(r"/(media|charts|diagrams)/.", part.filename) for part in parts)
+        warnings = [unread_pictures(name)] if pictured else []
         notes = (archive.read(part) for part in parts if "/comments" in part.filename)
         # Some programs write the part even when there is no comment.
         if any(re.search(rb"[<:]comment ", part) for part in notes):

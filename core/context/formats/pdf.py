@@ -16,6 +16,7 @@ from core.locales import _
 
 PAGES = 500
 _HEADING_SCALE = 1.15
+_MARKS = {"<s>": "~~", "</s>": "~~", "<sup>": "^", "<sub>": "_"}
 
 
 def read_pdf(name: str, data: bytes) -> Converted:
@@ -64,7 +65,7 @@ def _text(page: PageMarkdown, number: int, items: list[TextItem]) -> str:
     """The converter drops what it takes for a page number or a drawing, so that is added back."""
     if "garbled" in (page.ocr_reason or ""):
         return ""
-    text = re.sub(r"</?s>", "~~", re.sub(r"</?(?:u|sup|sub)>", _plain, page.markdown)).strip()
+    text = re.sub(r"</?(?:s|u|sup|sub)>", lambda tag: _MARKS.get(tag[0], ""), page.markdown).strip()
     kept = _letters(text)
     dropped = (
         f"~~{item.text}~~" if item.is_strikeout else item.text
@@ -72,10 +73,6 @@ def _text(page: PageMarkdown, number: int, items: list[TextItem]) -> str:
         if _letters(item.text) not in kept and item.text.strip() != str(number)
     )
     return f"{text}\n{' '.join(dropped)}".strip()
-
-
-def _plain(tag: re.Match[str]) -> str:
-    return {"<sup>": "^", "<sub>": "_"}.get(tag[0], "")
 
 
 def _letters(text: str) -> str:

@@ -6,17 +6,19 @@ from typing import Any
 
 from core.base.plain import plain_json
 from core.cards.parts import File, Section, section, spans
+from core.flows.brainstorm.analyses.record import state_of
 from core.flows.brainstorm.context import context_of
 from core.flows.brainstorm.earlier import folder_slug
 from core.flows.brainstorm.guidance import Guidance, faults
 from core.flows.brainstorm.topic import folder_of, guidance_path, workflow_id
 from core.locales import line
 from core.state.artifact import Artifact
-from core.state.brainstorm import BrainstormProgress, Outcome
+from core.state.brainstorm import Outcome
 from core.state.session import Session
 
 
-def outcome_of(session: Session, state: BrainstormProgress) -> Outcome:
+def outcome_of(session: Session) -> Outcome:
+    state = state_of(session)
     assert state.prose is not None
     return Outcome(
         session_id=workflow_id(folder_slug(session)),
@@ -29,8 +31,8 @@ def outcome_of(session: Session, state: BrainstormProgress) -> Outcome:
     )
 
 
-def files(session: Session, artifact: Artifact, outcome: Outcome) -> tuple[File, ...]:
-    slug = folder_slug(session)
+def files(session: Session, artifact: Artifact) -> tuple[File, ...]:
+    slug, outcome = folder_slug(session), outcome_of(session)
     metadata = {
         "session_id": outcome.session_id,
         "type": "brainstorming",

@@ -19,11 +19,11 @@ from core.state.session import Session
 SECTIONS = "sections"
 
 
-def on_this_topic(session: Session) -> list[EarlierGuidance]:
-    """All with this slug: those that are worded alike first, and then the newest."""
+def on_this_topic(session: Session) -> EarlierGuidance | None:
+    """The newest with this slug, preferring one that is worded alike."""
     slug = slugify_topic(session.title)
     found = (old for old in session.material.guidance if old.slug == slug)
-    return sorted(found, key=lambda old: _worded_otherwise(session, old))
+    return min(found, key=lambda old: _worded_otherwise(session, old), default=None)
 
 
 def folder_slug(session: Session) -> str:

@@ -40,9 +40,8 @@ class BrainstormFlow(MainFlow):
     def begin(self, session: Session) -> None:
         progress = session.progress
         if progress.brainstorm is None:
-            found = next(iter(earlier.on_this_topic(session)), None)
             progress.brainstorm = BrainstormProgress(
-                earlier=found, folder=earlier.free_folder(session)
+                earlier=earlier.on_this_topic(session), folder=earlier.free_folder(session)
             )
             session.material.guidance = ()
         state = progress.brainstorm
@@ -124,17 +123,15 @@ class BrainstormFlow(MainFlow):
         return (checklist(session),)
 
     def completed(self, session: Session, artifact: Artifact) -> Artifact:
-        outcome = documents.outcome_of(session, state_of(session))
-        kept = outcome.model_dump(mode="json", exclude_defaults=True)
+        kept = documents.outcome_of(session).model_dump(mode="json", exclude_defaults=True)
         return artifact.but(data=artifact.data.but(brainstorm=kept))
 
     def documents(self, session: Session, artifact: Artifact) -> tuple[File, ...]:
-        return documents.files(session, artifact, documents.outcome_of(session, state_of(session)))
+        return documents.files(session, artifact)
 
     def closing(self, session: Session) -> tuple[Section, ...]:
         assert session.artifact is not None
-        outcome = documents.outcome_of(session, state_of(session))
-        return (documents.verdict(session.artifact, outcome),)
+        return (documents.verdict(session.artifact, documents.outcome_of(session)),)
 
 
 @takes(FrameTopic)

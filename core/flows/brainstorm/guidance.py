@@ -45,9 +45,6 @@ class Guidance:
         placed = (INTENT, CASTING, CONFLICTS, *self.outcome.selected_roles)
         return [made for made in self.artifact.data.decisions if made.phase not in placed]
 
-    def decision(self, decision_id: str) -> Decision | None:
-        return next((d for d in self.artifact.data.decisions if d.id == decision_id), None)
-
     def impact(self, decision: Decision) -> str:
         return " ".join(i.text for i in self.outcome.guidance.impacts if i.decision == decision.id)
 
@@ -56,8 +53,8 @@ class Guidance:
         return [conflict.resolution for conflict in standing if decision.id in conflict.decisions]
 
     def confirmed(self, claim: Claim) -> bool:
-        basis = [self.decision(cited) for cited in claim.decisions]
-        return bool(basis) and all(made and not is_open(made) for made in basis)
+        settled = {made.id for made in self.artifact.data.decisions if not is_open(made)}
+        return bool(claim.decisions) and settled.issuperset(claim.decisions)
 
     def stated(self, text: str) -> str:
         return text if is_statement(text) else _("as worded in the appendix")

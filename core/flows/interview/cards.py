@@ -20,20 +20,20 @@ GAP_CHARS = 160
 def show_progress(session: Session, state: InterviewProgress) -> None:
     if not (state.turns or state.target):
         return
-    splits = _split_votes(session, state)
+    target = state.target if state.phase == "rounds" else None
     sections = (
-        section(*_standing(session, state, splits)),
+        section(*_standing(session, state)),
         section(*_dimensions(state)),
         section(*(spans(f"• {c.name}: {_clarity(c)}") for c in state.components)),
         section(*_ontology(state)),
-        section(*_next(state)),
+        section(line("Next target: {target}", target=target_label(target)) if target else ()),
     )
     kept = tuple(part for part in sections if part.lines)
     session.show(Card(key=PROGRESS, title=_("Interview progress"), sections=kept, live=True))
 
 
 def weighted_table(session: Session, state: InterviewProgress) -> Iterator[Section]:
-    yield section(*_standing(session, state, _split_votes(session, state)))
+    yield section(*_standing(session, state))
     for component in state.components:
         rows = (
             spans(
@@ -61,7 +61,8 @@ def _split_votes(session: Session, state: InterviewProgress) -> list[str]:
     ]
 
 
-def _standing(session: Session, state: InterviewProgress, splits: list[str]) -> Iterator[Line]:
+def _standing(session: Session, state: InterviewProgress) -> Iterator[Line]:
+    splits = _split_votes(session, state)
     now = scoring.ambiguity(state, len(splits)) if splits else state.ambiguity
     yield line(
         "Ambiguity {now} (threshold {threshold}, floor {floor})",
@@ -106,8 +107,3 @@ def _ontology(state: InterviewProgress) -> Iterator[Line]:
             share=share,
             matches=clip(matches(drift), 500),
         )
-
-
-def _next(state: InterviewProgress) -> Iterator[Line]:
-    if state.phase == "rounds" and state.target:
-        yield line("Next target: {target}", target=target_label(state.target))

@@ -99,7 +99,8 @@ class InterviewFlow(MainFlow):
 
     def documents(self, session: Session, artifact: Artifact) -> tuple[File, ...]:
         text = spec.document(session, state_of(session), artifact)
-        return (File(name=f"{artifact.slug}.md", path=spec.path(artifact), content=text),)
+        name = f"{artifact.slug}.md"
+        return (File(name=name, path=f"deep-interview/{name}", content=text),)
 
     def closing(self, session: Session) -> tuple[Section, ...]:
         state = state_of(session)

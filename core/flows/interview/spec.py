@@ -19,10 +19,6 @@ def status(session: Session, state: InterviewProgress) -> str:
     return "PASSED" if passed else "BELOW_THRESHOLD_EARLY_EXIT"
 
 
-def path(artifact: Artifact) -> str:
-    return f"deep-interview/{artifact.slug}.md"
-
-
 def record(session: Session, state: InterviewProgress) -> dict[str, Any]:
     """`data.interview`."""
     parts = state.model_dump(mode="json", include={"components", "facts", "entities", "turns"})

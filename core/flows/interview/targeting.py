@@ -36,10 +36,8 @@ def hits(proposal: Proposal, target: Target) -> bool:
     if target.reason == "non_goal":
         aimed = proposal.aim == "non_goal"
     else:
-        aimed = (normalise(proposal.component), proposal.aim) == (
-            normalise(target.component),
-            target.dimension,
-        )
+        same_component = normalise(proposal.component) == normalise(target.component)
+        aimed = same_component and proposal.aim == target.dimension
     return aimed and proposal.stance == target.stance
 
 

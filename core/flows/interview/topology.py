@@ -44,9 +44,8 @@ def _take_components(session: Session, analysis: ListComponents, reply: Topology
     ]
     for fact in evidence(reply.findings, analysis.briefing):
         facts.record(state, fact)
-    fit_to_ask = state.active and not reply.question.problems(dossier(session, "project"))
     state.proposal = None
-    if fit_to_ask:
+    if state.active and not reply.question.problems(dossier(session, "project")):
         first, question = state.active[0].name, reply.question.as_question()
         state.proposal = Proposal(component=first, aim="scope", stance="clarify", question=question)
     _present(session, state)

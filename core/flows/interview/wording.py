@@ -45,21 +45,15 @@ def why_now(state: InterviewProgress, target: Target) -> str:
     if not (component and component.scores):
         return _("Nothing says yet what is in and what is out.")
     scored = component.scores[target.dimension]
+    score, gap = scored.score, scored.gap and _("Still open: {gap}", gap=scored.gap)
     if target.reason == "in_or_out":
-        return _(
-            "Its scope is at {score:.2f}, and borders come first. {gap}",
-            score=scored.score,
-            gap=_still_open(scored.gap),
-        ).strip()
+        why = _("Its scope is at {score:.2f}, and borders come first. {gap}", score=score, gap=gap)
+        return why.strip()
     return _(
         "It is the weakest point of the least clear component, at {score:.2f}. {gap}",
-        score=scored.score,
-        gap=_still_open(scored.gap),
+        score=score,
+        gap=gap,
     ).strip()
-
-
-def _still_open(gap: str) -> str:
-    return _("Still open: {gap}", gap=gap) if gap else ""
 
 
 def soft_spots(state: InterviewProgress) -> Iterator[str]:
