@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from core.base.words import clip
 from core.cards.parts import ROOT
 from core.rounds.standing import answerable, waited_for
-from core.state.artifact import Decision, Precedent, Rule, Vote
+from core.state.artifact import Precedent, Rule, Vote
 from core.state.session import Session, Status
 
 RESULT_CHARS = 1_000_000
@@ -70,10 +70,6 @@ class Decided(BaseModel):
     dissent: tuple[Vote, ...] = Field(description="The votes for something that was not chosen.")
     superseded_by: str
 
-    @classmethod
-    def of(cls, decision: Decision) -> "Decided":
-        return cls.model_validate(decision, from_attributes=True)
-
 
 class Report(_Result):
     session: str
@@ -110,6 +106,6 @@ class Report(_Result):
                 for asked in answerable(session)
             ],
             problems=list(dict.fromkeys(filter(None, problems))),
-            decisions=list(map(Decided.of, decisions)),
+            decisions=[Decided.model_validate(each, from_attributes=True) for each in decisions],
             artifact=artifact.model_dump(mode="json", exclude_none=True) if artifact else None,
         )

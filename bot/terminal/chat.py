@@ -149,7 +149,7 @@ class Terminal:
         with self._console.status("") as spinner:
             while True:
                 store.changed.clear()
-                busy = inbox.has_unfolded(self._runtime, self.ref)
+                busy = store.has_events(self.ref)
                 if (session := store.load(self.ref)) is None and not busy:
                     return None
                 if session:

@@ -19,7 +19,7 @@ from tests.workers.workshop import open_workshop
 from workers import inbox
 from workers.pool import Pool
 from workers.store import keys
-from workers.store.connect import connections
+from workers.store.connect import SHARED_CONNECTIONS
 from workers.store.queues import Job
 
 RQ = (sys.executable, "-m", "rq.cli")
@@ -129,7 +129,8 @@ def test_rq_s_forking_worker_can_run_a_job(shop, redis_server):
 
 @pytest.mark.parametrize("roles", [("slack", "worker"), ("run",)], ids="+".join)
 def test_32_calls_at_once_fit_twenty_connections(tmp_path, roles):
-    assert sum(map(connections, ("slack", "discord", "worker"))) < 20
+    # Two listeners and a worker, which waits for jobs on one more.
+    assert 3 * SHARED_CONNECTIONS + 1 < 20
     with stage_with(tmp_path, "--maxclients", "20") as stage:
         all_in_flight, redis = threading.Barrier(32, timeout=60), stage.cluster.store.redis
 
@@ -143,7 +144,7 @@ def test_32_calls_at_once_fit_twenty_connections(tmp_path, roles):
             sent = list(people.map(lambda _: stage.command(), range(32)))
         for each in sent:
             stage.wait_for(each, QUESTIONS)
-        most = sum(connections("all" if role == "run" else role) for role in roles)
+        most = sum(SHARED_CONNECTIONS + (role in ("run", "worker")) for role in roles)
         assert redis.info()["rejected_connections"] == 0
         assert redis.info()["connected_clients"] <= most + 1
         assert not all_in_flight.broken

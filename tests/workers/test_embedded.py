@@ -109,7 +109,7 @@ def test_a_failing_disk_gives_not_saved_and_the_same_event_works_later(tmp_path,
         origin = Origin(PLACE, ann, "e1", time.time(), thread=shop.session.id)
         fill_disk()
         assert Desk(shop.runtime).message(origin, Message("1b")).key == UNSAVED
-        assert not inbox.has_unfolded(shop.runtime, shop.ref)
+        assert not shop.store.has_events(shop.ref)
         assert not shop.session.asked[1].outcome
         fill_disk(full=False)
         Desk(shop.runtime).message(origin, Message("1b"))

@@ -91,7 +91,7 @@ def test_a_poison_event_costs_only_itself(asked, monkeypatch):
     asked.fold()
     assert ballots(asked) == {1: "b", 3: "c"}
     assert sum("A fault of mine" in card.text for card in asked.session.cards.values()) == 1
-    assert not inbox.has_unfolded(asked.runtime, asked.ref)
+    assert not asked.store.has_events(asked.ref)
 
 
 def test_an_unreadable_event_does_not_block_the_inbox(asked):

@@ -6,7 +6,6 @@ import pytest
 
 from core.state.channel import Term
 from tests.workers.workshop import PLACE, REQUEST
-from workers import inbox
 from workers.store import keys
 from workers.store.decision_log import search
 from workers.store.formats import UnreadableError
@@ -39,7 +38,7 @@ def test_one_session_stops_nothing_else_and_keeps_its_events(shop, how):
     spoilt = spoil(shop, key, how)
     shop.say("1b")
     assert shop.redis.get(key) == spoilt
-    assert inbox.has_unfolded(shop.runtime, shop.ref)
+    assert shop.store.has_events(shop.ref)
     (other,) = shop.store.listed(PLACE, "open", 10)
     assert shop.store.waiting_for(PLACE.scope, "ann") == [other]
 

@@ -48,7 +48,9 @@ def run_effect(runtime: Runtime, ref: str, effect_id: str) -> None:
         with speaking(session.language):
             result = _result(runtime, session, session.pending[effect_id], counters)
         counters.save(store)
-        _save(runtime, ref, result)
+        # A reply that was paid for is worth waiting out a restart of Redis.
+        save = partial(inbox.save, runtime, ref, result)
+        retried(save, StoreError, lambda _error, _tries: 1, attempts=SAVE_ATTEMPTS)
     inbox.advance(runtime, ref)
 
 
@@ -95,9 +97,3 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
             )
             inbox.submit(runtime, refs.join(session.place.scope, earlier), news)
     return Done(effect=effect.id)
-
-
-def _save(runtime: Runtime, ref: str, result: Event) -> None:
-    """A reply that was paid for is worth waiting out a restart of Redis."""
-    save = partial(inbox.save, runtime, ref, result)
-    retried(save, StoreError, lambda _error, _tries: 1, attempts=SAVE_ATTEMPTS)

@@ -35,11 +35,6 @@ class _InTurn(LifoQueue[Any]):
             self._gate.release()
 
 
-def connections(role: str) -> int:
-    """The most that one process opens. Workers wait for jobs on one more."""
-    return SHARED_CONNECTIONS + (role in ("all", "worker"))
-
-
 def open_store(settings: Settings, *, folder: str = "chat", private: bool = False) -> Store:
     """Without `REDIS_URL`, the embedded store in this `folder` of the data folder."""
     lane = f"-{uuid.uuid4().hex[:8]}" if private else ""
@@ -52,6 +47,7 @@ def open_store(settings: Settings, *, folder: str = "chat", private: bool = Fals
         redis.ping()
     except RedisError as error:
         raise InputError(f"Cannot reach Redis: {error} Check REDIS_URL.") from None
+    # Workers wait for jobs on one more connection.
     return Store(redis, lane=lane, patient=connect(settings, IDLE_SECONDS + 10))
 
 

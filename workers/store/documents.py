@@ -126,9 +126,7 @@ class Store:
         self.changed.set()
 
     def claim_thread(self, session: Session) -> None:
-        with self.redis.pipeline() as pipeline:
-            indexes.claim_thread(pipeline, session)
-            pipeline.execute()
+        indexes.claim_thread(self.redis, session)
 
     def blockage(self, ref: str) -> str:
         """Why the session's cards are held up, if they are."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from redis.client import Pipeline
+from redis.client import Pipeline, Redis
 
 from core.base.values import Value
 from core.cards.parts import ROOT
@@ -48,9 +48,9 @@ def waiting_key(scope: str, person: str) -> str:
     return keys.workspace(scope, f"waiting:{person}")
 
 
-def claim_thread(pipeline: Pipeline, session: Session) -> None:
+def claim_thread(redis: Redis, session: Session) -> None:
     if thread := thread_of(session):
-        pipeline.set(keys.thread(session.place, thread), session.id)
+        redis.set(keys.thread(session.place, thread), session.id)
 
 
 def update(pipeline: Pipeline, session: Session, before: Entries) -> None:
