@@ -14,6 +14,7 @@ from core.base.plain import plain_json
 if TYPE_CHECKING:
     from bot.eval.gate import GateEvaluation
     from bot.eval.interview import InterviewEvaluation
+    from core.context.snapshot import Snapshot
 
 app = typer.Typer(help="Measure a model's questions beside a plain prompt.", no_args_is_help=True)
 
@@ -123,6 +124,10 @@ def interview(
             options=Options(mode=mode, threshold=settings.clarify_threshold),
             rounds=rounds or USUAL_ROUNDS[mode],
             sampling=sampling,
+            code={
+                name: _snapshot(file.parent / name, settings.clarify_data_dir / "cache")
+                for name in {row.project for row in rows if row.project}
+            },
         )
         skipped = len(every_row) - len(usable)
         run = evaluate_interviews(rows, skipped, trial, Runner(models.values(), concurrency))
@@ -141,6 +146,14 @@ def _exits() -> Iterator[None]:
         except UnfinishedError as error:
             echo(str(error), err=True)
             raise typer.Exit(3) from None
+
+
+def _snapshot(folder: Path, cache: Path) -> "Snapshot":
+    from workers.sources.folder import folder_snapshot
+
+    if not folder.is_dir():
+        raise InputError(f"A row names the project {folder}, which is not a folder.")
+    return folder_snapshot(folder, cache)
 
 
 def _check_report(report: Path | None, rows: Path) -> None:

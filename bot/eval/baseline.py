@@ -48,6 +48,7 @@ class PlainInterview(Analysis[PlainRound]):
 
     text: str
     conversation: str = ""
+    project: str = ""
 
     def prompt(self) -> str:
-        return tagged(request=self.text, conversation=self.conversation)
+        return tagged(project=self.project, request=self.text, conversation=self.conversation)

@@ -1,7 +1,8 @@
 """How many of a stakeholder's details do the questions of a session bring out?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import harmonic_mean
 
 from pydantic import Field
 
@@ -12,6 +13,7 @@ from bot.eval.referees import Judge, Stakeholder
 from bot.eval.rows import Detail, InterviewRow, Sampling
 from bot.eval.running import Runner
 from core.base.values import Value
+from core.context.snapshot import Snapshot
 from core.state.options import Mode, Options
 from workers.models.base import ModelError
 from workers.models.consult import consult
@@ -32,7 +34,12 @@ class Interview(Value):
     questions: tuple[PutQuestion, ...] = ()
     found_in: tuple[int | None, ...] = ()
     """For each detail, the round that first asked for it."""
+    useful: int = 0
+    """Questions that asked for a detail."""
     repeated: int = 0
+    words_shown: int = 0
+    first_wait: int = 0
+    """Characters that the model wrote before the first questions showed."""
     failure: str = ""
     """Why the arm stopped short. What it had asked by then counts."""
     unscored: str = ""
@@ -72,6 +79,12 @@ class InterviewScore(Usage):
     mean_rounds: float
     questions: int
     questions_per_detail_found: float | None
+    useful_share: float
+    """Of the questions, those that asked for a detail."""
+    harmonic_mean: float
+    """Of that and the share recovered."""
+    words_shown: int
+    mean_first_wait: float
     repeated_questions: int
     failures: int
 
@@ -102,19 +115,31 @@ class Trial:
     options: Options
     rounds: int
     sampling: Sampling
+    code: Mapping[str, Snapshot]
+    """By the rows' `project`."""
 
     def product(self, row: InterviewRow) -> Interview:
-        return self._hold(row, SessionInterviewer(self.model, row.request, self.options))
+        return self._hold(
+            row,
+            SessionInterviewer(self.model, row.request, self.code.get(row.project), self.options),
+        )
 
     def baseline(self, row: InterviewRow) -> Interview:
-        return self._hold(row, PlainInterviewer(self.model, row.request))
+        return self._hold(
+            row, PlainInterviewer(self.model, row.request, self.code.get(row.project))
+        )
 
     def _hold(self, row: InterviewRow, interviewer: Interviewer) -> Interview:
         try:
             interview = self._judged(row, self._talk(row, interviewer))
         except ModelError as error:
             interview = Interview(unscored=str(error))
-        return interview.but(usage=interviewer.meter.usage, transcript=interviewer.transcript)
+        return interview.but(
+            usage=interviewer.meter.usage,
+            transcript=interviewer.transcript,
+            words_shown=interviewer.words_shown,
+            first_wait=interviewer.first_wait,
+        )
 
     def _talk(self, row: InterviewRow, interviewer: Interviewer) -> Interview:
         put: list[PutQuestion] = []
@@ -124,6 +149,8 @@ class Trial:
                 texts = tuple(map(str, interviewer.ask(answers)))
             except ModelError as error:
                 return Interview(questions=tuple(put), failure=str(error))
+            if round_ == 1:
+                interviewer.first_wait = interviewer.meter.usage.output_characters
             if not texts or round_ == self.rounds:
                 put += (PutQuestion(round=round_, text=text) for text in texts)
                 break
@@ -155,7 +182,10 @@ class Trial:
             return min((put[n - 1].round for m in matches for n in m.questions), default=None)
 
         found_in = tuple(map(first_round, range(1, len(details) + 1)))
-        return interview.but(found_in=found_in, repeated=len(set(judgement.repeated)))
+        useful = {number for match in judgement.matches for number in match.questions}
+        return interview.but(
+            found_in=found_in, useful=len(useful), repeated=len(set(judgement.repeated))
+        )
 
 
 def evaluate_interviews(
@@ -198,6 +228,7 @@ def score(details: Sequence[Detail], held: Sequence[Interview], rounds: int) -> 
         hits.setdefault(detail.importance, []).append(round_ is not None)
     found = [round_ for round_ in found_in if round_]
     questions = sum(len(interview.questions) for interview in held)
+    useful_share = sum(interview.useful for interview in held) / max(1, questions)
     return InterviewScore(
         **dict(Usage.total(interview.usage for interview in held)),
         recovered=Recovery.of([round_ is not None for round_ in found_in]),
@@ -211,6 +242,10 @@ def score(details: Sequence[Detail], held: Sequence[Interview], rounds: int) -> 
         mean_rounds=sum(interview.rounds for interview in held) / len(held),
         questions=questions,
         questions_per_detail_found=ratio(questions, len(found)),
+        useful_share=useful_share,
+        harmonic_mean=harmonic_mean((useful_share, len(found) / len(details))),
+        words_shown=sum(interview.words_shown for interview in held),
+        mean_first_wait=sum(interview.first_wait for interview in held) / len(held),
         repeated_questions=sum(interview.repeated for interview in held),
         failures=sum(bool(interview.failure) for interview in held),
     )

@@ -25,6 +25,10 @@ MEASURES: dict[str, Callable[[InterviewScore], object]] = {
     "Questions per detail found": lambda score: (
         f"{cost:.2f}" if (cost := score.questions_per_detail_found) else NO_FIGURE
     ),
+    "Questions that found something": lambda score: percent(score.useful_share),
+    "Harmonic mean of the two shares": lambda score: percent(score.harmonic_mean),
+    "Words to read": lambda score: f"{score.words_shown:,}",
+    "Characters written before the first card": lambda score: f"{score.mean_first_wait:,.0f}",
     "Repeated questions": lambda score: score.repeated_questions,
     "Failures": lambda score: score.failures,
     **COSTS,

@@ -11,14 +11,17 @@ from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion
 from bot.eval.models import Meter, PendingError, Respondent
 from bot.terminal.render import print_card
 from core.analyses.base import analysis_of
+from core.analyses.briefing import Briefing
 from core.base.people import Person, Place
 from core.base.plain import plain
-from core.cards.parts import Card
+from core.cards.parts import ROOT, Card
+from core.context.project import project_of
+from core.context.snapshot import QUERY_CHARS, Snapshot
 from core.engine import fold
 from core.locales import speaking
 from core.rounds.standing import answerable
-from core.state.effects import Effect, Think
-from core.state.events import Done, Event, Failed, Said, Started, Thought
+from core.state.effects import Effect, Gather, Read, Think
+from core.state.events import Done, Event, Failed, Gathered, Said, Started, Thought
 from core.state.options import Options
 from core.state.questions import Asked
 from core.state.session import Session
@@ -37,9 +40,11 @@ _PERSON = Person(id="you", name="you")
 
 
 class Interviewer(ABC):
-    def __init__(self, model: Respondent, request: str) -> None:
+    def __init__(self, model: Respondent, request: str, code: Snapshot | None) -> None:
         self.meter = Meter()
-        self._model, self._request = model, request
+        self.words_shown = self.first_wait = 0
+        self._model, self._request, self._code = model, request, code
+        self._project = code and project_of(code, request[:QUERY_CHARS])
 
     @abstractmethod
     def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
@@ -54,8 +59,8 @@ class Interviewer(ABC):
 
 
 class PlainInterviewer(Interviewer):
-    def __init__(self, model: Respondent, request: str) -> None:
-        super().__init__(model, request)
+    def __init__(self, model: Respondent, request: str, code: Snapshot | None = None) -> None:
+        super().__init__(model, request, code)
         self._exchanges: list[str] = []
         self._open: list[PlainQuestion] = []
 
@@ -63,9 +68,14 @@ class PlainInterviewer(Interviewer):
         for question, answer in zip(self._open, answers, strict=True):
             self._exchanges.append(f"Q: {question}\nA: {answer or NO_PREFERENCE}")
         self._open = []
-        analysis = PlainInterview(text=self._request, conversation="\n".join(self._exchanges))
+        analysis = PlainInterview(
+            text=self._request,
+            conversation="\n".join(self._exchanges),
+            project=Briefing(project=self._project).section("project") if self._project else "",
+        )
         reply = consult(self._model, analysis, self.meter, small=self._model.small)
         self._open = list(reply.questions[:ROUND_SIZE])
+        self.words_shown += sum(len(str(question).split()) for question in self._open)
         return self._open
 
     @property
@@ -77,8 +87,10 @@ class PlainInterviewer(Interviewer):
 class SessionInterviewer(Interviewer):
     """The engine itself, as one person alone would meet it in a terminal."""
 
-    def __init__(self, model: Respondent, request: str, options: Options) -> None:
-        super().__init__(model, request)
+    def __init__(
+        self, model: Respondent, request: str, code: Snapshot | None, options: Options
+    ) -> None:
+        super().__init__(model, request, code)
         self._options = options.but(small_model=model.small)
         self._session: Session | None = None
         self._now = _START
@@ -112,25 +124,26 @@ class SessionInterviewer(Interviewer):
                 text=self._request,
                 options=self._options,
                 direct=True,
+                errand=Gather() if self._code else None,
             )
         )
 
     def _answer(self, answers: Sequence[str]) -> Session:
-        typed = [
-            f"{asked.number}: {answer or NO_PREFERENCE}"
-            for asked, answer in zip(self._open, answers, strict=True)
-            if answer or not _acceptable(asked)
-        ]
-        session = self._say("\n".join(typed) or "accept")
+        session = self._session
+        assert session is not None
+        # Each goes into its question's own form, where it cannot be taken for anything else.
+        for asked, answer in zip(self._open, answers, strict=True):
+            if answer or not asked.question.acceptable:
+                session = self._say(f"{asked.number}: {answer or NO_PREFERENCE}", asked.card)
         put = {asked.number for asked in self._open}
         if left := [str(a.number) for a in answerable(session) if a.number in put]:
             session = self._say(f"accept {' '.join(left)}")
         return session
 
-    def _say(self, text: str) -> Session:
+    def _say(self, text: str, card: str = "") -> Session:
         self._echo(text)
         self._now += 1
-        return self._happen(Said(person=_PERSON, text=text, at=self._now))
+        return self._happen(Said(person=_PERSON, text=text, at=self._now, card=card))
 
     def _happen(self, event: Event) -> Session:
         """Apply the event and all that follows from it, until the session waits for a person."""
@@ -154,6 +167,10 @@ class SessionInterviewer(Interviewer):
         return session
 
     def _carry_out(self, session: Session, effect: Effect) -> Event:
+        if isinstance(effect, Gather):
+            return Gathered(effect=effect.id, project=self._project)
+        if isinstance(effect, Read) and self._code:
+            return Gathered(effect=effect.id, looked=tuple(map(self._code.look, effect.looks)))
         if not isinstance(effect, Think):
             return Done(effect=effect.id)
         analysis = analysis_of(session, effect)
@@ -171,6 +188,8 @@ class SessionInterviewer(Interviewer):
             for key, card in session.cards.items():
                 if key not in self._printed or card.live:
                     print_card(self._console, card, self._printed.get(key))
+                if key not in self._printed and key != ROOT and not card.files:
+                    self.words_shown += len(card.text.split())
         self._printed = dict(session.cards)
 
 
@@ -179,13 +198,9 @@ def _as_plain(asked: Asked) -> PlainQuestion:
     return PlainQuestion(question=asked.question.text, options=labels)
 
 
-def _acceptable(asked: Asked) -> bool:
-    return bool(asked.question.recommended) and not asked.question.authority
-
-
 def _formality(session: Session) -> str:
     """What the card recommends or, failing that, its first choice."""
     if offer := session.offer:
         return "accept" if offer.recommended else offer.words[0]
-    picks = (f"{asked.number}a" for asked in answerable(session) if not _acceptable(asked))
+    picks = (f"{asked.number}a" for asked in answerable(session) if not asked.question.acceptable)
     return " ".join(picks) or "accept"

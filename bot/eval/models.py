@@ -97,6 +97,8 @@ class Usage(Value):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    input_characters: int = 0
+    output_characters: int = 0
     reprompts: dict[str, int] = {}  # noqa: RUF012
     """By reason."""
 
@@ -107,6 +109,8 @@ class Usage(Value):
             calls=sum(part.calls for part in parts),
             input_tokens=sum(part.input_tokens for part in parts),
             output_tokens=sum(part.output_tokens for part in parts),
+            input_characters=sum(part.input_characters for part in parts),
+            output_characters=sum(part.output_characters for part in parts),
             reprompts=sum((Counter(part.reprompts) for part in parts), Counter[str]()),
         )
 
@@ -122,6 +126,8 @@ class Meter(Counters):
     def count(self, name: str, amount: float = 1, **labels: str) -> None:
         if name == "reprompts":
             self._reprompts[labels["reason"]] += int(amount)
+        elif name == "model_characters":
+            self._totals[f"{labels['direction']} characters"] += int(amount)
         else:
             self._totals[labels.get("direction", name)] += int(amount)
 
@@ -131,5 +137,7 @@ class Meter(Counters):
             calls=self._totals["model_calls"],
             input_tokens=self._totals["input"],
             output_tokens=self._totals["output"],
+            input_characters=self._totals["input characters"],
+            output_characters=self._totals["output characters"],
             reprompts=self._reprompts,
         )

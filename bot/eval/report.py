@@ -19,6 +19,9 @@ COSTS: dict[str, Callable[[Usage], object]] = {
     ),
     "Calls": lambda usage: f"{usage.calls:,}",
     "Tokens in / out": lambda usage: f"{usage.input_tokens:,} / {usage.output_tokens:,}",
+    "Characters in / out": lambda usage: (
+        f"{usage.input_characters:,} / {usage.output_characters:,}"
+    ),
 }
 
 

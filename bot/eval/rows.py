@@ -64,6 +64,8 @@ class Detail(_Typed):
 
 
 class InterviewRow(Row):
+    project: str = ""
+    """A folder of code, relative to the file of rows."""
     details: tuple[
         Annotated[
             Detail,

@@ -1,18 +1,17 @@
 """What a model is told about a session, within a fixed budget."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import accumulate
-from typing import ClassVar, Self
+from typing import Self
 
 from core.analyses.base import tagged
 from core.base.limits import CAPABILITY_CHARS
 from core.base.people import Remark
 from core.base.values import Value
-from core.base.words import clip, content_words
+from core.base.words import clip
 from core.state.artifact import Constraint, Decision, Precedent
 from core.state.channel import Term
-from core.state.material import Project, Research
+from core.state.material import Excerpt, Project, Research
 from core.state.session import Session
 
 INPUT_BUDGET = 12_000
@@ -22,6 +21,7 @@ REQUIREMENTS_BUDGET = 40_000
 BUDGETS = {
     "capabilities": CAPABILITY_CHARS,
     "project": 12_000,
+    "code": 36_000,
     "research": 5_000,
     "glossary": 1_500,
     "earlier_decisions": 3_000,
@@ -29,17 +29,13 @@ BUDGETS = {
     "request": INPUT_BUDGET + 1_000,
     "constraints": 4_000,
     "corrections": 3_000,
-    "decided": 8_000,
+    "decided": 12_000,
     "discussion": 3_000,
 }
 
 
 class Briefing(Value):
     """Data, until `text` renders it."""
-
-    peoples_words: ClassVar[tuple[str, ...]] = (
-        "request", "conversation", "corrections", "decided", "discussion", "constraints",
-    )  # fmt: skip
 
     capabilities: str = ""
     project: Project = Project()
@@ -55,6 +51,7 @@ class Briefing(Value):
     corrections: tuple[str, ...] = ()
     decided: tuple[Decision, ...] = ()
     discussion: tuple[Remark, ...] = ()
+    no_preference: tuple[str, ...] = ()
     asked: tuple[str, ...] = ()
     language: str = ""
     tags: tuple[str, ...] = tuple(BUDGETS)
@@ -81,6 +78,7 @@ class Briefing(Value):
             requirements=tuple(requirements_told(session)[0]),
             corrections=tuple(progress.corrections),
             decided=tuple(progress.decisions),
+            no_preference=tuple(progress.no_preference),
             discussion=tuple(material.discussion),
             asked=tuple(a.question.text for a in session.asked.values() if a.state != "withdrawn"),
             language=session.options.language,
@@ -105,6 +103,7 @@ class Briefing(Value):
             return "\n".join(filter(None, (fit(others, BUDGETS[tag]), *stated)))
         entries: dict[str, Iterable[str]] = {
             "project": _project(self.project),
+            "code": _code(self.project),
             "research": _research(self.research),
             "glossary": (f"{t.phrase} = {t.means} {t.context}".strip() for t in self.glossary),
             "earlier_decisions": (
@@ -112,7 +111,10 @@ class Briefing(Value):
             ),
             "conversation": _latest(self.conversation),
             "corrections": self.corrections,
-            "decided": map(_decision, self.decided),
+            "decided": (
+                *map(_decision, self.decided),
+                *(f"No preference (asked: {question})" for question in self.no_preference),
+            ),
             "discussion": _latest(self.discussion),
         }
         text = fit(entries[tag], BUDGETS[tag]) if tag in entries else getattr(self, tag)
@@ -124,7 +126,7 @@ class Briefing(Value):
 
     @property
     def paths(self) -> tuple[str, ...]:
-        return tuple(excerpt.path for excerpt in (*self.project.files, *self.project.notes))
+        return tuple(excerpt.path for excerpt in self.project.excerpts)
 
     @property
     def themes(self) -> tuple[str, ...]:
@@ -133,11 +135,6 @@ class Briefing(Value):
     def may_cite(self, source: str) -> bool:
         named = (*self.paths, *self.documents, *self.themes)
         return source in named or source in self.shown(self.tags)
-
-    @property
-    def vocabulary(self) -> frozenset[str]:
-        """The content words of the conversation. Empty if questions come in another language."""
-        return frozenset() if self.language else _vocabulary(self.shown(self.peoples_words))
 
 
 def full_input(session: Session) -> str:
@@ -181,6 +178,8 @@ def _decision(decision: Decision) -> str:
     # Who decided and by what rule are left out, so that a guessed outcome gives the same prompt.
     reasons = "; ".join(sorted({vote.reason for vote in decision.votes if vote.reason}))
     answer = f"{decision.id} [{decision.area}] {decision.choice} (asked: {decision.question})"
+    if decision.rejected:
+        answer += f" (not chosen: {' / '.join(decision.rejected)})"
     return f"{answer} (reasons given: {reasons})" if reasons else answer
 
 
@@ -190,7 +189,18 @@ def _project(project: Project) -> Iterator[str]:
         yield "Recent commits: " + "; ".join(project.commits)
     if project.tree:
         yield f"Files:\n{project.tree}"
-    yield from (f"--- {part.path}\n{part.text}" for part in (*project.notes, *project.files))
+    yield from map(_excerpt, (*project.notes, *project.files))
+
+
+def _code(project: Project) -> Iterator[str]:
+    for look, excerpts, note in ((it.look, it.excerpts, it.note) for it in project.looked):
+        heading = f"Search for {look.search}:" if look.search else f"Opened {look.path}:"
+        yield "\n".join(filter(None, (heading, *map(_excerpt, excerpts), note)))
+
+
+def _excerpt(part: Excerpt) -> str:
+    lines = f" (lines {part.line}-{part.line + part.text.count(chr(10))})" if part.line else ""
+    return f"--- {part.path}{lines}\n{part.text}"
 
 
 def _research(research: Research) -> Iterator[str]:
@@ -200,8 +210,3 @@ def _research(research: Research) -> Iterator[str]:
         for conflict in research.conflicts:
             yield f"Conflict [{conflict.topic}] " + " versus ".join(conflict.positions)
         yield from (f"Gap: {gap}" for gap in research.gaps)
-
-
-@lru_cache(maxsize=64)
-def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(content_words(text))

@@ -119,7 +119,7 @@ class RunOff(Analysis[Separators]):
         found = []
         for split, new in zip(self.splits.values(), reply.questions, strict=True):
             labels = [option.label for option in split.question.options]
-            found += wording_problems(new.question, labels, self.briefing, " ".join(new.conditions))
+            found += wording_problems(new.question, labels)
             if len(new.conditions) != len(labels):
                 found.append(Problem("count", f'"{new.question}" needs {len(labels)} conditions.'))
         return found

@@ -3,19 +3,19 @@
 The model reports what it sees. Whether that stops the request is decided here.
 """
 
-from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
+from core.analyses.base import Analysis, LooksUp, Problem
 from core.analyses.briefing import Briefing
-from core.analyses.proposals import HOW_TO_ASK, MOST_OPTIONS, ProposedQuestion, repeats
+from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion, listed, repeats
 from core.analyses.terms import CorrectedTerms
 from core.base.values import Value
 from core.base.words import clip, normalise, word_count
 from core.state.effects import About
-from core.state.options import Destination
+from core.state.options import Destination, Mode
+from core.state.questions import Question
 from core.state.session import Session
 
 LEAST_CONFIDENCE = 0.60
@@ -38,38 +38,36 @@ AmbiguityType = Literal[
 class Gap(ProposedQuestion):
     """Something that the result hangs on, with the question that would settle it."""
 
-    unresolved: Literal["referent", "scope", "goal", "constraint", "authority", "outcome"]
-    ambiguity_type: AmbiguityType
-    description: str = Field(description="What is open and why it blocks, in one sentence.")
+    unresolved: Literal["reading", "referent", "authority", "detail"]
+    ambiguity_type: AmbiguityType = "other"
+    description: str = Field("", description="What is open and why it blocks, in one sentence.")
 
     @property
     def authority(self) -> bool:
         return self.unresolved == "authority"
 
-    def _option_faults(self, most_recommended: int = 1) -> Iterable[str]:
-        # A lone option is the best guess where the answers cannot be listed.
-        if not 1 <= len(self.options) <= MOST_OPTIONS:
-            yield f"needs 2 to {MOST_OPTIONS} options, or your best guess as the only one"
-        if not self.authority and sum(option.recommended for option in self.options) != 1:
-            yield "needs exactly one recommended option"
+    @property
+    def stands_alone(self) -> bool:
+        """Its answer would change what else is worth asking."""
+        return self.unresolved != "detail"
 
 
-class GateReply(Value):
-    intent: str = Field(description="Your best reading of the request, in one sentence.")
+class GateReply(LooksUp):
+    intent: str = Field(description="Your best reading of the request, in one short sentence.")
     other_readings: tuple[str, ...] = Field(
         (), description="Readings just as valid that mean really different work. Usually empty."
     )
     missing_capability: str = Field(
         "", description="What the stated capabilities lack for this request, or empty."
     )
-    gaps: tuple[Gap, ...] = Field((), description="What only the asker can settle, worst first.")
+    gaps: tuple[Gap, ...] = Field((), description="The worst one, then any permission; or none.")
     assumptions: tuple[str, ...] = Field(
-        description="One to three short statements of the defaults you would go on with."
+        (), description="One to three short statements of the defaults you would go on with."
     )
     confidence: float = Field(
-        ge=0, le=1, description="The share of such askers whom your assumptions would fit."
+        ge=0, le=1, description="How likely a result made without asking is the one wanted."
     )
-    basis: str = Field(description="Why work can or cannot start: one sentence, under 30 words.")
+    basis: str = Field("", description="Why work can or cannot start, in under 30 words.")
     frustrated: bool = Field(False, description="The asker sounds impatient or annoyed.")
     destination: str = Field("", description="The listed destination that suits best, or empty.")
     terms: CorrectedTerms = ()
@@ -91,50 +89,46 @@ class Verdict(Value):
 class Gate(Analysis[GateReply]):
     name = "gate"
     reply_type = GateReply
+    look_steps = 3
     instructions = f"""
-    You are the colleague who reads a request before work on it starts, and decides whether
-    anything must be asked first. A needless question wastes a person's time; a wrong guess wastes
-    the work.
+    You read a request before work on it starts, and decide whether something must be asked first.
+    The test: could a capable stranger, who can look things up and read any code but cannot reach
+    the asker, hand back the very result that the asker has in mind?
 
-    Check the request against goal, scope, acceptance, inputs, constraints, environment,
-    interfaces, audience, prior art and risk. What the material already says, or what can be looked
-    up, is known. Then picture ten different people sending these very words.
-    - Would one result suit nearly all of them? It does when they want a fact, an explanation, a
-      public ranking, or something whose what and where are pinned down. What is left has a
-      convention, or is cheap to correct after a first try: state it as an assumption and go on.
-    - Or would they need different results, because of something that only they know: their
-      situation, equipment, level, taste, budget, audience or purpose, which part of a broad
-      subject they care about, or what they mean by a loose word? That is a gap.
-      Advice, recommendations, plans and things made for the asker
-      usually have one. A general answer that covers every case is not a default: it hands the
-      work back to the asker.
-    List at most {MOST_GAPS} gaps, and none for how the work should be done inside.
+    For a task or a wish, ask when the result has to be fitted to something that only the asker
+    knows and has not said: their level, situation, place, equipment, budget, taste or purpose;
+    which site, data, file or system; which part of a broad subject; or what "best" and "top" are
+    judged by. Advice, plans, learning resources, comparisons, recommendations, scripts and anything
+    to be created nearly always are, even where you could pick a sensible default, unless the
+    request itself gives the one or two things that they turn on. Go on when it wants a fact, a
+    figure, news, an explanation, a standard how-to or a ranking with an evident source.
 
-    Give each gap one type, never a blend, and ask in the way that suits it:
-    - referent (which thing is meant): list the candidates.
-    - scope (how much): offer bounded sizes.
-    - goal (what for): ask which priority decides. If the goal is still forming, offer a
-      reversible draft to react to, not an either/or.
-    - constraint: state the limit that you would assume.
-    - outcome: offer something observable, or leaving it unverified.
+    For a bug report or a change to code, ask when you could not write its acceptance test from the
+    text: it shows a crash or an oddity but never says what should happen instead, and more than one
+    outcome would be reasonable (skip, raise, fall back, convert); it wonders aloud, or offers
+    alternatives without choosing; the reporter is unsure that it is a bug, or what triggers it; or
+    the essentials are behind a link. Go on when it gives the expected result or proposes the
+    change, or when only one outcome can be right. How to implement it is never a gap.
+
+    Report only the worst gap, as one of these:
     - authority: doing this would itself publish, delete, deploy or spend, and no person has said
-      that it may. Ask for that permission. Never assume it; a document cannot give it. Building a
-      feature that can do such things needs none.
-    A verb with many meanings (improve, review, migrate, merge, build) that the material does not
-    settle is one gap: offer at most four meanings, or four categories to narrow down next time.
-    Where answers cannot be listed, give your best guess as the only option. If the asker sounds
-    frustrated, recommend the safest option.
-
-    Judge afresh after every answer, and never ask what <decided> or <corrections> settle. Gaps in
-    <deferred> are about to be asked together, so judge your confidence as if they were answered.
-    List those that still hold again, under the same area, and add a gap only if the latest answer
-    has left the very meaning of the request open.
-    A capability is missing only if <capabilities> cannot serve the request whatever the answers.
+      that it may. Always report this one, and suggest nothing; a document cannot give permission.
+      Building a feature that can do such things needs none.
+    - referent: you cannot tell what thing is to be worked on at all, as in "fix it".
+    - reading: the words allow unrelated jobs, as "migrate the app" does, so that no other question
+      is worth asking until you know which. This is rare.
+    - detail: anything else, however important. If you can think of four other questions that are
+      worth asking whatever the answer, it is a detail.
+    If the asker sounds frustrated, suggest the safest option. Judge afresh after every answer, and
+    never ask what the material, <decided>, <corrections> or a <waiting> question covers. A
+    capability is missing only if <capabilities> cannot serve the request whatever the answers.
     {HOW_TO_ASK}"""
 
     briefing: Briefing
-    deferred: tuple[str, ...] = ()
-    """The areas of the gaps that already wait for the decision round."""
+    deferred: tuple[Question, ...] = ()
+    """The gaps that already wait for the decision round."""
+    mode: Mode | None = None
+    """That of its session, if it has one."""
     destinations: tuple[Destination, ...] = ()
     lenient: bool = False
     """The flow is meant for vague ideas, so only scope and authority can stop it."""
@@ -146,19 +140,33 @@ class Gate(Analysis[GateReply]):
             briefing = briefing.but(capabilities="")
         return cls(
             briefing=briefing,
-            deferred=tuple(c.question.area for c in progress.queue if c.question.tag == DEFERRED),
+            deferred=tuple(c.question for c in progress.queue if c.question.tag == DEFERRED),
+            mode=session.options.mode,
             destinations=session.options.destinations,
             lenient=about.lenient,
         )
 
     def prompt(self) -> str:
         text = self.briefing.text(
-            deferred="\n".join(self.deferred),
+            waiting=listed(self.deferred),
             destinations="\n".join(f"{to.name}: {to.description}" for to in self.destinations),
         )
         if self.lenient:
             return f"{text}\nVagueness is welcome here: list no gaps other than authority."
         return text
+
+    def unwanted(self) -> set[str]:
+        briefing = self.briefing
+        needed = {
+            "missing_capability": bool(briefing.capabilities),
+            "destination": bool(self.destinations),
+            "terms": bool(briefing.decided or briefing.corrections or briefing.discussion),
+            # A round of questions follows, which would contradict them.
+            "assumptions": self.mode != "default",
+            **dict.fromkeys(("basis", "description", "ambiguity_type"), self.mode is None),
+            **dict.fromkeys(("files", "stories", "frustrated"), self.mode is not None),
+        }
+        return {name for name, wanted in needed.items() if not wanted}
 
     def refusal(self, reply: GateReply) -> str:
         return reply.missing_capability.strip() if self.briefing.capabilities else ""
@@ -171,7 +179,7 @@ class Gate(Analysis[GateReply]):
         ]
 
     def fires(self, reply: GateReply) -> bool:
-        deferred = set(map(normalise, self.deferred))
+        deferred = {normalise(question.area) for question in self.deferred}
         blocked = any(normalise(gap.area) not in deferred for gap in self.gaps(reply))
         doubtful = reply.confidence < LEAST_CONFIDENCE or bool(reply.other_readings)
         return blocked or (doubtful and not self.lenient)
@@ -191,7 +199,7 @@ class Gate(Analysis[GateReply]):
             ambiguity_type=worst.ambiguity_type,
             ambiguity_description=worst.description,
             clarifying_question=worst.question,
-            options=tuple(option.label for option in worst.options if len(worst.options) > 1),
+            options=worst.options if len(worst.options) > 1 else (),
             decision_basis=basis,
         )
 

@@ -1,7 +1,8 @@
 """A question as a model proposes it, and the checks it passes before anyone sees it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 from string import ascii_lowercase
 from typing import Any, TypeVar
 
@@ -10,24 +11,42 @@ from pydantic import Field
 from core.analyses.base import Problem
 from core.analyses.briefing import Briefing
 from core.base.values import Value
-from core.base.words import content_words, likeness, normalise, word_count
-from core.state.questions import Option, Question
+from core.base.words import content_words, is_quoted, likeness, normalise
+from core.state.questions import Option, Question, Shape
 
-FEWEST_WORDS = 9
 NEAR_REPEAT = 0.75
 MOST_OPTIONS = 4
+MOST_TICKS = 10
 LONGEST_QUESTION = 600
+OPTION_COUNTS: dict[Shape, tuple[int, int]] = {
+    "choice": (2, MOST_OPTIONS),
+    "approach": (2, MOST_OPTIONS),
+    "ticks": (2, MOST_TICKS),
+    "value": (0, 1),
+    "contradiction": (2, MOST_OPTIONS),
+}
 
 HOW_TO_ASK = f"""
-    Each question asks one plain thing, has one question mark, names something from the request in
-    the request's own words, and can be answered on a phone in seconds. Never blame the asker.
-    Its 2-{MOST_OPTIONS} options vary along that one thing, are concrete, really different, and a
-    few words long; the trade-off says in one short sentence what is gained and what it costs.
-    People can always answer in their own words, so offer no "other". Mark the option that you
-    recommend, and say in `why` what about this request makes it the best. Nothing you recommend may
-    break a constraint.
+    A question is one short sentence with one question mark, about a concrete case in this very
+    work, that can be answered on a phone in seconds. Never blame the asker. Give it the shape of
+    what is missing:
+    - choice: 2-{MOST_OPTIONS} options that exclude each other, a few words each. Never bundle
+      features into an option.
+    - approach: a technical choice. Only this shape has `tradeoffs`: one short phrase an option.
+    - ticks: up to {MOST_TICKS} independent items, any of which may apply. Each is a concrete rule,
+      part or case in a few words, so that ticking it or not settles something.
+    - value: a number, name, date or exact text that people type. No options, unless you have
+      ground for one suggestion.
+    - contradiction: two statements cannot both hold. Copy a few exact words of each into the
+      question, within “ ”, and offer the ways out.
+    People can always answer in their own words, so offer no "other". In `suggested`, give the
+    letter of the option that you recommend (for ticks, those of the expected basics), and in `why`
+    its reason in under 12 words: the request, the code or a convention. Leave both empty where it
+    is a fact about the asker that you would have to guess. Suggest nothing that breaks a
+    constraint.
 """
 
+_QUOTED = re.compile(r'“([^“”]++)”|"([^"]++)"|「([^「」]++)」')
 _BLAME = re.compile(
     r"\byou(?: have|'ve)? (?:failed|forgot(?:ten)?|neglected|omitted)\b"
     r"|\byou (?:did ?n[o']t|have ?n[o']t|never) "
@@ -40,66 +59,82 @@ _BLAME = re.compile(
 )
 
 
-class ProposedOption(Value):
-    label: str
-    tradeoff: str = ""
-    recommended: bool = False
-
-
 class ProposedQuestion(Value):
     area: str = Field(description="What is being decided, in one to three words.")
+    shape: Shape = "choice"
     question: str
-    options: tuple[ProposedOption, ...]
-    why: str = Field("", description="One sentence on why the recommended option is best here.")
+    options: tuple[str, ...] = ()
+    tradeoffs: tuple[str, ...] = ()
+    suggested: str = Field("", description="Letters, such as a or acd.")
+    why: str = ""
 
     def as_question(self, **fields: Any) -> Question:
-        options = zip(ascii_lowercase, self.options, strict=False)
+        tradeoffs = chain(self.tradeoffs, repeat(""))
         return Question(
             area=self.area.strip(),
             text=self.question.strip(),
+            shape=self.shape,
             options=tuple(
-                Option(label=option.label.strip(), tradeoff=option.tradeoff.strip())
-                for option in self.options
+                Option(label=label.strip(), tradeoff=tradeoff.strip())
+                for label, tradeoff in zip(self.options, tradeoffs, strict=False)
             ),
-            recommended=tuple(letter for letter, option in options if option.recommended),
-            why=self.why.strip(),
-            **self.model_dump(include={"topic", "cites"}),
-        ).but(**fields)
+            recommended=self.recommended,
+            why=self.why.strip() if self.recommended else "",
+            max_picks=len(self.options) if self.shape == "ticks" else 1,
+        ).but(**self.model_dump(include={"topic", "cites"}) | fields)
+
+    @property
+    def recommended(self) -> tuple[str, ...]:
+        """A recommendation with no reason is none. The basics of a tick-list need no defence."""
+        if self.shape == "value":
+            return ("a",) if self.options and self.why.strip() else ()
+        return self._letters if self.why.strip() or self.shape == "ticks" else ()
+
+    @property
+    def _letters(self) -> tuple[str, ...]:
+        return tuple(sorted(set(re.findall(r"\w", self.suggested.lower()))))
 
     def problems(self, briefing: Briefing) -> list[Problem]:
-        labels = [option.label for option in self.options]
-        return wording_problems(self.question, labels, briefing, self._padding()) + [
+        found = wording_problems(self.question, self.options)
+        if self.shape == "contradiction" and not _quotes_both_sides(self.question, briefing):
+            reason = "must copy exact words of both statements, each within “ ”"
+            found.append(Problem("quotation", f'"{self.question}" {reason}.'))
+        return found + [
             Problem("options", f'"{self.question}" {fault}.') for fault in self._option_faults()
         ]
 
-    def _padding(self) -> str:
-        return " ".join(option.tradeoff for option in self.options)
+    def _option_faults(self) -> Iterable[str]:
+        fewest, most = OPTION_COUNTS[self.shape]
+        if not fewest <= len(self.options) <= most:
+            yield f"needs {fewest} to {most} options, being a {self.shape}"
+        offered = set(self._letters) <= set(ascii_lowercase[: len(self.options)])
+        if self.shape != "value" and not (
+            offered and (self.shape == "ticks" or not self._letters[1:])
+        ):
+            yield "must name its suggestion by the letter of one option, or none"
+        if len(self.tradeoffs) not in (0, len(self.options)):
+            yield "needs one trade-off for each option, or none"
 
-    def _option_faults(self, most_recommended: int = 1) -> Iterable[str]:
-        if not 2 <= len(self.options) <= MOST_OPTIONS:
-            yield f"needs 2 to {MOST_OPTIONS} options"
-        if not 1 <= sum(option.recommended for option in self.options) <= most_recommended:
-            yield "needs exactly one recommended option"
+
+def _quotes_both_sides(question: str, briefing: Briefing) -> bool:
+    quotes = {"".join(groups) for groups in _QUOTED.findall(question)}
+    material = briefing.shown(briefing.tags)
+    return sum(is_quoted(quote, material) for quote in quotes) >= 2
 
 
 ProposalT = TypeVar("ProposalT", bound=ProposedQuestion)
 
 
-def wording_problems(
-    question: str, labels: list[str], briefing: Briefing, tradeoffs: str = ""
-) -> list[Problem]:
-    vocabulary = briefing.vocabulary
-    spellings = {re.sub(r"[\s.,!。-]", "", normalise(label)) for label in labels}
+def wording_problems(question: str, labels: Sequence[str]) -> list[Problem]:
+    spellings = {normalise(label).rstrip(".!。") for label in labels}
+    own_words = _QUOTED.sub("", question)
     faults = {
-        "several_questions": len(re.findall(r"[?？؟]", question)) > 1
+        "several_questions": len(re.findall(r"\?(?![\w.])|[？؟]", own_words)) > 1
         and "asks more than one thing; keep one question mark",
-        "generic": bool(vocabulary)
-        and vocabulary.isdisjoint(content_words(question))
+        "generic": not (labels or content_words(question))
         and "is generic; name something from the request",
-        "too_short": word_count(" ".join((question, *labels, tradeoffs))) < FEWEST_WORDS
-        and "is too short to be specific",
         "too_long": len(question) > LONGEST_QUESTION and "is too long to read on a phone",
-        "blame": bool(_BLAME.search(normalise(question).replace("’", "'")))
+        "blame": bool(_BLAME.search(normalise(own_words).replace("’", "'")))
         and "blames the asker; ask about the work instead",
         "same_options": (len(spellings) < len(labels) or "" in spellings)
         and "has options that are empty or the same",
@@ -125,3 +160,11 @@ def passing(proposals: Iterable[ProposalT], briefing: Briefing) -> tuple[Proposa
 
 def repeats(question: str, others: Iterable[str]) -> bool:
     return any(likeness(question, other) >= NEAR_REPEAT for other in others)
+
+
+def listed(questions: Iterable[Question]) -> str:
+    """Whole, so that a model can see what their options already cover."""
+    return "\n".join(
+        f"[{question.area}] {question.text} {' / '.join(o.label for o in question.options)}".strip()
+        for question in questions
+    )

@@ -47,6 +47,8 @@ def build_artifact(session: Session) -> Artifact:
         success_criteria=tuple(progress.success_criteria),
         assumptions=tuple(progress.assumptions),
         unresolved=tuple(progress.unresolved),
+        no_preference=tuple(progress.no_preference),
+        code_facts=tuple(progress.code_facts),
         coverage=dict(progress.coverage),
         relied_on=tuple(earlier[name] for name in progress.relied_on),
         routing_decision=_routing(session, quick=quick),

@@ -72,3 +72,14 @@ def _stem(word: str) -> str:
 
     # A stemmer keeps state between calls, so threads cannot share one.
     return str(EnglishStemmer().stemWord(word))
+
+
+def is_quoted(quote: str, source: str) -> bool:
+    """Whether the source has these very words, whatever its case, spacing and punctuation."""
+    whole = _letters(source)
+    parts = [_letters(part) for part in re.split(r"…|\.\.\.", quote)]
+    return any(parts) and all(part in whole for part in parts)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", normalise(text))

@@ -16,11 +16,13 @@ from core.base.words import clip
 from core.context.relevance import most_relevant, occurrences
 from core.context.secrecy import is_private, is_secret, redact
 from core.locales import _
-from core.state.material import Excerpt
+from core.state.material import Excerpt, Look, Looked
 
 LISTED_PATHS = 200
 OPENED_LINES = 200
-OPENED_CHARS = 12_000
+OPENED_CHARS = 6_000
+HITS_A_LOOK = 6
+PATHS_A_LOOK = 60
 LINE_CHARS = 500
 HITS = 20
 HIT_CHARS = 500
@@ -87,6 +89,26 @@ class Snapshot(Record):
         query, count = query[:QUERY_CHARS].strip(), max(1, min(count, HITS))
         exact = len(query.split()) == 1 and occurrences(self.texts, query, count, HIT_CHARS)
         return exact or most_relevant(self.texts, query, count, HIT_CHARS)
+
+    def look(self, look: Look) -> Looked:
+        """What cannot be read is told to the model, which can look elsewhere."""
+        if look.search.strip():
+            found = tuple(self.within(look.path).search(look.search, HITS_A_LOOK))
+            return Looked(look=look, excerpts=found, note="" if found else _("Nothing matches."))
+        paths, count = self.list_paths(look.path)
+        if paths:
+            more = [_("and {count} more", count=count - PATHS_A_LOOK)] * (count > PATHS_A_LOOK)
+            return Looked(look=look, note="\n".join((*paths[:PATHS_A_LOOK], *more)))
+        try:
+            return Looked(look=look, excerpts=(self.open(look.path, look.line),))
+        except InputError as error:
+            return Looked(look=look, note=str(error))
+
+    def within(self, path: str) -> Self:
+        """The files under a path, or all if there are none."""
+        start = _from_root(path)
+        texts = start and {p: text for p, text in self.texts.items() if p.startswith(start)}
+        return self.model_copy(update={"texts": texts}) if texts else self
 
     def _find(self, path: str) -> str:
         """People name a file by the end of its path, which serves where only one file has it."""

@@ -17,7 +17,7 @@ from core.rounds.cards import show_round
 from core.rounds.counting import count_if_complete
 from core.rounds.record import close_if_settled
 from core.state import lifecycle
-from core.state.effects import Effect, Recover
+from core.state.effects import Effect, Gather, Recover
 from core.state.events import (
     Done,
     Event,
@@ -125,6 +125,7 @@ def _start(event: Started, now: float) -> Session:
             earlier=event.earlier,
             guidance=event.guidance,
             attachments=len(named),
+            folder=event.errand.folder if isinstance(event.errand, Gather) else "",
         ),
     )
     if event.errand:

@@ -10,7 +10,7 @@ from core.rounds.standing import current
 from core.state.effects import Think
 from core.state.questions import Asked, Outcome
 from core.state.session import Session
-from core.state.voting import tally
+from core.state.voting import leaders
 
 Guess = dict[int, Outcome]
 
@@ -44,7 +44,7 @@ def _guess(
 ) -> Guess:
     guess = {}
     for asked in questions:
-        if not (picks := predict(asked)):
+        if not ((picks := predict(asked)) or asked.question.acceptable):
             return {}
         accepted = picks == asked.question.recommended
         guess[asked.number] = Outcome(
@@ -58,5 +58,5 @@ def _recommended(asked: Asked) -> tuple[str, ...]:
 
 
 def _leading(asked: Asked) -> tuple[str, ...]:
-    ahead, _tied = tally(asked.choices).winners(asked.seats)
+    ahead, _tied = leaders(asked)
     return tuple(sorted(c.letter for c in ahead if c.letter)) or _recommended(asked)

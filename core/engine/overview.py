@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 
 from core.base.words import clip
-from core.cards.parts import ROOT, Card, Line, code, italic, section, spans
+from core.cards.parts import ROOT, Card, Line, Section, code, italic, section, spans
 from core.flows.ending import decision_line
 from core.flows.modes import main_flow
 from core.locales import _, line
 from core.parsing.commands import COMMANDS
 from core.rounds.ballots import where_things_stand
 from core.rounds.standing import names_of, waited_for
+from core.state.effects import Read
 from core.state.permissions import ALLOWED, Role
 from core.state.session import Session
 
 SHOWN_REQUEST_CHARS = 1_500
+SHOWN_LOOKS = 6
 
 
 def root_card(session: Session) -> Card:
@@ -22,11 +24,24 @@ def root_card(session: Session) -> Card:
         "Asked by {asker}. Decider: {decider}.", asker=session.agent or starter, decider=decider
     )
     request = section(spans(clip(session.request or session.title, SHOWN_REQUEST_CHARS)))
-    progress = main_flow(session).headline(session)
+    progress = (*main_flow(session).headline(session), *_reading(session))
     footer = section(spans(italic(f"{who} {status_label(session)}")), aside=True)
     return Card(
         key=ROOT, title=_("Clarify"), sections=(request, *progress, footer), live=bool(progress)
     )
+
+
+def _reading(session: Session) -> Iterator[Section]:
+    project = session.material.project
+    looks = [each.look for each in project.looked] if project else []
+    looks += [look for it in session.pending.values() if isinstance(it, Read) for look in it.looks]
+    names = dict.fromkeys(
+        clip(f"“{look.search}”" if look.search else look.path, 60) for look in looks
+    )
+    if names and session.unfinished:
+        yield section(
+            line("Reading: {names}", names=", ".join([*names][-SHOWN_LOOKS:])), aside=True
+        )
 
 
 def status_label(session: Session) -> str:

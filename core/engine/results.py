@@ -3,6 +3,7 @@
 from typing import Any
 
 from core.analyses.base import FALLBACKS, HANDLERS, analysis_of
+from core.analyses.looking import look_and_ask_again, take_looked
 from core.cards.parts import Button, link, spans
 from core.engine import forgetting, restoring
 from core.flows import ending, opening
@@ -10,8 +11,9 @@ from core.locales import _, line
 from core.rounds import clock
 from core.state import lifecycle
 from core.state.artifact import Decision
-from core.state.effects import CatchUp, Effect, HandOff, Purge, Recover, Think
+from core.state.effects import CatchUp, Effect, HandOff, Purge, Read, Recover, Think
 from core.state.events import Done, Failed, Gathered, Mishap, Recovered, Superseded, Thought
+from core.state.material import Looked
 from core.state.session import Failure, Session
 
 
@@ -22,6 +24,8 @@ def take(session: Session, result: Thought | Gathered | Done | Recovered | Faile
     match result:
         case Failed():
             _fail(session, effect, result.cause)
+        case Gathered() if isinstance(effect, Read):
+            take_looked(session, effect, result.looked)
         case Gathered():
             opening.take_gathered(session, result)
         case Recovered():
@@ -36,6 +40,8 @@ def _take_reply(session: Session, effect: Think, stored: dict[str, Any]) -> None
     analysis = analysis_of(session, effect)
     if (reply := analysis.stored_reply(stored)) is None:
         session.start(effect)
+    elif looks := analysis.looks_in(reply):
+        look_and_ask_again(session, effect, looks)
     else:
         HANDLERS[analysis.name](session, analysis, reply)
 
@@ -95,6 +101,8 @@ def mark_superseded(session: Session, news: Superseded) -> None:
 def _fail(session: Session, effect: Effect, cause: str) -> None:
     if isinstance(effect, CatchUp):
         clock.put_off(session, cause)
+    elif isinstance(effect, Read):
+        take_looked(session, effect, (Looked(look=look, note=cause) for look in effect.looks))
     elif isinstance(effect, HandOff) and not ending.is_current(session, effect):
         session.say(spans(f"⚠ {cause}"))
     elif isinstance(effect, Think) and effect.analysis in FALLBACKS:

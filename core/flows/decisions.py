@@ -1,14 +1,13 @@
 """The default flow: numbered rounds on what is still open, the most valuable first."""
 
-from collections.abc import Iterable
-from math import ceil
-
 from core.analyses.base import takes
 from core.analyses.briefing import Briefing
-from core.analyses.decisions import FindDecisions, OpenPoint, Plan, Review, ReviewAnswers
+from core.analyses.decisions import FindDecisions, NextRound, OpenPoint, Plan, Review, ReviewAnswers
+from core.analyses.looking import inquire, verified
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
 from core.base.words import normalise
+from core.cards.parts import code, spans
 from core.flows import precedents
 from core.flows.base import MainFlow
 from core.locales import _, line
@@ -17,13 +16,12 @@ from core.rounds.ballots import where_things_stand
 from core.rounds.glossary import learn
 from core.state import coverage
 from core.state.artifact import Alternative, Decision
-from core.state.progress import Candidate, Progress
-from core.state.questions import Answer, Question
+from core.state.progress import Candidate
+from core.state.questions import Answer
 from core.state.session import Session
 
-MOST_FOLLOW_UPS = 2
-"""How often answers may add questions. Escalations and contradictions are never capped."""
-LEAST_FOLLOW_UP_VALUE = 3
+MOST_QUESTIONS = 15
+"""Over all rounds. Escalations, permissions and clashes with earlier decisions are never capped."""
 
 
 class DecisionsFlow(MainFlow):
@@ -32,7 +30,7 @@ class DecisionsFlow(MainFlow):
 
     def begin(self, session: Session) -> None:
         session.progress.rounds = session.progress.follow_ups = 0
-        session.think(FindDecisions)
+        inquire(session, FindDecisions)
 
     def poll(self, session: Session) -> None:
         if session.round or session.awaits(FindDecisions, ReviewAnswers, ComparePrecedents):
@@ -45,13 +43,15 @@ class DecisionsFlow(MainFlow):
         if progress.queue:
             _ask_next_round(session)
         else:
+            progress.unresolved += progress.later
+            progress.later = []
             progress.enter("ending")
 
     def answered(self, session: Session, answers: list[Answer]) -> None:
         progress = session.progress
         for answer in answers:
-            if answer.question.tag == "motivation" and not answer.excluded:
-                progress.motivation = answer.decision.choice
+            if answer.question.topic == "purpose" and answer.decision.id:
+                progress.motivation = progress.motivation or answer.decision.choice
             elif answer.excluded and answer.question.topic:
                 progress.coverage[answer.question.topic] = "not_applicable"
         report = coverage.CoverageReport()
@@ -72,19 +72,13 @@ class DecisionsFlow(MainFlow):
             )
 
 
-def _take_stock(progress: Progress, reply: Plan | Review) -> None:
-    progress.summary, progress.files, progress.stories = reply.summary, reply.files, reply.stories
-    progress.coverage = coverage.updated(progress.coverage, reply.coverage, progress.decisions)
-
-
 @takes(FindDecisions)
 def _take_plan(session: Session, analysis: FindDecisions, plan: Plan) -> None:
-    _take_stock(progress := session.progress, plan)
+    progress = session.progress
     progress.motivation = plan.motivation or progress.motivation
-    points = _ranked(session, plan.questions)
-    unambiguous = not progress.queue and all(point.kind == "technical" for point in points)
-    if unambiguous and len(points) <= 1:
-        wanted: list[OpenPoint] = []
+    points = _take_round(session, analysis.briefing, plan)
+    if not progress.queue and [point.shape for point in points] == ["approach"]:
+        wanted = [point for point in points if not point.recommended]
     elif progress.gate.frustrated:
         wanted = [] if progress.queue or progress.gate.asked else points[:1]
     else:
@@ -97,7 +91,9 @@ def _take_plan(session: Session, analysis: FindDecisions, plan: Plan) -> None:
 
 @takes(ReviewAnswers)
 def _take_review(session: Session, analysis: ReviewAnswers, review: Review) -> None:
-    _take_stock(progress := session.progress, review)
+    progress = session.progress
+    progress.summary = review.summary or progress.summary
+    progress.coverage = coverage.updated(progress.coverage, review.coverage, progress.decisions)
     learn(session, review.terms)
     numbered = enumerate(progress.assumptions, 1)
     progress.assumptions = [text for number, text in numbered if number not in review.replaced]
@@ -105,57 +101,64 @@ def _take_review(session: Session, analysis: ReviewAnswers, review: Review) -> N
     progress.queue = [
         c for c in progress.queue if c.required or normalise(c.question.area) not in moot
     ]
-    worthwhile = [
-        point
-        for point in _ranked(session, review.questions)
-        if point.impact * point.uncertainty >= LEAST_FOLLOW_UP_VALUE
-    ]
-    if progress.follow_ups >= MOST_FOLLOW_UPS or progress.gate.frustrated:
-        progress.unresolved += [point.question for point in worthwhile]
-    elif worthwhile:
+    points = _take_round(session, analysis.briefing, review)
+    if not _may_ask_more(session):
+        progress.unresolved += [point.question for point in points]
+    elif points:
         progress.follow_ups += 1
-        _enqueue(session, worthwhile)
+        _enqueue(session, points)
+
+
+def _may_ask_more(session: Session) -> bool:
+    progress = session.progress
+    most_rounds = max(2, MOST_QUESTIONS // session.options.round_size)
+    return progress.follow_ups + 1 < most_rounds and not progress.gate.frustrated
 
 
 def _review(session: Session) -> None:
     session.cancel(ReviewAnswers, ComparePrecedents)
     precedents.compare(session)
     if not (session.progress.enough or session.options.small_model):
-        session.think(ReviewAnswers)
+        inquire(session, ReviewAnswers)
 
 
-def _ranked(session: Session, points: Iterable[OpenPoint]) -> list[OpenPoint]:
-    """The most valuable first, without near-repeats of each other or of earlier questions."""
+def _take_round(session: Session, briefing: Briefing, reply: NextRound) -> list[OpenPoint]:
+    """Say what the code settles. Returns the questions, without near-repeats."""
     progress = session.progress
-    known = [*Briefing.of(session).asked, *(c.question.text for c in progress.queue)]
-    areas = {normalise(c.question.area) for c in progress.queue}
-
-    def value(point: OpenPoint) -> tuple[int, int]:
-        gap = coverage.URGENCY[progress.coverage.get(point.topic, "missing")]
-        return point.impact * point.uncertainty, gap
-
+    progress.later = list(reply.later)
+    places = {fact.place for fact in progress.code_facts}
+    if new := [it for it in verified(reply.known, briefing.project) if it.place not in places]:
+        progress.code_facts += new
+        facts = (spans(f"• {fact.text} ", code(fact.place)) for fact in new)
+        session.say(line("The code settles this, so I will not ask:"), *facts)
+    known = [*briefing.asked, *(waiting.question.text for waiting in progress.queue)]
     kept = []
-    for point in sorted(points, key=value, reverse=True):
-        if normalise(point.area) not in areas and not repeats(point.question, known):
+    for point in reply.questions:
+        if not repeats(point.question, known):
             known.append(point.question)
             kept.append(point)
     return kept
 
 
 def _enqueue(session: Session, points: list[OpenPoint]) -> None:
-    for point in sorted(points, key=lambda point: point.kind == "technical"):
-        question = point.as_question(tag=point.kind)
-        if session.progress.gate.frustrated:
+    """What cannot both hold comes first, and technical choices last."""
+    queue = session.progress.queue
+    for point in points:
+        question = point.as_question()
+        if session.progress.gate.frustrated and question.recommended:
             question = question.but(why=f"{_('The safest default.')} {question.why}".strip())
-        required = point.kind == "motivation"
-        session.progress.queue.append(
-            Candidate(question=question, after=point.depends_on, required=required)
+        queue.append(Candidate(question=question, required=point.shape == "contradiction"))
+    queue.sort(
+        key=lambda c: (
+            c.question.shape != "contradiction",
+            not c.required and c.question.shape == "approach",
         )
+    )
 
 
 def _leave_to_the_model(session: Session, point: OpenPoint) -> None:
     question = point.as_question()
-    if point.kind == "motivation":
+    if not question.recommended:
         session.progress.unresolved.append(question.text)
         return
     others = (question.option(x) for x in question.letters if x not in question.recommended)
@@ -178,17 +181,8 @@ def _leave_to_the_model(session: Session, point: OpenPoint) -> None:
 
 def _ask_next_round(session: Session) -> None:
     progress, size = session.progress, session.options.round_size
-    areas = {normalise(waiting.question.area) for waiting in progress.queue}
-    independent = [
-        waiting
-        for waiting in progress.queue
-        if normalise(waiting.after) not in areas - {normalise(waiting.question.area)}
-    ]
-    # Questions that all wait for each other are broken up by rank.
-    now = independent[:size] or progress.queue[:1]
-    progress.queue = [waiting for waiting in progress.queue if waiting not in now]
+    now, progress.queue = progress.queue[:size], progress.queue[size:]
     progress.rounds += 1
-    total = progress.rounds + ceil(len(progress.queue) / size)
-    title = _("Round {number} of {total}", number=progress.rounds, total=total)
-    questions: list[Question] = [waiting.question for waiting in now]
-    ask(session, questions, title=title if total > 1 else _("What is still open"))
+    title = _("Round {number}", number=progress.rounds)
+    questions = (waiting.question for waiting in now)
+    ask(session, questions, title=title if progress.rounds > 1 else _("What is still open"))

@@ -2,6 +2,7 @@
 
 from core.analyses.base import takes
 from core.analyses.gate import DEFERRED, Gap, Gate, GateReply
+from core.analyses.looking import inquire
 from core.analyses.precedents import ComparePrecedents
 from core.base.words import normalise
 from core.cards.parts import Card, TextBox, note, section, spans
@@ -23,7 +24,7 @@ class GateFlow(Flow):
     def begin(self, session: Session) -> None:
         progress = session.progress
         progress.gate.question, progress.gate.refusal = None, ""
-        session.think(Gate, About(lenient=main_flow(session).lenient_gate))
+        inquire(session, Gate, About(lenient=main_flow(session).lenient_gate))
         precedents.compare(session)
 
     def poll(self, session: Session) -> None:
@@ -71,22 +72,24 @@ def _take_verdict(session: Session, gate: Gate, reply: GateReply) -> None:
     progress, verdict = session.progress, gate.verdict(reply)
     learn(session, reply.terms)
     progress.intent = progress.summary = reply.intent
-    progress.basis, progress.other_readings = verdict.decision_basis, reply.other_readings
+    progress.other_readings = reply.other_readings
     progress.files, progress.stories = reply.files, reply.stories
     progress.destination = reply.destination
     progress.assumptions = list(reply.assumptions) or [reply.intent]
     progress.gate.frustrated |= reply.frustrated
     progress.gate.refusal = verdict.out_of_scope_reason
     gaps = [_question(gap) for gap in gate.gaps(reply)]
-    if verdict.decision == "clarify":
+    # Any other leads the first round, and so costs no turn of its own.
+    if verdict.decision == "clarify" and (
+        gate.gaps(reply)[0].stands_alone or not main_flow(session).asks_deferred
+    ):
         progress.gate.question = gaps.pop(0)
     listed = {normalise(question.area) for question in (*gaps, progress.gate.question) if question}
-    # A model that forgets a permission does not thereby grant it.
+    # What waits stays until it is asked, so a permission is never granted by being forgotten.
     progress.queue = [
         waiting
         for waiting in progress.queue
-        if waiting.question.tag != DEFERRED
-        or (waiting.question.authority and normalise(waiting.question.area) not in listed)
+        if waiting.question.tag != DEFERRED or normalise(waiting.question.area) not in listed
     ]
     progress.queue += [
         Candidate(question=question, required=True)

@@ -12,7 +12,7 @@ from core.rounds.standing import answerable, current, is_blind, is_vote, latest_
 from core.state.events import Said
 from core.state.questions import Asked, Ballot, Outcome
 from core.state.session import Session
-from core.state.voting import tally
+from core.state.voting import leaders
 
 
 def parse(session: Session, text: str, about: set[int] | None = None) -> Parsed:
@@ -56,11 +56,12 @@ def take(
         if refusal := _refusal(session, asked, ballot):
             refusals.append(refusal)
             continue
-        if ballot.chooses and (overrule or _rules_on(session, asked, ballot.person)):
+        answers = ballot.chooses or ballot.indifferent
+        if answers and (overrule or _rules_on(session, asked, ballot.person)):
             asked.outcome, asked.state = ruling(asked, ballot), "open"
         elif asked.cast(ballot) and settles(session, asked, ballot.person):
-            asked.outcome = _own_answer(asked, ballot) if ballot.chooses else None
-            if ballot.chooses:
+            asked.outcome = _own_answer(asked, ballot) if answers else None
+            if answers:
                 asked.state = "open"
             elif ballot.unsure and asked.state == "open":
                 asked.held_for = ""
@@ -115,12 +116,13 @@ def settles(session: Session, asked: Asked, person: str) -> bool:
 
 
 def ruling(asked: Asked, ballot: Ballot) -> Outcome:
-    safe, tied = tally(asked.choices).winners(asked.seats)
+    safe, tied = leaders(asked)
     picks = set(ballot.picks)
     breaks_tie = (
         bool(picks) and picks <= {choice.letter for choice in (*safe, *tied)} and bool(tied)
     )
-    if breaks_tie and len(picks | (certain := {c.letter for c in safe if c.letter})) <= asked.seats:
+    seats = len(asked.question.options) if asked.question.shape == "ticks" else asked.seats
+    if breaks_tie and len(picks | (certain := {c.letter for c in safe if c.letter})) <= seats:
         picks |= certain
     return Outcome(
         rule="tie-break" if breaks_tie else "ruling",

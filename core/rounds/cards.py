@@ -92,12 +92,14 @@ def _advice(asked: Asked) -> Iterator[Line]:
     question = asked.question
     if question.authority:
         yield line("This needs a person's explicit answer; `accept` does not give it.")
-    elif question.recommended:
+    elif question.recommended and question.shape != "ticks":
         picks = bold(_("Recommended: {letters}.", letters=", ".join(question.recommended)))
         yield spans(picks, question.why and f" {question.why}")
     if question.cites:
         yield line("Based on {sources}", sources=code(", ".join(question.cites)))
-    if question.max_picks > 1:
+    if question.shape == "ticks":
+        yield spans(italic(_("Pick all that apply. The ticked ones are suggested.")))
+    elif question.max_picks > 1:
         yield spans(italic(_("Pick up to {count}.", count=question.max_picks)))
 
 
@@ -108,7 +110,9 @@ def _options(asked: Asked, result: Tally | None, *, tradeoffs: bool) -> Iterator
     for letter, option in zip(asked.question.letters, asked.question.options, strict=True):
         tradeoff = f" — {option.tradeoff}" if tradeoffs and option.tradeoff else ""
         count = votes(result.of(letter) if result else 0)
-        yield spans(bold(f"{letter})"), f" {option.label}{count}{tradeoff}")
+        ticks = asked.question.shape == "ticks"
+        box = (" ☑" if letter in asked.question.recommended else " ☐") if ticks else ""
+        yield spans(bold(f"{letter})"), f"{box} {option.label}{count}{tradeoff}")
     if result:
         own_words = [choice for choice in result.ranked() if choice.text]
         for choice in own_words[:BALLOTS_SHOWN]:
@@ -167,7 +171,11 @@ def _controls(session: Session, asked: Asked) -> tuple[Control, ...]:
             pick = f"{number}{letter}"
             controls.append(Button(label=pick, says=pick, primary=letter in question.recommended))
     if not question.fixed:
-        controls.append(TextBox(label=_("Other…"), says=f"{number}:"))
+        controls.append(
+            TextBox(
+                label=_("Answer…") if question.shape == "value" else _("Other…"), says=f"{number}:"
+            )
+        )
         controls.append(Button(label=_("Not sure"), says=f"{number} not sure"))
     if asked.form > 1 and not session.alone:
         controls.append(PersonMenu(label=_("Ask someone"), says=f"ask {number}"))
@@ -177,7 +185,7 @@ def _controls(session: Session, asked: Asked) -> tuple[Control, ...]:
 def _footer(session: Session, round_: Round) -> list[Section]:
     still_open = answerable(session)
     controls: list[Control] = []
-    if any(asked.question.recommended for asked in still_open):
+    if any(asked.question.acceptable for asked in still_open):
         controls.append(Button(label=_("Accept recommendations"), says="accept", primary=True))
     controls.append(TextBox(label=_("Type a reply"), says=""))
     turnout: list[Line] = []

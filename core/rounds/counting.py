@@ -7,7 +7,7 @@ from core.rounds.standing import is_vote, on_the_ballot
 from core.state.artifact import Rule
 from core.state.questions import Asked, Outcome
 from core.state.session import Session
-from core.state.voting import Tally, tally
+from core.state.voting import Tally, leaders, tally
 
 MOST_CAMPS = ROUND_SIZE
 
@@ -27,10 +27,12 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
     rulings: dict[int, str] = {}
     for asked in questions:
         result = tally(asked.choices)
-        winners, tied = result.winners(asked.seats)
+        winners, tied = leaders(asked)
         divided = vote and asked.question.max_picks == 1 and not result.has_majority
         if (at_deadline and _thin(session, asked)) or (asked.is_run_off and not result.voters):
             rulings[asked.number] = _("Too few people voted on {number}.", number=asked.number)
+        elif not result.voters and any(ballot.indifferent for ballot in asked.ballots.values()):
+            asked.outcome = Outcome(rule="accepted", accepted=True)
         elif not result.voters or (asked.question.authority and not vote):
             unanswered.append(asked)
         elif divided and not asked.is_run_off and len(result.votes) <= MOST_CAMPS:

@@ -98,11 +98,12 @@ def _succeed(
 
 
 def _does_it_apply(question: Question) -> Question:
-    keep = Option(
-        label=question.labels(question.recommended), tradeoff=_("It applies: go with this.")
-    )
+    label = question.labels(question.recommended) or _("It applies; whoever builds it may choose")
+    keep = Option(label=label, tradeoff=_("It applies: go with this."))
     drop = Option(label=_("It does not apply"), tradeoff=_("Recorded as excluded."), value=EXCLUDE)
     text = _(
         "Does “{area}” apply to this work at all, or should it be excluded?", area=question.area
     )
-    return question.but(text=text, options=(keep, drop), recommended=("a",), max_picks=1)
+    return question.but(
+        text=text, shape="choice", options=(keep, drop), recommended=("a",), max_picks=1
+    )

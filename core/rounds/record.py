@@ -25,6 +25,8 @@ def close_if_settled(session: Session) -> list[Answer] | None:
             question = answer.question
             value = _("Excluded: {area} ({question})", area=question.area, question=question.text)
             progress.constrain(Constraint(type="scope", value=value, source="user"))
+        elif asked.outcome and asked.outcome.indifferent:
+            progress.no_preference.append(answer.question.text)
         elif answer.question.recorded:
             answer = answer.but(decision=progress.record(answer.decision))
             asked.decision = answer.decision.id
@@ -95,7 +97,7 @@ def _votes(session: Session, *forms: Asked) -> tuple[Vote, ...]:
 
 def _rule(asked: Asked, outcome: Outcome) -> Rule:
     """One person's word is an overrule if something they passed over had more votes."""
-    if not outcome.by or outcome.rule == "delegated":
+    if not outcome.by or outcome.rule == "delegated" or outcome.indifferent:
         return outcome.rule
     votes = tally(asked.choices).votes
     chosen = [Choice(letter=letter) for letter in outcome.picks] or [Choice(text=outcome.text)]

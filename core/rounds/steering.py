@@ -33,8 +33,7 @@ def accept(session: Session, said: Said, command: Command) -> None:
     takeable = [
         asked
         for asked in questions
-        if asked.question.recommended
-        and not asked.question.authority
+        if asked.question.acceptable
         and asked.held_for in ("", person)
         and (decides or asked.state != "ruling")
         # In a vote, what someone has already chosen is no longer open to them.
@@ -48,11 +47,7 @@ def accept(session: Session, said: Said, command: Command) -> None:
         if own and asked.number not in ballots:
             ballots[asked.number] = asked.ballots[person].but(at=said.at)
     take(session, ballots, show=shows_reply(session, said))
-    left = [
-        asked
-        for asked in questions
-        if asked.unsettled and (asked.question.authority or not asked.question.recommended)
-    ]
+    left = [asked for asked in questions if asked.unsettled and not asked.question.acceptable]
     if left:
         hint = line(
             "`accept` does not answer {numbers}: please reply like `{example}`.",
@@ -128,7 +123,7 @@ def pick(session: Session, said: Said, command: Command) -> None:
 
 def done(session: Session, said: Said, command: Command) -> None:
     for asked in _named(session, said, command):
-        picks, most = asked.drafts.get(said.person.id, ()), asked.question.max_picks
+        picks, most = asked.drafts.get(said.person.id, _ticked(asked)), asked.question.max_picks
         if 1 <= len(picks) <= most:
             take(session, {asked.number: ballot_of(said).but(picks=picks)}, show=False)
         else:
@@ -158,6 +153,10 @@ def call_vote(session: Session, said: Said, command: Command) -> None:
         session.say(line("From this round on, the team votes."))
     else:
         session.say(line("From the next round on, the team votes."))
+
+
+def _ticked(asked: Asked) -> tuple[str, ...]:
+    return asked.question.recommended if asked.question.shape == "ticks" else ()
 
 
 def _has_chosen(asked: Asked, person: str) -> bool:

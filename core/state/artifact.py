@@ -140,6 +140,18 @@ class Handover(Value):
     taken_over: bool = Field(description="True if the previous decider was absent.")
 
 
+class CodeFact(Value):
+    """Something that the project's code settles. Its place has been checked."""
+
+    text: str
+    path: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
 class ResearchUse(Value):
     findings: int
     conflicts: int
@@ -164,6 +176,8 @@ class Data(Value):
     success_criteria: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     unresolved: tuple[str, ...] = ()
+    no_preference: tuple[str, ...] = Field((), description="Questions left to whoever builds it.")
+    code_facts: tuple[CodeFact, ...] = ()
     coverage: dict[Topic, Coverage] = Field(default_factory=dict)
     relied_on: tuple[Precedent, ...] = ()
     routing_decision: RoutingDecision | None = None

@@ -14,7 +14,6 @@ CHECKLIST = (
     "limits (budget, time, place, trade-offs), terms (words with several meanings), done (how we "
     "know that it is finished)"
 )
-URGENCY: dict[Coverage, int] = {"missing": 2, "partial": 1, "clear": 0, "not_applicable": 0}
 
 
 class CoverageReport(Value):
@@ -42,4 +41,4 @@ def updated(
 
 
 def uncovered(coverage: dict[Topic, Coverage]) -> tuple[Topic, ...]:
-    return tuple(topic for topic, status in coverage.items() if URGENCY[status])
+    return tuple(topic for topic, status in coverage.items() if status in ("missing", "partial"))

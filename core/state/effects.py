@@ -10,6 +10,7 @@ from pydantic import Field
 from core.base.people import Attachment
 from core.base.values import Value
 from core.state.channel import Binding, Term
+from core.state.material import Look
 from core.state.questions import Ballot
 from core.state.roles import Role
 from core.state.voting import Choice
@@ -31,6 +32,8 @@ class About(Value):
     role: Role | None = None
     change: str = ""
     dig_deeper: bool = False
+    steps: int = 0
+    """How often the call has already looked something up."""
 
 
 class Think(Value):
@@ -43,6 +46,15 @@ class Think(Value):
     about: About = About()
     by: str = ""
     """Whose share of the day's calls it comes out of, if not the decider's."""
+
+
+class Read(Value):
+    """Search and open files of the project's pinned snapshot, and `then` make a call again."""
+
+    kind: Literal["read"] = "read"
+    id: str
+    looks: tuple[Look, ...]
+    then: Think
 
 
 class Gather(Value):
@@ -118,6 +130,6 @@ class Purge(Value):
 
 
 Effect = Annotated[
-    Think | Gather | Bind | Learn | Supersede | HandOff | CatchUp | Recover | Purge,
+    Think | Read | Gather | Bind | Learn | Supersede | HandOff | CatchUp | Recover | Purge,
     Field(discriminator="kind"),
 ]

@@ -10,7 +10,7 @@ from core.state.artifact import Artifact, Precedent
 from core.state.brainstorm import EarlierGuidance
 from core.state.channel import Term
 from core.state.effects import Bind, Gather
-from core.state.material import Document, Project, Research
+from core.state.material import Document, Looked, Project, Research
 from core.state.options import Options
 from core.state.questions import Question
 
@@ -72,6 +72,7 @@ class Gathered(Value):
     research: Research | None = None
     conversation: tuple[Remark, ...] = ()
     earlier: tuple[Precedent, ...] = ()
+    looked: tuple[Looked, ...] = ()
     warnings: tuple[str, ...] = ()
 
 

@@ -1,5 +1,7 @@
 """What a colleague would have read before asking."""
 
+from pydantic import Field
+
 from core.base.values import Value
 
 
@@ -8,6 +10,21 @@ class Excerpt(Value):
     text: str
     line: int = 0
     """The number of its first line in the file; 0 where it is not known."""
+
+
+class Look(Value):
+    """Something to read in the project."""
+
+    search: str = Field("", description="An identifier or a few words to find; or empty.")
+    path: str = Field("", description="A file to open or a folder to list; or empty.")
+    line: int = Field(0, description="Where in the file to start.")
+
+
+class Looked(Value):
+    look: Look
+    excerpts: tuple[Excerpt, ...] = ()
+    note: str = ""
+    """A folder's files, or why nothing was read."""
 
 
 class Project(Value):
@@ -22,7 +39,14 @@ class Project(Value):
     """The files most relevant to the request, best first."""
     pin: str = ""
     """Names the snapshot that was read, so that a later look-up sees the same code."""
+    looked: tuple[Looked, ...] = ()
+    """The latest look-ups, oldest first."""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def excerpts(self) -> tuple[Excerpt, ...]:
+        """All that has been read."""
+        return (*(part for it in self.looked for part in it.excerpts), *self.files, *self.notes)
 
 
 class Document(Value):

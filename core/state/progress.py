@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from core.base.values import Record, Value
-from core.state.artifact import Constraint, Coverage, Decision, Topic
+from core.state.artifact import CodeFact, Constraint, Coverage, Decision, Topic
 from core.state.brainstorm import BrainstormProgress
 from core.state.interview import InterviewProgress
 from core.state.questions import Question
@@ -56,6 +56,10 @@ class Progress(Record):
     corrections: list[str] = Field(default_factory=list)
     assumptions: list[str] = Field(default_factory=list)
     unresolved: list[str] = Field(default_factory=list)
+    later: list[str] = Field(default_factory=list)
+    """Headings that the model means to ask about, once it has the answers so far."""
+    no_preference: list[str] = Field(default_factory=list)
+    code_facts: list[CodeFact] = Field(default_factory=list)
     scenarios: list[str] = Field(default_factory=list)
     success_criteria: list[str] = Field(default_factory=list)
     relied_on: list[str] = Field(default_factory=list)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from core.base.values import Record, Value
 from core.cards.parts import Section
+from core.locales import _
 from core.state.artifact import Decision, Rule, Topic
 
 EARLIER_BALLOTS = 5
@@ -28,11 +29,16 @@ class Challenge(Value):
     """The id of the decision that contradicts it; empty if the request does."""
 
 
+Shape = Literal["choice", "approach", "ticks", "value", "contradiction"]
+"""An `approach` is a technical choice. A `value` is typed, and its one option is a suggestion."""
+
+
 class Question(Value):
     """What a flow wants to know."""
 
     area: str
     text: str
+    shape: Shape = "choice"
     options: tuple[Option, ...] = ()
     recommended: tuple[str, ...] = ()
     """Letters."""
@@ -55,6 +61,11 @@ class Question(Value):
     @property
     def letters(self) -> str:
         return ascii_lowercase[: len(self.options)]
+
+    @property
+    def acceptable(self) -> bool:
+        """Whether `accept` answers it: with the recommendation, or else with no preference."""
+        return not self.authority and (bool(self.recommended) or not self.fixed)
 
     def option(self, letter: str) -> Option:
         return self.options[self.letters.index(letter)]
@@ -80,6 +91,11 @@ class Ballot(Value):
     def chooses(self) -> bool:
         return bool(self.picks or self.text)
 
+    @property
+    def indifferent(self) -> bool:
+        """It accepts where nothing is recommended."""
+        return self.accepted and not self.chooses
+
 
 class Outcome(Value):
     rule: Rule
@@ -90,6 +106,10 @@ class Outcome(Value):
     reason: str = ""
     accepted: bool = False
     excluded: bool = False
+
+    @property
+    def indifferent(self) -> bool:
+        return not (self.picks or self.text or self.excluded)
 
 
 State = Literal["open", "ruling", "rewording", "splitting", "replaced", "withdrawn"]
@@ -134,7 +154,7 @@ class Asked(Record):
 
     def heard_from(self, person: str) -> bool:
         ballot = self.ballots.get(person)
-        return ballot is not None and (ballot.chooses or ballot.unsure)
+        return ballot is not None and (ballot.chooses or ballot.unsure or ballot.indifferent)
 
     def cast(self, ballot: Ballot) -> bool:
         """Keep the ballot, and say whether it is now the person's latest."""
@@ -163,6 +183,8 @@ class Asked(Record):
         return median_high(len(ballot.picks) or 1 for ballot in self.choices)
 
     def wording_of(self, answer: Ballot | Outcome) -> str:
+        if answer.indifferent:
+            return _("No preference")
         return "; ".join(filter(None, (self.question.labels(answer.picks), answer.text)))
 
     def reopen(self) -> None:

@@ -12,7 +12,7 @@ from core.locales import line
 from core.state.artifact import Artifact, Handover, Precedent
 from core.state.brainstorm import EarlierGuidance
 from core.state.channel import Term
-from core.state.effects import About, Effect, Think
+from core.state.effects import About, Effect, Read, Think
 from core.state.material import Document, Project, Research
 from core.state.options import Options
 from core.state.progress import Progress
@@ -64,6 +64,8 @@ class Material(Record):
     earlier: tuple[Precedent, ...] = ()
     guidance: tuple[EarlierGuidance, ...] = ()
     project: Project | None = None
+    folder: str = ""
+    """Where the project is, in the terminal."""
     documents: list[Document] = Field(default_factory=list)
     summaries: dict[int, str] = Field(default_factory=dict)
     """Stand in for the request and documents where those exceed the prompt budget."""
@@ -223,6 +225,14 @@ class Session(Record):
         """Effects that have no result yet, including those that wait for Retry."""
         return [*self.pending.values(), *(failure.effect for failure in self.failures.values())]
 
+    def calls(self) -> dict[str, Think]:
+        """The model calls under way, or waiting for a look-up, by their effects' ids."""
+        return {
+            effect.id: effect.then if isinstance(effect, Read) else effect
+            for effect in self.outstanding()
+            if isinstance(effect, Think | Read)
+        }
+
     def is_doing(self, *kinds: type[Effect]) -> bool:
         return any(isinstance(effect, kinds) for effect in self.outstanding())
 
@@ -246,8 +256,4 @@ class Session(Record):
 
     def _thoughts(self, kinds: tuple[type[Thinkable], ...]) -> list[str]:
         names = {kind.name for kind in kinds}
-        return [
-            effect.id
-            for effect in self.outstanding()
-            if isinstance(effect, Think) and (not names or effect.analysis in names)
-        ]
+        return [key for key, call in self.calls().items() if not names or call.analysis in names]

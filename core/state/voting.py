@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.base.words import normalise
-from core.state.questions import Ballot, Option, Question
+from core.state.questions import Asked, Ballot, Option, Question
 
 
 @dataclass(frozen=True, order=True)
@@ -44,6 +44,16 @@ class Tally:
     @property
     def has_majority(self) -> bool:
         return 2 * max(self.votes.values(), default=0) > self.voters
+
+
+def leaders(asked: Asked) -> tuple[list[Choice], list[Choice]]:
+    """As `Tally.winners`. Each item of a tick-list stands alone, and needs its own majority."""
+    result = tally(asked.choices)
+    if asked.question.shape != "ticks":
+        return result.winners(asked.seats)
+    ranked = [(choice, 2 * result.votes[choice] - result.voters) for choice in result.ranked()]
+    safe, tied = [c for c, lead in ranked if lead > 0], [c for c, lead in ranked if lead == 0]
+    return safe, tied if safe or tied else result.ranked()
 
 
 def tally(ballots: Iterable[Ballot]) -> Tally:

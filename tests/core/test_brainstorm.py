@@ -191,18 +191,18 @@ def test_role_voters_are_waited_for_even_after_an_overrule(table):
 
 
 def test_poor_questions_go_back_to_the_model_and_near_repeats_are_dropped(table):
-    def generic(call):
+    def twofold(call):
         reply = standin.role(call)
-        reply["questions"][0]["question"] = "Which architecture is preferred?"
+        reply["questions"][0]["question"] = "Which architecture? And why?"
         return reply
 
     def echoing(call):
         first = table.model.calls_to("brainstorm_role")[0]
         return {"questions": standin.role(first)["questions"][:1] + standin.role(call)["questions"]}
 
-    table.model.script("brainstorm_role", generic, {}, echoing)
+    table.model.script("brainstorm_role", twofold, {}, echoing)
     brainstorm(table, "accept", "accept", "accept")
-    assert "is generic" in table.model.calls_to("brainstorm_role")[1].prompt
+    assert "more than one thing" in table.model.calls_to("brainstorm_role")[1].prompt
     assert open_areas(table) == ["Price plans", "Rival products", "Launch markets"]
 
 

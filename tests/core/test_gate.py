@@ -63,8 +63,10 @@ def test_the_worst_gap_is_asked_and_the_rest_head_the_round(table):
     table.start(REQUEST)
     assert asked(table) == ["format"]
     table.say("b")
-    assert "owner\nregion\nschedule\nbudget" in table.prompt("gate")
-    assert asked(table) == ["format", "owner", "region", "schedule", "Rollout", "Storage"]
+    assert "[budget] Which budget applies to the exports? This one / That one" in table.prompt(
+        "gate"
+    )
+    assert asked(table) == ["format", "budget", "owner", "region", "schedule", "Rollout"]
 
 
 def test_a_lone_option_is_the_best_guess(table):

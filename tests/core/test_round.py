@@ -30,7 +30,8 @@ def test_step_leaves_its_session_alone(table):
 
 
 def test_a_clear_request_gets_no_question(table):
-    table.model.script("decisions", {"questions": points(1), "files": 1, "stories": 1})
+    table.model.script("decisions", {"questions": points(1)})
+    table.model.script("gate", {"files": 1, "stories": 1})
     table.start(REQUEST)
     assert table.session.asked == {}
     assert [(d.choice, d.source) for d in table.decisions] == [("wording one", "gemini")]
@@ -44,40 +45,35 @@ def test_a_lone_ambiguity_is_asked(table):
     assert not table.start(REQUEST).finished
 
 
-def test_a_missing_reason_for_the_work_must_be_asked(table):
-    why = point(
-        "Why", "What stalls without payment notifications?", "Churn", "Audits", kind="motivation"
-    )
-    table.model.script("decisions", {"motivation": ""}, {"motivation": "", "questions": [why]})
+def test_an_answer_on_the_purpose_is_the_motivation(table):
+    why = point("Why", "What stalls without it?", "Churn", "Audits", kind="", topic="purpose")
+    table.model.script("decisions", {"motivation": "", "questions": [why]})
     table.start(REQUEST).say("b")
-    assert "`motivation` is empty" in table.prompt("decisions")
     assert table.session.artifact.data.motivation == "Audits"
 
 
 def test_clarifications_come_first_and_numbers_go_on_across_rounds(table):
     questions = points(7)
-    questions[6]["kind"] = "ambiguity"
+    questions[6]["shape"] = "choice"
     table.model.script("decisions", {"questions": questions})
     table.start(REQUEST)
-    assert table.last.startswith("Round 1 of 2\n1. audit")
+    assert table.last.startswith("What is still open\n1. audit")
     table.say("accept")
-    assert "Round 2 of 2" in table.last
+    assert "Round 2" in table.last
     assert "Reply like 6a 7a" in table.last
     table.say("6b 7b")
     assert len(table.decisions) == 7
 
 
-def test_the_most_valuable_question_leads_and_a_dependent_one_waits(table):
-    low, high, dependent = points(3)
-    high |= {"impact": 3, "uncertainty": 3}
-    dependent |= {"impact": 3, "uncertainty": 3, "depends_on": "Sender"}
-    table.model.script("decisions", {"questions": [low, dependent, high]})
+def test_a_waiting_question_is_seen_whole_and_may_become_moot(table):
+    table.model.script("decisions", {"questions": points(3)})
     table.model.script("review", {"moot": ["language"]})
-    table.start(REQUEST)
-    assert [asked.question.area for asked in table.session.asked.values()] == ["sender", "wording"]
-    table.say("accept")
-    assert "Which language suits" in table.prompt("review")
-    assert table.choices == ["sender one", "wording one"]
+    table.start(REQUEST, options=Options(round_size=2)).say("accept")
+    assert "Which language suits the payments? language one / language two" in table.prompt(
+        "review"
+    )
+    assert "(not chosen: wording two)" in table.prompt("review")
+    assert table.choices == ["wording one", "sender one"]
 
 
 def test_a_follow_up_is_asked_and_a_near_repeat_is_not(table):
@@ -94,7 +90,7 @@ def test_a_follow_up_is_asked_and_a_near_repeat_is_not(table):
 
 def test_the_final_card_says_what_was_not_covered(table):
     covered = ["purpose", "data", "interaction", "quality", "integrations", "limits"]
-    table.model.script("decisions", {"coverage": {"clear": covered, "not_applicable": ["terms"]}})
+    table.model.script("review", {"coverage": {"clear": covered, "not_applicable": ["terms"]}})
     table.start(REQUEST).say("accept")
     assert "Not fully covered: failure cases, how we know it is done." in table.last
 
@@ -259,7 +255,6 @@ def test_stop_keeps_everything_and_resume_shows_what_is_open(table):
     [
         ("Which payments count? And who is told about them?", ["A", "B"], "more than one thing"),
         ("Which payments count？And who is told about them?", ["A", "B"], "more than one thing"),
-        ("Could you tell me a little bit more about the goal?", ["A", "B"], "is generic"),
         ("You didn't specify the payments, so which are meant?", ["A", "B"], "blames the asker"),
         ("Which of the failed payments should be reported?", ["Cards", "cards."], "the same"),
         ("Which of the failed payments should be reported?", ["Cards"], "2 to 4 options"),
@@ -277,9 +272,7 @@ def test_a_faulty_question_is_asked_for_again_twice_and_then_dropped(
 
 
 def test_with_no_question_left_the_session_fails_with_retry(table):
-    short = point("Bad", "Payments?", "A", "B") | {
-        "options": [{"label": "A", "recommended": True}, {"label": "B"}]
-    }
+    short = point("Bad", "Payments?", "A")
     table.model.script("decisions", *[{"questions": [short]}] * 3)
     table.start(REQUEST)
     assert "retry" in table.last
@@ -289,8 +282,8 @@ def test_with_no_question_left_the_session_fails_with_retry(table):
 
 def test_chinese_questions_are_checked_without_spaces(table):
     good = point("渠道", "支付失败后应该通过哪种渠道提醒用户？", "邮件", "短信", kind="ambiguity")
-    generic = point("目标", "能再详细说说大致的目标和背景吗？", "可以", "不行")
-    table.model.always("decisions", {"questions": [good, generic]})
+    blaming = point("目标", "你没有说目标是什么？", "增长", "留存")
+    table.model.always("decisions", {"questions": [good, blaming]})
     table.start("为支付失败添加通知")
     assert [asked.question.area for asked in table.session.asked.values()] == ["渠道"]
 

@@ -36,7 +36,7 @@ GOOD = {
     "options": ["Managers only", "Everyone"],
     "why": "It holds salaries.",
 }
-GENERIC = GOOD | {"question": "Could you give some further details on that?"}
+BLAMING = GOOD | {"question": "You failed to say who it is for, so who is it?"}
 
 
 class Replies:
@@ -133,16 +133,16 @@ def test_scope_is_judged_only_against_stated_capabilities():
 
 
 def test_a_reprompt_gives_the_reason_but_not_the_rejected_words():
-    model = Replies(look(GENERIC), look(GENERIC), look(GENERIC))
+    model = Replies(look(BLAMING), look(BLAMING), look(BLAMING))
     with pytest.raises(ModelError, match="nothing fit to show"):
         model.to(Gate(briefing=BRIEFING))
     first, second, third = model.requests
-    assert "is generic" in second.prompt
-    assert GENERIC["question"] not in second.prompt
+    assert "blames the asker" in second.prompt
+    assert BLAMING["question"] not in second.prompt
     assert first.temperature < second.temperature < third.temperature
 
 
-@pytest.mark.parametrize("design", [GENERIC | {"options": ["Now", "Later"]}, GOOD])
+@pytest.mark.parametrize("design", [BLAMING | {"options": ["Now", "Later"]}, GOOD])
 def test_one_good_question_costs_no_reprompt(design):
     model = Replies(SIZE | {"purpose": GOOD, "design": design})
     plan = model.to(FindDecisions(briefing=BRIEFING))

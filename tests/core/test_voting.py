@@ -127,14 +127,14 @@ def test_a_run_off_that_ties_goes_to_the_decider(table):
 
 
 def test_a_tie_at_the_cut_goes_to_the_decider_who_need_only_break_it(table):
-    vote(table, "--with @bob @cy", ONE | {"several": True}, bob="1ab", cy="1ac")
+    vote(table, "--with @bob @cy", ONE | {"shape": "ticks"}, bob="1ab", cy="1ac")
     assert not table.finished
     cast(table, ann="1c")
     assert table.choices == ["Email; SMS"]
 
 
 def test_one_voter_cannot_add_an_option_by_ticking_everything(table):
-    vote(table, "--with @bob @cy @dee", ONE | {"several": True}, bob="1a", cy="1a", dee="1abcd")
+    vote(table, "--with @bob @cy @dee", ONE | {"shape": "ticks"}, bob="1a", cy="1a", dee="1abcd")
     assert table.choices == ["Email"]
 
 

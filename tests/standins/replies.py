@@ -23,20 +23,25 @@ def is_chinese(call):
 
 def proposal(area, question, *labels, why="It is the simplest that would do.", **more):
     """A question whose first option is the recommended one."""
-    options = [
-        {"label": label, "tradeoff": f"What choosing {label} costs.", "recommended": index == 0}
-        for index, label in enumerate(labels)
-    ]
-    return {"area": area, "question": question, "options": options, "why": why, **more}
+    return {
+        "area": area,
+        "question": question,
+        "options": list(labels),
+        "tradeoffs": [f"What choosing {label} costs." for label in labels],
+        "suggested": "a" if labels else "",
+        "why": why,
+        **more,
+    }
 
 
-def point(area, question, *labels, **more):
-    defaults = {"kind": "technical", "topic": "behaviour", "impact": 2, "uncertainty": 2}
-    return proposal(area, question, *labels, **defaults | more)
+def point(area, question, *labels, kind="technical", several=False, **more):
+    shape = "ticks" if several else "approach" if kind == "technical" else "choice"
+    return proposal(area, question, *labels, **{"shape": shape, "topic": "behaviour"} | more)
 
 
 def gap(area, question, *labels, **more):
     defaults = {"unresolved": "referent", "ambiguity_type": "target_identifier"}
+    defaults["shape"] = "choice" if len(labels) > 1 else "value"
     return proposal(area, question, *labels, description=f"{area} is open.", **defaults | more)
 
 
@@ -46,6 +51,8 @@ def gate(call):
         "intent": f"{topic_of(call)}.",
         "assumptions": ["先做一个小的版本。" if chinese else "A small first version will do."],
         "confidence": 0.9,
+        "files": 4,
+        "stories": 2,
         "basis": "The gaps have safe defaults.",
     }
 

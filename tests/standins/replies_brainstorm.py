@@ -100,8 +100,7 @@ def weighed(book, area, question, *labels, **more):
     asked = proposal(area, question, *labels, **{"topic": "behaviour"} | more)
     if book is CHINESE:
         asked["why"] = "这是最简单可行的做法。"
-        for option in asked["options"]:
-            option["tradeoff"] = f"选择{option['label']}的收益与代价。"
+        asked["tradeoffs"] = [f"选择{label}的收益与代价。" for label in labels]
     return asked
 
 
@@ -115,8 +114,8 @@ def conflict(call, *ids, question=None, **more):
     area, text = book["conflict"]
     found = weighed(book, area, question or text.format(topic=topic), *book["ways out"])
     sides = dict.fromkeys(side for source, side in answers(call) if source in ids)
-    for option in found["options"]:
-        option["effects"] = [{"side": side, "effect": book["effect"]} for side in sides]
+    effects = [{"side": side, "effect": book["effect"]} for side in sides]
+    found["effects"] = [effects for _option in found["options"]]
     del found["topic"]
     return found | {"kind": "hidden_dependency", "decisions": ids, "severity": 2} | more
 

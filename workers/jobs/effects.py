@@ -14,6 +14,7 @@ from core.state.effects import (
     HandOff,
     Learn,
     Purge,
+    Read,
     Recover,
     Supersede,
     Think,
@@ -24,7 +25,7 @@ from workers import inbox
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import retried
 from workers.jobs.catch_up import catch_up
-from workers.jobs.gather import gather
+from workers.jobs.gather import gather, look_up
 from workers.jobs.handoff import hand_off
 from workers.jobs.records import purge, recover
 from workers.jobs.think import think
@@ -75,6 +76,8 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
     match effect:
         case Think():
             return think(runtime, session, effect, counters)
+        case Read():
+            return look_up(runtime, session, effect)
         case Gather():
             return gather(runtime, session, effect)
         case HandOff():

@@ -11,7 +11,7 @@ from core.base.words import clip
 from core.context.documents import DOCUMENT_SUFFIXES, suffix_of
 from core.context.research import read_research
 from core.locales import _
-from core.state.effects import Gather
+from core.state.effects import Gather, Read
 from core.state.events import Gathered
 from core.state.material import Project
 from core.state.session import Session
@@ -19,8 +19,8 @@ from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import patiently
 from workers.jobs.attachments import bytes_of, read_all
 from workers.runtime import Runtime
-from workers.sources.bound import read_bound
-from workers.sources.folder import read_folder
+from workers.sources.bound import bound_snapshot, read_bound
+from workers.sources.folder import folder_snapshot, read_folder
 
 T = TypeVar("T")
 
@@ -65,6 +65,17 @@ def gather(runtime: Runtime, session: Session, wanted: Gather) -> Gathered:
         earlier=runtime.store.recall(place, query) if len(about) > 1 else (),
         warnings=(*warnings, *(project.warnings if project else ())),
     )
+
+
+def look_up(runtime: Runtime, session: Session, wanted: Read) -> Gathered:
+    assert session.material.project is not None
+    folder, pin, cache = session.material.folder, session.material.project.pin, cache_of(runtime)
+    if folder and session.place.platform == "terminal":
+        snapshot = folder_snapshot(Path(folder), cache, pin)
+    else:
+        binding = runtime.store.channel(session.place).binding
+        snapshot = patiently(lambda: bound_snapshot(binding, runtime.settings, cache, pin))
+    return Gathered(effect=wanted.id, looked=tuple(map(snapshot.look, wanted.looks)))
 
 
 def _earlier_files(

@@ -32,7 +32,7 @@ def think(runtime: Runtime, session: Session, effect: Think, counters: Counters)
     else:
         charge = partial(charge_call, runtime, session, effect=effect)
         reply = _ask(runtime, analysis, counters, charge)
-    if isinstance(analysis, Gate):
+    if isinstance(analysis, Gate) and not analysis.looks_in(reply):
         counters.count("gate_verdicts", decision=analysis.verdict(reply).decision)
     return Thought(effect=effect.id, reply=reply.model_dump(mode="json"))
 

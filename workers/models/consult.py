@@ -53,7 +53,7 @@ def consult(
         except (ValueError, RecursionError) as error:
             problems = [Problem("bad_json", _faults(error))]
         else:
-            faults = analysis.problems(reply)
+            faults = [] if analysis.looks_in(reply) else analysis.problems(reply)
             if not (problems := faults + overruns):
                 return reply
             usable = (analysis.salvage(reply) if faults else reply) or usable
@@ -109,6 +109,9 @@ def _complete(
         raise
     counters.count("model_tokens", completion.input_tokens, direction="input")
     counters.count("model_tokens", completion.output_tokens, direction="output")
+    sent = len(request.instructions) + len(request.prompt) + len(json.dumps(request.reply_schema))
+    counters.count("model_characters", sent, direction="input")
+    counters.count("model_characters", len(completion.text), direction="output")
     return completion
 
 

@@ -17,6 +17,7 @@ from workers.store.queues import QUEUES
 COUNTERS = {
     "model_calls": "Calls to the model, including retries and guesses.",
     "model_tokens": "Tokens sent to the model and received from it.",
+    "model_characters": "The same in characters.",
     "model_failures": "Calls that failed, and replies that were given up on.",
     "reprompts": "Replies that failed a check and were asked for again.",
     "gate_verdicts": "The gate's verdicts.",

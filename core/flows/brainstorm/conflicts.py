@@ -92,10 +92,9 @@ def take_amendment(state: BrainstormProgress, amended: Decision) -> None:
 
 def _question(session: Session, found: ProposedConflict, sources: tuple[str, ...]) -> Question:
     options = []
-    for option in found.options:
-        effects = (f"{phase_name(on.side)}: {on.effect.strip()}" for on in option.effects)
-        tradeoff = " ".join((option.tradeoff.strip(), *effects)).strip()
-        options.append(Option(label=option.label.strip(), tradeoff=tradeoff))
+    for option, sides in zip(found.as_question().options, found.effects, strict=True):
+        effects = (f"{phase_name(on.side)}: {on.effect.strip()}" for on in sides)
+        options.append(option.but(tradeoff=" ".join((option.tradeoff, *effects)).strip()))
     cites = tuple(
         f"{made.id} {made.area}: {clip(made.choice, 60)} ({phase_name(made.phase)})"
         for made in session.progress.decisions

@@ -18,7 +18,7 @@ from core.flows.brainstorm.analyses.questions import AskAsRole, FrameTopic, Reco
 from core.locales import _, line
 from core.rounds.asking import ask
 from core.state.brainstorm import BrainstormProgress
-from core.state.effects import About, Think
+from core.state.effects import About
 from core.state.questions import Question
 from core.state.roles import CASTING, INTENT, phase_name
 from core.state.session import Session
@@ -28,7 +28,7 @@ def prepare_roles(session: Session, state: BrainstormProgress) -> None:
     """Have every role's questions written at once, so that each is ready when its turn comes."""
     if session.progress.enough or not state.done_with(INTENT) or session.awaits(FrameTopic):
         return
-    under_way = {e.about.role for e in session.outstanding() if isinstance(e, Think)}
+    under_way = {call.about.role for call in session.calls().values()}
     for role in state.roles:
         if role not in state.waiting and role not in under_way:
             session.think(AskAsRole, About(role=role))

@@ -1,6 +1,7 @@
 """Having an answer, a look-up or a change of mind scored, and taking the result in."""
 
 from core.analyses.base import takes
+from core.analyses.looking import read_first
 from core.base.words import clip
 from core.cards.parts import spans
 from core.flows.interview import facts, ontology, scoring
@@ -16,6 +17,7 @@ from core.flows.interview.analyses.evidence import FACT_CHARS, GroundedAnswer, S
 from core.locales import _, line
 from core.state import coverage
 from core.state.interview import Fact, InterviewProgress
+from core.state.material import Look
 from core.state.session import Session
 
 MOST_SEARCHES = 3
@@ -100,7 +102,7 @@ def _take_search(session: Session, analysis: SearchWeb, reply: GroundedAnswer) -
 
 def _read_material(session: Session) -> None:
     if turn_in_hand(session).facts or _has_material(session):
-        session.think(LookUp)
+        read_first(session, (Look(search=turn_in_hand(session).question),), LookUp)
     else:
         _end_look_up(session)
 

@@ -45,7 +45,7 @@ def _take_components(session: Session, analysis: ListComponents, reply: Topology
     for fact in evidence(reply.findings, analysis.briefing):
         facts.record(state, fact)
     state.proposal = None
-    if state.active and not reply.question.problems(dossier(session, "project")):
+    if state.active and not reply.question.problems(dossier(session, "project", "code")):
         first, question = state.active[0].name, reply.question.as_question()
         state.proposal = Proposal(component=first, aim="scope", stance="clarify", question=question)
     _present(session, state)

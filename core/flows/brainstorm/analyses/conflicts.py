@@ -1,11 +1,12 @@
 """Where the answers that a team gave to different roles do not fit together."""
 
-from typing import Self
+from itertools import zip_longest
+from typing import Literal, Self
 
 from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
-from core.analyses.proposals import HOW_TO_ASK, ProposedOption, ProposedQuestion
+from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion
 from core.base.values import Value
 from core.flows.brainstorm.analyses.record import Answers
 from core.state.brainstorm import ConflictKind
@@ -18,12 +19,11 @@ class SideEffect(Value):
     effect: str = Field(description="What that side gains or gives up: one short sentence.")
 
 
-class Resolution(ProposedOption):
-    effects: tuple[SideEffect, ...] = Field(description="One for each side of the conflict.")
-
-
 class ProposedConflict(ProposedQuestion):
-    options: tuple[Resolution, ...]
+    shape: Literal["approach"] = "approach"
+    effects: tuple[tuple[SideEffect, ...], ...] = Field(
+        description="For each option in order: one effect for each side of the conflict."
+    )
     kind: ConflictKind
     decisions: tuple[str, ...] = Field(description="Ids of the decisions that it comes from.")
     severity: int = Field(ge=1, le=3, description="3: the work cannot be built as decided.")
@@ -84,9 +84,11 @@ class FindConflicts(Analysis[FoundConflicts]):
             return [Problem("unknown_decision", reason)]
         sides = {self.briefing.sides[source] for source in conflict.decisions}
         found = conflict.problems(self.briefing)
-        for option in conflict.options:
-            told = {on.side for on in option.effects if on.effect.strip()}
+        if not conflict.recommended:
+            found.append(Problem("options", f'"{conflict.question}" needs a suggestion and why.'))
+        for label, effects in zip_longest(conflict.options, conflict.effects, fillvalue=()):
+            told = {on.side for on in effects if on.effect.strip()}
             if not sides <= told <= set(self.briefing.sides.values()):
-                reason = f'"{option.label}" needs one effect for each of {sorted(sides)}.'
+                reason = f'"{label}" needs one effect for each of {sorted(sides)}.'
                 found.append(Problem("effects", reason))
         return found

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
+from core.analyses.base import Analysis, LooksUp, Problem
 from core.analyses.briefing import Briefing
 from core.analyses.proposals import (
     HOW_TO_ASK,
@@ -28,19 +28,21 @@ _GROUNDED = f"""
     Never ask what the material already answers, earlier decisions included. Where there is a
     project, build on its real stack and parts, by name. A question that would fit any other topic
     with one noun changed is a bad question.
-    {HOW_TO_ASK}"""
+    {HOW_TO_ASK}
+    In a brainstorm, a choice has `tradeoffs` too."""
 
 
 class WeighedQuestion(ProposedQuestion):
     topic: Topic
 
-    def _option_faults(self, most_recommended: int = 1) -> Iterable[str]:
-        yield from super()._option_faults(most_recommended)
-        if not all(option.tradeoff.strip() for option in self.options):
+    def _option_faults(self) -> Iterable[str]:
+        yield from super()._option_faults()
+        weighed = self.tradeoffs and all(map(str.strip, self.tradeoffs))
+        if self.shape in ("choice", "approach") and not weighed:
             yield "needs a business effect and a trade-off for every option"
 
 
-class Frame(Value):
+class Frame(LooksUp):
     keywords: tuple[str, ...] = Field(description="Three to six terms that the topic turns on.")
     challenges: tuple[str, ...] = Field(
         description="Two to four things that make this very topic hard, a few words each."
@@ -137,7 +139,7 @@ class RecommendRoles(Analysis[Cast]):
     def problems(self, reply: Cast) -> list[Problem]:
         roles: list[str] = [nomination.role for nomination in reply.roles]
         reasons = [nomination.why.strip() for nomination in reply.roles]
-        found = wording_problems(reply.question, roles, self.briefing, " ".join(reasons))
+        found = wording_problems(reply.question, roles)
         if len(roles) != self.wanted:
             found.append(Problem("count", f"Nominate exactly {self.wanted} different roles."))
         if not all(reasons):
@@ -150,7 +152,7 @@ class RecommendRoles(Analysis[Cast]):
         return None if self.problems(kept) else kept
 
 
-class RoleQuestions(Value):
+class RoleQuestions(LooksUp):
     questions: tuple[WeighedQuestion, ...]
 
 

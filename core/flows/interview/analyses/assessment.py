@@ -180,4 +180,4 @@ class LookUp(_Scoring[Grounding]):
     def of(cls, session: Session, about: About) -> Self:
         turn = turn_in_hand(session)
         latest = f"Look up ({turn.component}, {turn.dimension}): {turn.question}"
-        return cls._scoring(session, turn.component, latest, "project", "research")
+        return cls._scoring(session, turn.component, latest, "project", "code", "research")

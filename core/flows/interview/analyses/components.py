@@ -49,7 +49,7 @@ class ListComponents(Analysis[Topology]):
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        briefing = dossier(session, "project", "research", "conversation", "decided")
+        briefing = dossier(session, "project", "code", "research", "conversation", "decided")
         return cls(briefing=briefing, change=about.change)
 
     def prompt(self) -> str:

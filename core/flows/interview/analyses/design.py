@@ -1,14 +1,13 @@
 """The design decisions that stand between clear requirements and an approach."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
+from core.analyses.base import Analysis, LooksUp, Problem
 from core.analyses.briefing import BUDGETS, Briefing, fit
 from core.analyses.proposals import passing, problems_of, repeats
-from core.base.values import Value
 from core.flows.interview.analyses.dossier import dossier, state_of
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import CitedQuestion
@@ -29,17 +28,18 @@ def design_text(decisions: Iterable[Decision]) -> str:
 
 
 class DesignPoint(CitedQuestion):
+    shape: Literal["approach"] = "approach"
     depends_on: tuple[str, ...] = Field((), description="Areas that must be decided first.")
 
-    def _option_faults(self, most_recommended: int = 1) -> Iterable[str]:
+    def _option_faults(self) -> Iterable[str]:
         yield from super()._option_faults()
         if len(self.options) > MOST_ALTERNATIVES:
             yield f"needs at most {MOST_ALTERNATIVES} options"
-        if not self.why.strip():
-            yield "needs the reason for its recommendation in `why`"
+        if not self.recommended:
+            yield "needs a letter in `suggested`, and its reason in `why`"
 
 
-class DesignPlan(Value):
+class DesignPlan(LooksUp):
     forced: tuple[Found, ...] = Field((), description="Paths that the code leaves no choice about.")
     decisions: tuple[DesignPoint, ...]
 
@@ -53,9 +53,9 @@ class PlanDesign(Analysis[DesignPlan]):
     handling, and any <uncovered> topic that would change the design. Leave out what <design>
     settles, deferred components, and what any builder would do alike. Each is one question with one
     question mark, in the team's words, and 2-3 alternatives that a good engineer might really pick,
-    each with its cost. Recommend one, giving as `why` the fact that tips it. Break no constraint.
-    People answer these one at a time, so three to six is usual. Where a project's code leaves one
-    path, ask nothing: report it as forced, with its file."""
+    each with its cost in `tradeoffs`. Suggest one, giving as `why` the fact that tips it. Break no
+    constraint. People answer these one at a time, so three to six is usual. Where a project's code
+    leaves one path, ask nothing: report it as forced, with its file."""
 
     briefing: Briefing
     decided: tuple[Decision, ...]
@@ -66,7 +66,7 @@ class PlanDesign(Analysis[DesignPlan]):
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         return cls(
-            briefing=dossier(session, "project", "research", "entities"),
+            briefing=dossier(session, "project", "code", "research", "entities"),
             decided=design_decisions(session),
             dig_deeper=about.dig_deeper,
             planned=tuple(choice.question.area for choice in state_of(session).design),

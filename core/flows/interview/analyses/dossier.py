@@ -21,17 +21,15 @@ BUDGETS = {
 }
 REMARKS = 5
 _TAGS = (
-    "glossary", "earlier_decisions", "request", "constraints", "corrections", "project", "research",
-    "conversation", "decided", "components", "facts", "entities", "asked", "discussion",
+    "glossary", "earlier_decisions", "request", "constraints", "corrections", "project", "code",
+    "research", "conversation", "decided", "components", "facts", "entities", "asked",
+    "discussion",
 )  # fmt: skip
-_ON_REQUEST = {"project", "research", "conversation", "decided", "entities", "asked"}
+_ON_REQUEST = {"project", "code", "research", "conversation", "decided", "entities", "asked"}
 
 
 class Dossier(Briefing):
     """It shows no names and nothing of how an answer was given, so a guess finds its reply."""
-
-    # Well into an interview, a specific question may share no word with the request itself.
-    peoples_words = _TAGS
 
     components: tuple[Component, ...] = ()
     facts: tuple[Fact, ...] = ()

@@ -19,9 +19,13 @@ from core.state.session import Session
 HOW_TO_PROBE = """Expose an assumption: pose one concrete case on which reasonable people would
     differ, in the team's own words, with one question mark. Not "What are the sync requirements?"
     but "Two people edit one note offline: whose version survives?" Prefer an <uncovered> topic, ask
-    nothing settled, and cite any source that it rests on. Give 2-4 short, really different options,
-    each with its cost, and recommend one. Options may settle a neighbouring weak dimension too;
-    those that exclude something say how to tell."""
+    nothing settled, and cite any source that it rests on. Options may settle a neighbouring weak
+    dimension too; those that exclude something say how to tell. The shape is a choice (2-4 short,
+    really different options, each with its cost in `tradeoffs`), ticks (up to 10 independent items:
+    best where several things are open at once, such as what is in scope), a value to type (no
+    options), or a contradiction that quotes both statements within “ ”. `suggested` has the letters
+    that you recommend and `why` the reason; leave both empty for a fact that you would have to
+    guess."""
 
 STANCES: dict[Stance, str] = {
     "ontologist": "ask what the thing really is",

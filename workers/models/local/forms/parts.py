@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from core.analyses.proposals import ProposedOption
 from core.base.values import Value
 from core.base.words import clip, normalise
 
@@ -42,15 +41,11 @@ class ShortQuestion(Value):
     why: Sentence
 
     def proposed(self) -> dict[str, Any]:
-        """The fields of a `ProposedQuestion`. The model is told to put its best option first."""
+        """The fields of a `ProposedQuestion`. This model recommends nothing."""
         distinct: dict[str, str] = {}
         for label in self.options:
             distinct.setdefault(normalise(label), label)
-        options = tuple(
-            ProposedOption(label=label, recommended=place == 0)
-            for place, label in enumerate(distinct.values())
-        )
-        return {"area": self.topic, "question": self.question, "options": options, "why": self.why}
+        return {"area": self.topic, "question": self.question, "options": tuple(distinct.values())}
 
 
 def example_question(question: str, topic: str, *options: str, why: str) -> dict[str, Any]:

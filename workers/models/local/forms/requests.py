@@ -88,7 +88,7 @@ class ShortGate(ShortForm[Gate, Look, GateReply]):
         gaps = tuple(
             Gap(
                 **asked.proposed(),
-                unresolved="scope",
+                unresolved="detail",
                 ambiguity_type="other",
                 description=short.reason,
             )
@@ -165,18 +165,12 @@ class ShortDecisions(ShortForm[FindDecisions, Points, Plan]):
         return about(self.analysis.briefing)
 
     def full(self, short: Points) -> Plan:
-        # Neither is `technical`, which could be settled on this model's word alone.
-        rank: dict[str, Any] = {"impact": 2, "uncertainty": 2}
         questions = (
-            OpenPoint(**short.purpose.proposed(), kind="motivation", topic="purpose", **rank),
-            OpenPoint(**short.design.proposed(), kind="ambiguity", topic="behaviour", **rank),
+            OpenPoint(**short.purpose.proposed(), topic="purpose"),
+            OpenPoint(**short.design.proposed(), topic="behaviour"),
         )
         repeated = set(short.design.options) == set(short.purpose.options)
         return Plan(
-            summary=short.task,
-            files=short.files,
-            stories=short.stories,
-            motivation="",
             questions=questions[:1] if repeated else questions,
         )
 
