@@ -17,8 +17,8 @@ from workers.base.settings import Settings
 from workers.models.base import ModelError
 from workers.models.factory import open_model
 from workers.models.local.forms import small_form
-from workers.monitoring.vitals import live_workers
 from workers.store.connect import connect
+from workers.store.documents import Store
 
 OLDEST_REDIS = Version("6.2")
 """The first with `ZADD LT`."""
@@ -63,7 +63,7 @@ def _embedded(settings: Settings) -> Iterator[Finding]:
 def _redis(settings: Settings) -> Iterator[Finding]:
     try:
         with connect(settings, REDIS_TIMEOUT) as redis:
-            workers = live_workers(redis)
+            workers = Store(redis).live_workers()
             yield _check("Redis connection", "")
             try:
                 # Hosted services refuse CONFIG, but answer INFO.
@@ -114,7 +114,7 @@ def _server(info: dict[str, Any]) -> Iterator[Finding]:
 
 
 def _model_fault(settings: Settings) -> str:
-    trial = Estimate(briefing=Briefing(sections={"request": "Fix a typo in the README."}))
+    trial = Estimate(briefing=Briefing(request="Fix a typo in the README."))
     form = small_form(trial) if settings.small_model else trial
     try:
         form.parse(open_model(settings).complete(form.request()).text)

@@ -56,8 +56,6 @@ class Briefing(Value):
     language: str = ""
     tags: tuple[str, ...] = tuple(BUDGETS)
     """The sections that the prompt has, in order."""
-    sections: dict[str, str] = {}  # noqa: RUF012
-    """Text that is rendered already, for the doctor's trial call."""
     room: int = 0
     """If set, the most characters for each section but the request."""
 
@@ -88,7 +86,7 @@ class Briefing(Value):
         return self.but(tags=tags)
 
     def text(self, **more: str) -> str:
-        sections = {tag: self.section(tag) for tag in self.tags} | self.sections
+        sections = {tag: self.section(tag) for tag in self.tags}
         if self.room:
             sections |= {
                 tag: clip(sections[tag], self.room) for tag in sections.keys() - {"request"}

@@ -13,7 +13,6 @@ from tests.peers.slack import SlackPeer
 from tests.rig import Rig, settings_from, wait_until
 from tests.standins.model import KEY, Fault, ModelStandIn
 from tests.standins.redis_server import RedisServer
-from workers.monitoring.vitals import live_workers
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def test_a_sound_installation_passes_on_a_redis_that_refuses_config(
         [failure] = examine(env)[1]
         assert "clarify worker" in failure
         with Rig(tmp_path, env) as rig:
-            wait_until(lambda: live_workers(rig.store.redis))
+            wait_until(rig.store.live_workers)
             output, failures = examine(env)
     assert failures == []
     for subject in ("version", "persistence", "noeviction", "1 live", "scopes", "intent (on)"):

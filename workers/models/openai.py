@@ -8,7 +8,7 @@ from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
 
 from core.analyses.request import ModelRequest
 from core.locales import _
-from workers.base.retry_after import retry_after
+from workers.base.retries import retry_after
 from workers.base.settings import Settings
 from workers.models import failures
 from workers.models.base import Completion, ModelError
