@@ -1,6 +1,6 @@
 """A stand-in for Gemini and for OpenAI-compatible servers.
 
-python -m tests.standins.model --port P [--delay SECONDS]
+python -m tests.standins.model --port P [--delay SECONDS] [--pace TOKENS_A_SECOND]
 """
 
 import argparse
@@ -87,9 +87,9 @@ Script = Reply | Callable[[Call], Reply]
 class ModelStandIn(StandIn):
     """Takes any key. In `script` and `always`, the analysis "*" stands for all."""
 
-    def __init__(self, delay: float = 0, port: int = 0) -> None:
+    def __init__(self, delay: float = 0, port: int = 0, pace: float = 0) -> None:
         super().__init__(port)
-        self.delay = delay
+        self.delay, self.pace = delay, pace
         self.calls: list[Call] = []
         self.last_request: Request | None = None
         self._queued: dict[str, deque[Script]] = defaultdict(deque)
@@ -154,10 +154,17 @@ class ModelStandIn(StandIn):
             case Response():
                 return reply
             case str():
-                return protocol.success(reply)
+                return protocol.success(self._written(reply))
         from tests.standins.replies import reply_to
 
-        return protocol.success(json.dumps(reply_to(call) | reply, ensure_ascii=False))
+        return protocol.success(
+            self._written(json.dumps(reply_to(call) | reply, ensure_ascii=False))
+        )
+
+    def _written(self, text: str) -> str:
+        """A token is about four characters."""
+        self.closing.wait(len(text) / 4 / self.pace if self.pace else 0)
+        return text
 
     def _take(self, call: Call) -> Script:
         with self._lock:
@@ -172,8 +179,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--port", type=int, required=True, help="0 picks a free one")
     parser.add_argument("--delay", type=float, default=0, help="seconds that each reply takes")
+    parser.add_argument("--pace", type=float, default=0, help="tokens written a second")
     arguments = parser.parse_args()
-    with suppress(KeyboardInterrupt), ModelStandIn(arguments.delay, arguments.port) as model:
+    with (
+        suppress(KeyboardInterrupt),
+        ModelStandIn(arguments.delay, arguments.port, arguments.pace) as model,
+    ):
         print(f"Serving on {model.url}", flush=True)
         model.closing.wait()
 

@@ -1,6 +1,10 @@
 """The stand-in model's reply to each analysis, when a test has scripted none."""
 
 import re
+from functools import cache, reduce
+from importlib import import_module
+from operator import or_
+from pathlib import Path
 
 from core.base.words import content_words
 
@@ -141,9 +145,13 @@ REPLIES = {
 }
 
 
-def reply_to(call):
-    # Imported here because they build on the helpers above.
-    from tests.standins import replies_brainstorm, replies_eval, replies_interview
+@cache
+def _all_replies():
+    # Imported late because they build on the helpers above.
+    files = Path(__file__).parent.glob("replies_*.py")
+    others = (import_module(f"tests.standins.{file.stem}").REPLIES for file in files)
+    return reduce(or_, others, REPLIES)
 
-    more = replies_brainstorm.REPLIES | replies_eval.REPLIES | replies_interview.REPLIES
-    return (REPLIES | more)[call.analysis](call)
+
+def reply_to(call):
+    return _all_replies()[call.analysis](call)
