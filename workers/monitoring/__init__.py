@@ -1,1 +1,1 @@
-"""Logs, metrics and vital signs."""
+"""Logs and metrics."""
