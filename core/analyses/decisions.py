@@ -39,11 +39,14 @@ _WHAT_TO_ASK = f"""
     For a detailed request or a change to code, read it as the engineer whose work must pass tests
     that they cannot see. Compare every statement with every other and with the code: each pair that
     cannot both hold is a contradiction, and comes first. Then find each place where it demands
-    something exact and withholds it: "a specific", "appropriate", "consistent", "as needed", a
-    limit, default, name, format, order, error or message with no value, an edge case with no
-    outcome, a precedence between two sources. Ask for each directly, naming the function or field.
-    Ask nothing on process, tests, documentation or what any engineer would do alike, and stop when
-    those places run out, however few they are.
+    something exact and withholds it: "a specific", "safe", "appropriate", "as needed"; a limit,
+    default, name, list, format, order, error or message with no value; an edge case with no
+    outcome; a precedence between two sources. Ask for each directly, naming the function or field.
+    Lesser forks that a test could still tell apart (which callers or files change too, what becomes
+    of the old path, what is passed on or kept private, when a step starts, what a condition is read
+    from) go together into one tick-list of the behaviours that you would otherwise assume. Ask
+    nothing on process, tests, documentation or what any engineer would do alike. Three or four
+    questions are usual for such a request, all in the first round, with nothing for `later`.
 
     Never ask what the material, the code, an earlier decision or a <waiting> question covers. Where
     there is research, ask about the choices that its findings raise. Write no spare word: people
@@ -158,7 +161,9 @@ class ReviewAnswers(_Asking[Review]):
     answers so far are in <decided>, and <later> is what you meant to come back to. Ask about ground
     that no question has touched yet, and what a surprising answer implies for the rest. An answer
     in people's own words often covers only part of a list, but do not offer an item twice. Ask
-    nothing merely to fill a round: once a stranger could do the work without guessing, stop.
+    nothing merely to fill a round: once a stranger could do the work without guessing, stop. A
+    detailed request or a change to code gets no further question, unless an answer conflicts with
+    something else or a value that it demands is still missing.
     {_WHAT_TO_ASK}"""
 
     def salvage(self, reply: Review) -> Review:

@@ -68,7 +68,11 @@ class GateReply(LooksUp):
         ge=0, le=1, description="How likely a result made without asking is the one wanted."
     )
     basis: str = Field("", description="Why work can or cannot start, in under 30 words.")
-    frustrated: bool = Field(False, description="The asker sounds impatient or annoyed.")
+    frustrated: bool = Field(
+        False,
+        description="They are plainly annoyed at being asked things, or want no questions. "
+        "A curt request, or a complaint about the problem, is not that.",
+    )
     destination: str = Field("", description="The listed destination that suits best, or empty.")
     terms: CorrectedTerms = ()
     files: int = Field(1, ge=0, description="Your estimate of the files that the work touches.")

@@ -126,7 +126,8 @@ ProposalT = TypeVar("ProposalT", bound=ProposedQuestion)
 
 
 def wording_problems(question: str, labels: Sequence[str]) -> list[Problem]:
-    spellings = {normalise(label).rstrip(".!。") for label in labels}
+    # In code, case can be the whole difference.
+    spellings = {text[:1].lower() + text[1:] for label in labels for text in [label.strip(" .!。")]}
     own_words = _QUOTED.sub("", question)
     faults = {
         "several_questions": len(re.findall(r"\?(?![\w.])|[？؟]", own_words)) > 1
