@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from tests.standins.http import Request, Response, StandIn
-from tests.standins.model_protocols import Gemini, OpenAI
+from tests.standins.model_protocols import PROSE, Gemini, OpenAI
 
 KEY = "stand-in-secret"
 
@@ -43,6 +43,14 @@ class Fault:
     @classmethod
     def daily_quota(cls) -> Self:
         return cls("daily_quota")
+
+    @classmethod
+    def no_credit(cls, status: int = 429) -> Self:
+        return cls("no_credit", status=status)
+
+    @classmethod
+    def spending_cap(cls) -> Self:
+        return cls("spending_cap")
 
     @classmethod
     def server_error(cls, status: int = 503, delay: float | None = None) -> Self:
@@ -90,6 +98,8 @@ class ModelStandIn(StandIn):
     def __init__(self, delay: float = 0, port: int = 0, pace: float = 0) -> None:
         super().__init__(port)
         self.delay, self.pace = delay, pace
+        self.compatible: Callable[[Request], OpenAI] = OpenAI
+        """Which server speaks OpenAI's protocol."""
         self.calls: list[Call] = []
         self.last_request: Request | None = None
         self._queued: dict[str, deque[Script]] = defaultdict(deque)
@@ -101,6 +111,8 @@ class ModelStandIn(StandIn):
         return {
             "GEMINI_API_KEY": KEY,
             "GOOGLE_GEMINI_BASE_URL": self.url,
+            "VERTEX_API_KEY": KEY,
+            "GOOGLE_VERTEX_BASE_URL": self.url,
             "OPENAI_API_KEY": KEY,
             "OPENAI_BASE_URL": f"{self.url}/v1",
         }
@@ -125,7 +137,7 @@ class ModelStandIn(StandIn):
         if request.path.endswith(":generateContent"):
             protocol = Gemini(request)
         elif request.path.endswith("/chat/completions"):
-            protocol = OpenAI(request)
+            protocol = self.compatible(request)
         else:
             return Response(404, {"error": {"code": 404, "message": "No such path."}})
         self.last_request = request
@@ -155,6 +167,8 @@ class ModelStandIn(StandIn):
                 return reply
             case str():
                 return protocol.success(self._written(reply))
+        if not call.schema:
+            return protocol.success(PROSE)
         from tests.standins.replies import reply_to
 
         return protocol.success(

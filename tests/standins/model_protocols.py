@@ -9,6 +9,14 @@ from tests.standins.http import Request, Response
 
 SOURCE = "https://example.com/source"
 """The page that every web search finds."""
+PROSE = "The pages say that it is so."
+"""What the model says when no schema binds it."""
+
+_GEMINI_KEYWORDS = {
+    *("$id", "$defs", "$ref", "$anchor", "type", "format", "title", "description", "enum"),
+    *("items", "prefixItems", "minItems", "maxItems", "minimum", "maximum", "anyOf", "oneOf"),
+    *("properties", "additionalProperties", "required", "propertyOrdering"),
+}
 
 
 class Gemini:
@@ -19,7 +27,8 @@ class Gemini:
         self.model = request.path.rpartition("/")[2].partition(":")[0]
         self.instructions = _text_of(self._body.get("systemInstruction", {}))
         self.prompt = "".join(map(_text_of, self._body.get("contents", ())))
-        self.schema = self._config.get("responseJsonSchema", {})
+        self.schema = _as_gemini_reads(self._config.get("responseJsonSchema", {}))
+        self._vertex = "/publishers/google/" in request.path
         self.pictures = [
             (blob.get("mimeType", blob.get("mime_type")), base64.urlsafe_b64decode(blob["data"]))
             for content in self._body.get("contents", ())
@@ -29,10 +38,13 @@ class Gemini:
         self.web_search = any("googleSearch" in tool for tool in self._body.get("tools", ()))
 
     def refusal(self) -> Response | None:
-        if not self._request.headers.get("x-goog-api-key"):
+        headers = self._request.headers
+        if self._vertex and not self._request.path.startswith(("/v1/", "/v1beta1/")):
+            return Response(404, "<html>The requested URL was not found.</html>")
+        if not (headers.get("x-goog-api-key") or (self._vertex and headers.get("Authorization"))):
             return self._error(403, "PERMISSION_DENIED", "Please use an API key.")
         retired = re.match(r"gemini-(1\.|2\.0|3-pro-preview)", self.model)
-        if retired or (self.model.endswith("-latest") and "/v1beta/" not in self._request.path):
+        if retired or (self.model.endswith("-latest") and "/v1beta" not in self._request.path):
             return self.failure("retired")
         fault = next(self._faults(), None)
         return self._error(400, "INVALID_ARGUMENT", fault) if fault else None
@@ -73,7 +85,8 @@ class Gemini:
     def success(self, text: str, finish: str = "STOP") -> Response:
         content = {"role": "model", "parts": [{"text": text}]}
         candidate: dict[str, Any] = {"content": content, "finishReason": finish}
-        if self.web_search:
+        # Asked for JSON, these models answer from memory and do not say so.
+        if self.web_search and not (self.schema and self.model.startswith("gemini-3.5")):
             candidate["groundingMetadata"] = {"groundingChunks": [{"web": {"uri": SOURCE}}]}
         usage = {
             "promptTokenCount": _tokens(self.instructions + self.prompt),
@@ -87,6 +100,12 @@ class Gemini:
                 return self._exhausted("GenerateRequestsPerMinutePerProjectPerModel", delay)
             case "daily_quota":
                 return self._exhausted("GenerateRequestsPerDayPerProjectPerModel", 30)
+            case "no_credit":
+                said = "Your prepayment credits are depleted. Go to AI Studio to manage billing."
+                return self._error(status, "RESOURCE_EXHAUSTED", said)
+            case "spending_cap":
+                said = "Your project has exceeded its monthly spending cap."
+                return self._error(429, "RESOURCE_EXHAUSTED", said)
             case "server_error":
                 body = self._error(status, "UNAVAILABLE", "The model is overloaded.").body
                 return Response(status, body, _wait(delay))
@@ -105,7 +124,8 @@ class Gemini:
         details = [{"@type": f"{rpc}.QuotaFailure", "violations": [{"quotaId": quota}]}]
         if delay is not None:
             details.append({"@type": f"{rpc}.RetryInfo", "retryDelay": f"{int(delay)}s"})
-        return self._error(429, "RESOURCE_EXHAUSTED", "Quota exceeded.", details=details)
+        said = "You exceeded your current quota, please check your plan and billing details."
+        return self._error(429, "RESOURCE_EXHAUSTED", said, details=details)
 
     def _error(self, code: int, status: str, message: str, **more: Any) -> Response:
         return Response(
@@ -140,6 +160,10 @@ class OpenAI:
     def _faults(self) -> Iterator[str]:
         if re.match(r"o\d|gpt-5", self.model) and self._body.get("temperature", 1) != 1:
             yield "This model takes only the default 'temperature'."
+        if re.match(r"o\d|gpt-5", self.model) and "max_tokens" in self._body:
+            yield "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+        if self.model.startswith("gpt-4") and "reasoning_effort" in self._body:
+            yield "Unrecognized request argument supplied: reasoning_effort"
         if not _all_pictures(self.pictures, "png", "jpeg", "webp", "gif"):
             yield "You uploaded an unsupported image."
         if self._format and not re.fullmatch(r"[\w-]{1,64}", self._format["name"], re.ASCII):
@@ -170,6 +194,10 @@ class OpenAI:
                 return self._error(429, "rate_limit_exceeded", "Rate limit reached.", delay)
             case "daily_quota":
                 return self._error(429, "insufficient_quota", "Quota exceeded.")
+            case "no_credit":
+                return self._error(status, "credit_balance_exhausted", "Add to your balance.")
+            case "spending_cap":
+                return self._error(429, "project_spend_limit_exceeded", "The limit was reached.")
             case "server_error":
                 return self._error(status, "server_error", "The server is overloaded.", delay)
             case "blocked":
@@ -187,6 +215,48 @@ class OpenAI:
         return Response(status, {"error": {"code": code, "message": message}}, _wait(delay))
 
 
+class Ollama(OpenAI):
+    """Cuts a prompt that exceeds its context to half of that, and says so only in its log."""
+
+    def __init__(self, request: Request, context: int) -> None:
+        super().__init__(request)
+        self._context = context
+
+    def _faults(self) -> Iterator[str]:
+        thinks = self.model.startswith(("qwen3", "gpt-oss"))
+        if not thinks and self._body.get("reasoning_effort", "none") != "none":
+            yield f'"{self.model}" does not support thinking'
+
+    def success(self, text: str, finish: str = "stop") -> Response:
+        body = super().success(text, finish).body
+        if body["usage"]["prompt_tokens"] >= self._context:
+            body["usage"]["prompt_tokens"] = self._context // 2 + 2
+        return Response(200, body | {"system_fingerprint": "fp_ollama"})
+
+
+class LlamaCpp(Ollama):
+    """Refuses a prompt that exceeds its context."""
+
+    success = OpenAI.success
+
+    def refusal(self) -> Response | None:
+        if (read := _tokens(self.instructions + self.prompt)) < self._context:
+            return None
+        said = f"request ({read} tokens) exceeds the available context size, try increasing it"
+        error = {"code": 400, "message": said, "type": "exceed_context_size_error"}
+        return Response(400, {"error": error})
+
+
+def _as_gemini_reads(schema: dict[str, Any]) -> dict[str, Any]:
+    """Keywords outside its list bind nothing."""
+    read = {word: value for word, value in schema.items() if word in _GEMINI_KEYWORDS}
+    if "items" in read:
+        read["items"] = _as_gemini_reads(read["items"])
+    if "properties" in read:
+        read["properties"] = {key: _as_gemini_reads(p) for key, p in read["properties"].items()}
+    return read
+
+
 def _all_pictures(pictures: list[tuple[str, bytes]], *kinds: str) -> bool:
     return all(data and kind.removeprefix("image/") in kinds for kind, data in pictures)
 
@@ -200,7 +270,7 @@ def _text_of(content: dict[str, Any]) -> str:
 
 
 def _tokens(text: str) -> int:
-    return len(text) // 4 + 1
+    return max(len(text) // 4 + 1, len(re.findall(r"[A-Za-z]+|[^\x00-\x7f]", text)))
 
 
 def _parts(schema: Any) -> Iterator[dict[str, Any]]:

@@ -4,13 +4,17 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Literal
 
 import pytest
 
+from core.analyses.base import schema_of
 from core.analyses.request import ModelRequest
+from core.base.values import Value
 from tests.standins.http import Response
 from tests.standins.model import KEY, Call, Fault, ModelStandIn
-from tests.standins.model_protocols import SOURCE
+from tests.standins.model_protocols import PROSE, SOURCE, LlamaCpp, Ollama
 from workers.base.settings import Settings
 from workers.models.base import ModelError
 from workers.models.factory import open_model
@@ -51,9 +55,12 @@ def failure(name, request=REQUEST, **settings):
 def test_a_request_arrives_whole_and_its_reply_comes_back(server, name):
     server.script("Gate", '{"question": "哪种?"}')
     completion = model(name).complete(REQUEST)
-    assert server.calls == [Call("Gate", "Ask well.", "导出 reports", SCHEMA)]
+    [call] = server.calls
+    assert call == Call("Gate", call.instructions, "导出 reports", SCHEMA)
+    assert call.instructions.partition("\n")[0] == "Ask well."
     assert completion.text == '{"question": "哪种?"}'
-    assert (completion.input_tokens, completion.output_tokens) == (5, 5)
+    read = len(call.instructions + call.prompt) // 4 + 1
+    assert (completion.input_tokens, completion.output_tokens) == (read, 5)
 
 
 @both
@@ -63,6 +70,10 @@ def test_a_request_arrives_whole_and_its_reply_comes_back(server, name):
         (Fault.bad_key(), "bad_key", False, "_API_KEY"),
         (Fault.rate_limit(None), "rate_limit", True, "in 10 s"),
         (Fault.daily_quota(), "quota", False, "billing"),
+        (Fault.no_credit(429), "credit", False, "Add credit"),
+        (Fault.no_credit(402), "credit", False, "Add credit"),
+        (Fault.spending_cap(), "credit", False, "spending limit"),
+        (Response(429, {"error": {"message": "Slow down"}}), "rate_limit", True, "Slow down"),
         (Fault.server_error(503), "server", True, "HTTP 503"),
         (Response(502, "<html>Bad gateway</html>"), "server", True, "HTTP 502"),
         (Fault.dropped(), "unreachable", True, "_BASE_URL"),
@@ -145,6 +156,67 @@ def test_only_gemini_searches_the_web(server):
     assert model(GEMINI).complete(search).sources == (SOURCE,)
     assert model(GEMINI).complete(REQUEST).sources == ()
     assert failure(OPENAI, search).kind == "unsupported"
+
+
+@pytest.mark.parametrize("name", ["gemini-3.5-flash", "gemini-2.5-flash"])
+def test_a_model_that_will_not_search_for_json_searches_in_prose(server, name):
+    server.always("*", None)
+    server.always("Gate", '{"question": "Found?"}')
+    found = model(f"gemini:{name}", clarify_thinking="off").complete(REQUEST.but(web_search=True))
+    assert (found.text, found.sources) == ('{"question": "Found?"}', (SOURCE,))
+    assert PROSE in server.calls[-1].prompt
+
+
+def test_gemini_is_told_of_a_constant_in_words_that_it_reads(server):
+    class Reply(Value):
+        aim: Literal["goal"]
+
+    model(GEMINI).complete(REQUEST.but(reply_schema=schema_of(Reply, "Gate")))
+    assert server.calls[0].schema["properties"]["aim"]["enum"] == ["goal"]
+
+
+def test_a_compatible_server_is_shown_what_the_fields_mean(server):
+    fields = {"question": {"type": "string", "description": "One sentence, 中文 if need be."}}
+    model(OPENAI).complete(REQUEST.but(reply_schema=SCHEMA | {"properties": fields}))
+    assert "One sentence, 中文 if need be." in server.calls[0].instructions
+
+
+@pytest.mark.parametrize(("kind", "context"), [(Ollama, 4096), (Ollama, 4400), (LlamaCpp, 4096)])
+@pytest.mark.parametrize(
+    "sentence", ["Admins export the audit log. ", "管理员导出审计日志。", "Экспорт audit log. "]
+)
+def test_a_prompt_past_the_context_is_a_failure_with_its_fix(server, kind, context, sentence):
+    server.compatible = partial(kind, context=context)
+    ask = model(OPENAI).complete
+    assert ask(REQUEST.but(prompt=sentence * 300)).text == "{}"
+    error = failure(OPENAI, REQUEST.but(prompt=sentence * 650))
+    assert (error.kind, error.retry_after) == ("context", None)
+    assert "OLLAMA_CONTEXT_LENGTH" in str(error)
+
+
+def test_a_whole_prompt_is_not_taken_for_a_cut_one_of_the_same_count(server):
+    server.compatible = partial(Ollama, context=32_768)
+    ask = model(OPENAI).complete
+    short = ask(REQUEST.but(prompt="word")).input_tokens
+    assert ask(REQUEST.but(prompt="word" * (2_051 - short))).input_tokens == 2_050
+
+
+@pytest.mark.parametrize(
+    ("name", "thinking", "effort", "capped"),
+    [
+        ("qwen3:8b", "low", "low", True),
+        ("qwen3:8b", "off", "none", True),
+        ("llama3.2", "low", None, True),
+        ("gpt-4o", "low", None, True),
+        ("gpt-5", "high", "high", False),
+    ],
+)
+def test_thinking_and_a_cap_are_sent_where_they_are_taken(server, name, thinking, effort, capped):
+    if not name.startswith("gpt"):
+        server.compatible = partial(Ollama, context=4096)
+    assert model(f"openai:{name}", clarify_thinking=thinking).complete(REQUEST).text == "{}"
+    sent = server.last_request.json()
+    assert (sent.get("reasoning_effort"), "max_tokens" in sent) == (effort, capped)
 
 
 def test_a_server_of_ones_own_needs_no_key_and_gets_a_low_temperature(server):

@@ -43,6 +43,11 @@ class Settings(BaseSettings):
     clarify_web_search: bool = False
     gemini_api_key: SecretStr | None = None
     google_gemini_base_url: str | None = None
+    vertex_api_key: SecretStr | None = None
+    google_cloud_project: str | None = None
+    google_cloud_location: str = "global"
+    google_application_credentials: str | None = None
+    google_vertex_base_url: str | None = None
     openai_api_key: SecretStr | None = None
     openai_base_url: str | None = None
 
@@ -95,8 +100,10 @@ class Settings(BaseSettings):
     @classmethod
     def _names_a_back_end(cls, value: str) -> str:
         back_end, _, name = value.partition(":")
-        if back_end not in {"gemini", "openai", "local", "files"} or not name:
-            raise ValueError("write it as gemini:ID, openai:ID or local:HUB_ID_OR_FOLDER")
+        if back_end not in {"gemini", "vertex", "openai", "local", "files"} or not name:
+            raise ValueError(
+                "write it as gemini:ID, vertex:ID, openai:ID or local:HUB_ID_OR_FOLDER"
+            )
         return value
 
     @field_validator("clarify_data_dir")

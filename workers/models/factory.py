@@ -16,6 +16,10 @@ def open_model(settings: Settings) -> Model:
         from workers.models.gemini import GeminiModel
 
         return GeminiModel(name, settings)
+    if back_end == "vertex":
+        from workers.models.vertex import VertexModel
+
+        return VertexModel(name, settings)
     if back_end == "openai":
         from workers.models.openai import OpenAIModel
 

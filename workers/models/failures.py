@@ -15,6 +15,8 @@ from workers.models.base import ModelError
 SOON = 2.0
 """Seconds to wait after an outage, where the server names no delay."""
 RATE_LIMIT_WAIT = 10.0
+MAX_OUTPUT_TOKENS = 16_384
+"""Thinking counts against this cap, so a low one cuts replies off."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Service:
         """What an HTTP error means, where the back end has no more exact reading of it."""
         if status in {401, 403}:
             return self.bad_key(detail)
+        if status == 402:
+            return self.no_credit(detail)
         if status == 429:
             wait = RATE_LIMIT_WAIT if delay is None else delay
             message = _(
@@ -38,7 +42,9 @@ class Service:
                 model=self.model,
                 seconds=math.ceil(wait),
             )
-            return ModelError("rate_limit", message, wait)
+            # With no delay named, it may be no rate limit at all.
+            said = self.said(detail) if delay is None else ""
+            return ModelError("rate_limit", f"{message} {said}".strip(), wait)
         if status in {404, 410}:
             message = _(
                 "The server has no model {model}: it may be retired or misspelt. Set CLARIFY_MODEL "
@@ -68,8 +74,7 @@ class Service:
         """Servers that take no pictures say so with a 400, a 404 or even a 500."""
         named = re.search(r"image|vision|multi-?modal", detail, re.IGNORECASE)
         if refusal.kind == "rejected" or (named and refusal.kind in {"retired", "server"}):
-            said = _("The server said: {detail}", detail=self._quote(detail))
-            return ModelError("unsupported", f"{no_pictures(self.model)} {said}")
+            return ModelError("unsupported", f"{no_pictures(self.model)} {self.said(detail)}")
         return refusal
 
     def bad_key(self, detail: str) -> ModelError:
@@ -89,6 +94,14 @@ class Service:
             model=self.model,
         )
         return ModelError("quota", message)
+
+    def no_credit(self, detail: str) -> ModelError:
+        message = _(
+            "The account behind {model} has no credit, or has reached its spending limit. "
+            "Waiting will not help. Add credit or raise the limit in its billing settings.",
+            model=self.model,
+        )
+        return ModelError("credit", f"{message} {self.said(detail)}")
 
     def timeout(self, seconds: float) -> ModelError:
         message = _(
@@ -116,6 +129,9 @@ class Service:
             setting=self.url_setting,
         )
         return ModelError("bad_response", message, SOON)
+
+    def said(self, detail: str) -> str:
+        return _("The server said: {detail}", detail=self._quote(detail))
 
     def _quote(self, detail: str) -> str:
         hidden = detail.replace(self.key, "[key]") if self.key else detail
@@ -158,10 +174,20 @@ def blocked(model: str, reason: str) -> ModelError:
 def cut_off(model: str) -> ModelError:
     message = _(
         "The reply of {model} was cut off at its length limit. Try again, shorten the request, "
-        "or lower CLARIFY_THINKING if the model is Gemini.",
+        "lower CLARIFY_THINKING, or give a server of your own a longer context.",
         model=model,
     )
     return ModelError("cut_off", message)
+
+
+def past_context(model: str) -> ModelError:
+    message = _(
+        "The prompt does not fit the context of {model}, so part of it would go unread. Restart "
+        "Ollama with OLLAMA_CONTEXT_LENGTH=32768, or llama.cpp with --ctx-size 32768, or set "
+        "CLARIFY_MODEL to a model with a longer context.",
+        model=model,
+    )
+    return ModelError("context", message)
 
 
 def empty(model: str) -> ModelError:

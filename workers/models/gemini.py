@@ -9,6 +9,7 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
+from core.analyses.base import tagged
 from core.analyses.request import ModelRequest
 from core.locales import _
 from workers.base.retries import retry_after
@@ -16,14 +17,31 @@ from workers.base.settings import Settings
 from workers.models import failures
 from workers.models.base import Completion, ModelError
 
-# Thinking counts against this cap, so a low one cuts replies off.
-MAX_OUTPUT_TOKENS = 16_384
 # Google refuses a request that allows it less.
 SHORTEST_SERVER_TIMEOUT = 10
+# A rate limit's message speaks of billing too, so that word alone tells nothing.
+_NO_CREDIT = re.compile(r"credits? (are|is) depleted|spend(ing)? cap|requires billing", re.I)
 
 
 class GeminiModel:
     def __init__(self, name: str, settings: Settings) -> None:
+        self._name = name
+        self._thinking = settings.clarify_thinking
+        self._timeout = settings.clarify_model_timeout
+        server_timeout = max(SHORTEST_SERVER_TIMEOUT, math.ceil(self._timeout))
+        pool = httpx2.Limits(
+            max_connections=None, max_keepalive_connections=settings.clarify_threads
+        )
+        options = types.HttpOptions(
+            timeout=math.ceil(self._timeout * 1000),
+            headers={"X-Server-Timeout": str(server_timeout)},
+            client_args={"limits": pool},
+        )
+        self._service, self._client = self._connect(settings, options)
+
+    def _connect(
+        self, settings: Settings, options: types.HttpOptions
+    ) -> tuple[failures.Service, genai.Client]:
         key = failures.checked_key(settings.gemini_api_key, "GEMINI_API_KEY")
         if not key:
             message = _(
@@ -31,28 +49,38 @@ class GeminiModel:
                 "GEMINI_API_KEY, or set CLARIFY_MODEL to another model."
             )
             raise ModelError("setup", message)
-        self._name = name
-        self._thinking = settings.clarify_thinking
-        self._timeout = settings.clarify_model_timeout
-        self._service = failures.Service(name, key, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL")
-        server_timeout = max(SHORTEST_SERVER_TIMEOUT, math.ceil(self._timeout))
-        pool = httpx2.Limits(
-            max_connections=None, max_keepalive_connections=settings.clarify_threads
+        service = failures.Service(self._name, key, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL")
+        options.base_url = failures.checked_url(
+            settings.google_gemini_base_url, service.url_setting
         )
-        options = types.HttpOptions(
-            base_url=failures.checked_url(
-                settings.google_gemini_base_url, "GOOGLE_GEMINI_BASE_URL"
-            ),
-            # The aliases exist only on the beta API.
-            api_version="v1beta" if name.endswith("-latest") else None,
-            timeout=math.ceil(self._timeout * 1000),
-            headers={"X-Server-Timeout": str(server_timeout)},
-            client_args={"limits": pool},
-        )
+        # The aliases exist only on the beta API.
+        options.api_version = "v1beta" if self._name.endswith("-latest") else None
         # Without `enterprise=False`, a stray variable could start Google's credential discovery.
-        self._client = genai.Client(api_key=key, enterprise=False, http_options=options)
+        return service, genai.Client(api_key=key, enterprise=False, http_options=options)
 
     def complete(self, request: ModelRequest) -> Completion:
+        if not request.web_search:
+            return self._generate(request)
+        # Asked for JSON, some models refuse to search, and others skip the search unannounced.
+        try:
+            if (at_once := self._generate(request)).sources:
+                return at_once
+        except ModelError as error:
+            if error.kind != "rejected":
+                raise
+            at_once = Completion("")
+        found = self._generate(request.but(reply_schema={}))
+        prompt = f"{request.prompt}\n{tagged(search_results=found.text)}"
+        shaped = self._generate(request.but(prompt=prompt, web_search=False))
+        calls = (at_once, found, shaped)
+        return Completion(
+            text=shaped.text,
+            input_tokens=sum(call.input_tokens for call in calls),
+            output_tokens=sum(call.output_tokens for call in calls),
+            sources=found.sources,
+        )
+
+    def _generate(self, request: ModelRequest) -> Completion:
         parts = [types.Part(text=request.prompt)]
         if request.picture:
             jpeg = base64.b64decode(request.picture)
@@ -83,12 +111,13 @@ class GeminiModel:
         """There is no temperature: Google has deprecated it, and Gemini 4 ignores it."""
         config = types.GenerateContentConfig(
             system_instruction=request.instructions,
-            response_mime_type="application/json",
-            response_json_schema=request.reply_schema,
-            max_output_tokens=MAX_OUTPUT_TOKENS,
+            max_output_tokens=failures.MAX_OUTPUT_TOKENS,
             automatic_continuation=False,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
+        if request.reply_schema:
+            config.response_mime_type = "application/json"
+            config.response_json_schema = request.reply_schema
         if self._thinking != "off":
             level = types.ThinkingLevel(self._thinking.upper())
             config.thinking_config = types.ThinkingConfig(thinking_level=level)
@@ -131,6 +160,8 @@ class GeminiModel:
                 level=self._thinking,
             )
             return ModelError("thinking", message)
+        if _NO_CREDIT.search(said):
+            return self._service.no_credit(said)
         violations = _detail(error, "QuotaFailure").get("violations", ())
         if re.search(r"\blimit: 0\b", said) or any(map(_is_lasting, violations)):
             return self._service.quota()

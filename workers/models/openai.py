@@ -1,5 +1,7 @@
 """Any server that speaks OpenAI's chat protocol: OpenAI, Ollama, vLLM and others."""
 
+import json
+import math
 import re
 
 import httpx2
@@ -14,6 +16,20 @@ from workers.models import failures
 from workers.models.base import Completion, ModelError
 
 TEMPERATURE = 0.2
+OPENAI_URL = "https://api.openai.com/v1"
+
+# Each model takes only some of these options, and only a refusal tells which.
+_NAMED_AS = {
+    "temperature": r"temperature",
+    "reasoning_effort": r"reasoning|think",
+    "max_tokens": r"max_tokens|in the completion",
+}
+_NO_CREDIT = re.compile(r"credit_balance_exhausted|billing_not_active|\w+_spend_limit_exceeded")
+_PAST_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum sequence length", re.I)
+# The longest stretches that a tokeniser commonly makes one token of.
+_TOKEN = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|\d{1,3}|[^\W\d_\u3040-\u9fff]+")
+_SHORTEST_CUT = 1_000
+"""Half the smallest context in use. A lower count is a server's way of counting, not a cut."""
 
 
 class OpenAIModel:
@@ -29,11 +45,18 @@ class OpenAIModel:
         self._name = name
         self._timeout = settings.clarify_model_timeout
         self._service = failures.Service(name, key, "OPENAI_API_KEY", "OPENAI_BASE_URL")
-        self._takes_temperature = True
+        thinking = settings.clarify_thinking
+        self._options: dict[str, object] = {
+            "temperature": TEMPERATURE,
+            "reasoning_effort": "none" if thinking == "off" else thinking,
+            "max_tokens": failures.MAX_OUTPUT_TOKENS,
+        }
+        # Other servers use the schema only to constrain decoding: the model never reads it.
+        self._shows_schema = (url or OPENAI_URL).rstrip("/") != OPENAI_URL
         self._client = openai.OpenAI(
             # The SDK insists on a key, though a server of one's own needs none.
             api_key=key or "none",
-            base_url=url or "https://api.openai.com/v1",
+            base_url=url or OPENAI_URL,
             timeout=self._timeout,
             max_retries=0,
         )
@@ -41,8 +64,15 @@ class OpenAIModel:
     def complete(self, request: ModelRequest) -> Completion:
         if request.web_search:
             raise failures.no_web_search()
+        instructions = request.instructions
+        if self._shows_schema:
+            schema = json.dumps(request.reply_schema, ensure_ascii=False, separators=(",", ":"))
+            instructions += f"\n\nReply with JSON that fits this schema:\n{schema}"
         try:
-            return self._read(self._send(request))
+            response = self._send(request, instructions)
+            if self._shows_schema and self._was_cut(request, instructions, response):
+                raise failures.past_context(self._name)
+            return self._read(response)
         except openai.APIStatusError as error:
             refusal = self._refusal(error)
             if request.picture:
@@ -58,14 +88,13 @@ class OpenAIModel:
             # The SDK hands on whatever a 200 held, be it a web page or JSON of another shape.
             raise self._service.bad_response() from None
 
-    def _send(self, request: ModelRequest) -> ChatCompletion:
-        title = request.reply_schema.get("title", "reply")
-        with_temperature = self._takes_temperature
+    def _send(self, request: ModelRequest, instructions: str) -> ChatCompletion:
+        title, options = request.reply_schema.get("title", "reply"), dict(self._options)
         try:
             return self._client.chat.completions.create(
                 model=self._name,
                 messages=[
-                    {"role": "system", "content": request.instructions},
+                    {"role": "system", "content": instructions},
                     {"role": "user", "content": _content(request)},
                 ],
                 response_format={
@@ -76,14 +105,29 @@ class OpenAIModel:
                         "strict": True,
                     },
                 },
-                temperature=TEMPERATURE if with_temperature else openai.omit,
+                extra_body=options,
             )
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            if not with_temperature or "temperature" not in error.message.lower():
+            refused = [name for name in options if re.search(_NAMED_AS[name], error.message, re.I)]
+            if not refused:
                 raise
-        # Reasoning models refuse a temperature, and only the refusal tells which those are.
-        self._takes_temperature = False
-        return self._send(request)
+        for name in refused:
+            self._options.pop(name, None)
+        return self._send(request, instructions)
+
+    def _was_cut(self, request: ModelRequest, instructions: str, response: ChatCompletion) -> bool:
+        """Ollama drops what exceeds its context, and only its count of tokens shows that."""
+        if (read := _tokens_read(response)) < _SHORTEST_CUT:
+            return False
+        fewest = len(_TOKEN.findall(f"{instructions} {request.prompt}"))
+        if read < 0.9 * fewest:
+            return True
+        # It cuts to the context or to half of it, so a count by a power of two is suspect too.
+        if read > 1.15 * fewest and abs(read - 2 ** round(math.log2(read))) > 4:
+            return False
+        # Only a prompt that is cut gives the same count when it grows.
+        longer = request.but(prompt=f"{request.prompt}\n\nReply now, in JSON.")
+        return _tokens_read(self._send(longer, instructions)) == read
 
     def _read(self, response: ChatCompletion) -> Completion:
         choice = response.choices[0]
@@ -98,12 +142,20 @@ class OpenAIModel:
         return Completion(text, usage.prompt_tokens or 0, usage.completion_tokens or 0)
 
     def _refusal(self, error: openai.APIStatusError) -> ModelError:
-        if error.code == "insufficient_quota" or error.status_code == 402:
+        if _NO_CREDIT.fullmatch(str(error.code)):
+            return self._service.no_credit(_said(error))
+        if error.code == "insufficient_quota":
             return self._service.quota()
+        if error.status_code != 429 and _PAST_CONTEXT.search(error.message):
+            return failures.past_context(self._name)
         if error.code in {"content_filter", "content_policy_violation"}:
             return failures.blocked(self._name, "filter")
         delay = retry_after(error.response.headers)
         return self._service.refusal(error.status_code, _said(error), delay)
+
+
+def _tokens_read(response: ChatCompletion) -> int:
+    return (response.usage and response.usage.prompt_tokens) or 0
 
 
 def _content(request: ModelRequest) -> str | list[ChatCompletionContentPartParam]:
