@@ -34,18 +34,18 @@ class Finding(NamedTuple):
 
 def examine(settings: Settings) -> Iterator[Finding]:
     yield from _redis(settings) if settings.redis_url else _embedded(settings)
-    yield _check(f"Model {settings.clarify_model}", _model_fault(settings))
+    yield check(f"Model {settings.clarify_model}", str(try_model(settings) or ""))
     yield from _platforms(settings)
     if settings.clarify_mcp_channels or settings.clarify_mcp_token:
         yield _mcp(settings)
 
 
-def _check(subject: str, fault: str) -> Finding:
+def check(subject: str, fault: str) -> Finding:
     return Finding("FAIL" if fault else "ok", subject, fault)
 
 
 def _require(subject: str, holds: bool, fix: str) -> Finding:
-    return _check(subject, "" if holds else fix)
+    return check(subject, "" if holds else fix)
 
 
 def _embedded(settings: Settings) -> Iterator[Finding]:
@@ -55,7 +55,7 @@ def _embedded(settings: Settings) -> Iterator[Finding]:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        yield _check(subject, f"{error.strerror}. Set CLARIFY_DATA_DIR to a writable folder.")
+        yield check(subject, f"{error.strerror}. Set CLARIFY_DATA_DIR to a writable folder.")
     else:
         yield Finding("note", subject, "It serves one process. For a team, set REDIS_URL.")
 
@@ -64,7 +64,7 @@ def _redis(settings: Settings) -> Iterator[Finding]:
     try:
         with connect(settings, REDIS_TIMEOUT) as redis:
             workers = Store(redis).live_workers()
-            yield _check("Redis connection", "")
+            yield check("Redis connection", "")
             try:
                 # Hosted services refuse CONFIG, but answer INFO.
                 yield from _server(redis.info())
@@ -76,7 +76,7 @@ def _redis(settings: Settings) -> Iterator[Finding]:
                     advice = "A crash of its machine can lose answers. Set `appendfsync always`."
                     yield Finding("note", f"Redis appendfsync ({when})", advice)
     except (RedisError, ValueError) as error:
-        yield _check("Redis connection", f"{str(error).rstrip('.')}. Check REDIS_URL.")
+        yield check("Redis connection", f"{str(error).rstrip('.')}. Check REDIS_URL.")
         return
     if settings.slack_bot_token or settings.discord_token or settings.clarify_mcp_channels:
         fix = "Start `clarify worker` or `clarify run`, with the same REDIS_URL and tokens."
@@ -91,9 +91,9 @@ def _server(info: dict[str, Any]) -> Iterator[Finding]:
         f"Upgrade to {OLDEST_REDIS} or newer.",
     )
     if info.get("cluster_enabled") or info.get("role") == "slave":
-        yield _check("Redis role", "Point REDIS_URL at a primary, not at a replica or a cluster.")
+        yield check("Redis role", "Point REDIS_URL at a primary, not at a replica or a cluster.")
     if info.get("aof_last_write_status", "ok") != "ok":
-        yield _check("Redis persistence", "Redis cannot write its file. Check its disk.")
+        yield check("Redis persistence", "Redis cannot write its file. Check its disk.")
     else:
         yield _require(
             "Redis persistence",
@@ -113,16 +113,17 @@ def _server(info: dict[str, Any]) -> Iterator[Finding]:
         yield _require(f"Redis memory ({share:.0%} used)", share < NEARLY_FULL, fix)
 
 
-def _model_fault(settings: Settings) -> str:
+def try_model(settings: Settings) -> ModelError | None:
     trial = Estimate(briefing=Briefing(request="Fix a typo in the README."))
     form = small_form(trial) if settings.small_model else trial
     try:
         form.parse(open_model(settings).complete(form.request()).text)
     except ModelError as error:
-        return str(error)
+        return error
     except ValidationError:
-        return "It replied, but not with the JSON that was asked for. Try another CLARIFY_MODEL."
-    return ""
+        fault = "It replied, but not with the JSON that was asked for. Try another CLARIFY_MODEL."
+        return ModelError("bad_json", fault)
+    return None
 
 
 def _platforms(settings: Settings) -> Iterator[Finding]:
@@ -130,11 +131,11 @@ def _platforms(settings: Settings) -> Iterator[Finding]:
     if slack:
         from bot.slack.setup import checks as slack_checks
 
-        yield from (_check(*result) for result in slack_checks(settings))
+        yield from (check(*result) for result in slack_checks(settings))
     if settings.discord_token:
         from bot.discord.setup import checks as discord_checks
 
-        yield from (_check(*result) for result in discord_checks(settings))
+        yield from (check(*result) for result in discord_checks(settings))
     if not (slack or settings.discord_token):
         advice = "Neither has a token, so only the terminal works. `clarify setup` shows how."
         yield Finding("note", "Slack and Discord", advice)
@@ -144,7 +145,7 @@ def _mcp(settings: Settings) -> Finding:
     try:
         places = Reach(settings.clarify_mcp_channels).places
     except InputError as error:
-        return _check("MCP channels", str(error))
+        return check("MCP channels", str(error))
     if not places:
         return Finding("note", "MCP channels", "Only the gate works. Set CLARIFY_MCP_CHANNELS.")
-    return _check(f"MCP channels ({len(places)})", "")
+    return check(f"MCP channels ({len(places)})", "")

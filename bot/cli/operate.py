@@ -1,5 +1,7 @@
 """The operator's commands: `setup`, `doctor`, `backup` and `restore`."""
 
+import sys
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -29,9 +31,10 @@ def setup(
     application_id: Annotated[
         str | None, typer.Option(help="Discord: needed only while DISCORD_TOKEN is not set.")
     ] = None,
+    model: ModelName = None,
     env_file: EnvFile = None,
 ) -> None:
-    """Show how to create the Slack app or invite the Discord bot."""
+    """Set up Slack or Discord. At a terminal, takes and checks the tokens, and saves them."""
     from workers.base.settings import load_settings
 
     with plain_errors():
@@ -39,6 +42,15 @@ def setup(
             raise InputError("--url goes with slack.")
         if platform == "slack" and application_id:
             raise InputError("--application-id goes with discord.")
+        if platform and not application_id and _interactive():
+            from bot.cli.guided import Guide
+
+            guide = Guide(env_file, model)
+            if platform == "slack":
+                guide.slack(url)
+            else:
+                guide.discord()
+            raise typer.Exit(0 if guide.finish() else 1)
         settings, guides = load_settings(env_file), {}
         if platform != "discord":
             from bot.slack import setup as slack
@@ -48,18 +60,32 @@ def setup(
             from bot.discord import setup as discord
 
             guides["Discord"] = discord.instructions(settings, application_id)
-    for name, guide in guides.items():
-        typer.echo(guide.rstrip() if platform else f"== {name} ==\n\n{guide.rstrip()}\n")
+    for name, steps in guides.items():
+        typer.echo(steps if platform else f"== {name} ==\n\n{steps}\n")
 
 
-def doctor(model: ModelName = None, env_file: EnvFile = None) -> None:
+def doctor(
+    channel: Annotated[
+        str | None,
+        typer.Option(help="A channel's link or id: post sample cards there, then delete them."),
+    ] = None,
+    model: ModelName = None,
+    env_file: EnvFile = None,
+) -> None:
     """Check Redis, the workers, the model and the platforms. Makes one small model call."""
     from bot.cli.doctor import examine
     from workers.base.settings import load_settings
 
     failed = False
     with plain_errors():
-        for level, subject, advice in examine(load_settings(env_file, model)):
+        settings = load_settings(env_file, model)
+        findings = examine(settings)
+        if channel is not None:
+            from bot.cli.rehearsal import channel_named, rehearse
+
+            platform, channel = channel_named(settings, channel)
+            findings = chain(findings, rehearse(settings, platform, channel, _let_look))
+        for level, subject, advice in findings:
             mark = typer.style(f"{level:<4}", fg=_COLOURS[level])
             typer.echo(f"{mark}  " + plain(f"{subject}: {advice}" if advice else subject))
             failed |= level == "FAIL"
@@ -104,6 +130,16 @@ def restore(
     if outcome.kept:
         echo("These have changed since the backup, and were kept; --overwrite replaces them:")
         echo("\n".join(f"  {name}" for name in outcome.kept))
+
+
+def _interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _let_look(link: str) -> None:
+    if _interactive():
+        echo(f"See how the cards look, on a phone too: {link}")
+        typer.prompt("Enter deletes them", default="", show_default=False, prompt_suffix=". ")
 
 
 def _copied(outcome: "Outcome") -> str:

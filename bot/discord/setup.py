@@ -10,6 +10,7 @@ from discord.http import Route
 
 from bot.discord import permissions
 from core.base.limits import InputError
+from core.base.people import Person, Place
 from workers.base.errors import TryLaterError
 from workers.base.settings import Settings
 from workers.delivery.discord.access import Access
@@ -17,6 +18,11 @@ from workers.delivery.discord.render import Json
 from workers.delivery.discord.rest import BAD_TOKEN, Rest, token_of
 
 INTENT_FIX = "In the developer portal, choose Bot and switch on Message Content Intent."
+CREATION = """\
+1. Create an application at https://discord.com/developers/applications
+2. Choose Bot, then Reset Token, and set DISCORD_TOKEN to it.
+3. On the same page, switch on Message Content Intent, so that the bot can read a typed "1a 2b".
+   Without it, people answer with buttons, forms and mentions."""
 
 _SPARE_LOGINS = 10
 
@@ -100,7 +106,7 @@ def invite_link(application_id: str) -> str:
     return discord.utils.oauth_url(application_id, permissions=permissions.INVITED)
 
 
-def instructions(settings: Settings, application_id: str | None = None) -> str:
+def invitation(settings: Settings, application_id: str | None = None) -> str:
     application_id = (application_id or "").strip() or _id_in_token(settings)
     if application_id and not (application_id.isascii() and application_id.isdecimal()):
         raise InputError(
@@ -110,16 +116,43 @@ def instructions(settings: Settings, application_id: str | None = None) -> str:
     if not application_id:
         link += "\n   Put in the Application ID, or run this again once DISCORD_TOKEN is set."
     return f"""\
-1. Create an application at https://discord.com/developers/applications
-2. Choose Bot, then Reset Token, and set DISCORD_TOKEN to it.
-3. On the same page, switch on Message Content Intent, so that the bot can read a typed "1a 2b".
-   Without it, people answer with buttons, forms and mentions.
 4. Add the bot to your server:
    {link}
    It asks for {", ".join(permissions.NAMES.values())}.
-   It serves the servers that you own or manage. CLARIFY_DISCORD_SERVERS names others by id.
-5. Run `clarify doctor`, then `clarify run`, and type /clarify in a channel.
-"""
+   It serves the servers that you own or manage. CLARIFY_DISCORD_SERVERS names others by id."""
+
+
+def instructions(settings: Settings, application_id: str | None = None) -> str:
+    last = "5. Run `clarify doctor`, then `clarify run`, and type /clarify in a channel."
+    return "\n".join((CREATION, invitation(settings, application_id), last))
+
+
+def token_fault(settings: Settings) -> str:
+    return checks(settings)[0][1]
+
+
+def enter(settings: Settings, channel: str) -> tuple[Place, Person]:
+    """The channel, and the bot as a person in it."""
+
+    async def find() -> tuple[Place, Person]:
+        rest = Rest(settings)
+        try:
+            found = await rest.call(Route("GET", "/channels/{channel_id}", channel_id=channel))
+        except discord.LoginFailure:
+            raise InputError(BAD_TOKEN) from None
+        except discord.HTTPException as error:
+            raise InputError(
+                f"Discord answered “{error.text}”. Name a channel that the bot can view."
+            ) from None
+        finally:
+            await rest.close()
+        # Anywhere else the sample would get no thread of its own, to be cleared afterwards.
+        if found["type"] not in (discord.ChannelType.text.value, discord.ChannelType.news.value):
+            raise InputError("Name a text channel, not a thread, a forum or a voice channel.")
+        place = Place(platform="discord", workspace=found["guild_id"], channel=channel)
+        return place, Person(id=rest.user_id, name="Clarify")
+
+    return asyncio.run(find())
 
 
 def checks(settings: Settings) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ from urllib.parse import quote, urlsplit
 
 from bot.slack.listener import COMMAND, SHORTCUT
 from core.base.limits import InputError
+from core.base.people import Person, Place
 from workers.base.errors import TryLaterError
 from workers.base.settings import Settings
 from workers.delivery.slack.api import Json, RefusedError, SlackApi
@@ -83,9 +84,9 @@ def manifest(url: str | None = None) -> Json:
     }
 
 
-def instructions(settings: Settings, url: str | None = None) -> str:
-    app = manifest(url)
-    encoded = quote(json.dumps(app, separators=(",", ":")), safe="")
+def steps(settings: Settings, url: str | None = None) -> tuple[str, str, str]:
+    """How to create the app, where its bot token is, and where the other secret is."""
+    encoded = quote(json.dumps(manifest(url), separators=(",", ":")), safe="")
     if url:
         transport = (
             "Under Basic Information, copy the Signing Secret into SLACK_SIGNING_SECRET, and\n"
@@ -98,17 +99,25 @@ def instructions(settings: Settings, url: str | None = None) -> str:
             "Under Basic Information, generate an App-Level Token with the scope\n"
             "   connections:write, and put it (xapp-...) in SLACK_APP_TOKEN."
         )
+    return (
+        f"1. Create the app:\n\nhttps://api.slack.com/apps?new_app=1&manifest_json={encoded}",
+        "2. Under Install App, install it, and put the Bot User OAuth Token (xoxb-...) in "
+        "SLACK_BOT_TOKEN.",
+        f"3. {transport}",
+    )
+
+
+def instructions(settings: Settings, url: str | None = None) -> str:
+    create, token, transport = steps(settings, url)
     return f"""\
 The app's manifest:
 
-{json.dumps(app, indent=2)}
+{json.dumps(manifest(url), indent=2)}
 
-1. Create the app from it:
+{create}
 
-https://api.slack.com/apps?new_app=1&manifest_json={encoded}
-
-2. Under Install App, install it, and put the Bot User OAuth Token (xoxb-...) in SLACK_BOT_TOKEN.
-3. {transport}
+{token}
+{transport}
 4. Run `clarify doctor`, then `clarify run`, and type {COMMAND} in a channel."""
 
 
@@ -120,10 +129,35 @@ def checks(settings: Settings) -> list[tuple[str, str]]:
     if not settings.slack_app_token:
         results.append(("Slack signing secret", _fault(lambda: require_transport(settings))))
     elif settings.slack_bot_token:
-        results.append(
-            ("Slack app token", _fault(lambda: socket_url(SlackApi(settings), settings)))
-        )
+        results.append(("Slack app token", app_token_fault(settings)))
     return results
+
+
+def bot_fault(settings: Settings) -> str:
+    return _fault(lambda: require_bot(SlackApi(settings))) or _fault(
+        lambda: _require_scopes(SlackApi(settings))
+    )
+
+
+def app_token_fault(settings: Settings) -> str:
+    if not settings.slack_app_token:
+        return "Socket Mode needs SLACK_APP_TOKEN."
+    return _fault(lambda: socket_url(SlackApi(settings), settings))
+
+
+def signing_secret_fault(settings: Settings) -> str:
+    """Slack has no way to try one."""
+    secret = settings.slack_signing_secret
+    if secret and not secret.get_secret_value().startswith(("xox", "xapp-")):
+        return ""
+    return "HTTP needs the Signing Secret from Basic Information, which is not a token."
+
+
+def enter(settings: Settings, channel: str) -> tuple[Place, Person]:
+    """The channel, and the bot as a person in it."""
+    me = SlackApi(settings).me
+    place = Place(platform="slack", workspace=me.team, channel=channel)
+    return place, Person(id=me.user, name="Clarify")
 
 
 def require_transport(settings: Settings) -> None:

@@ -27,6 +27,7 @@ METHOD_SCOPES = {
     "conversations.join": {"channels:join"},
     "conversations.replies": _HISTORY,
     "files.completeUploadExternal": {"files:write"},
+    "files.delete": {"files:write"},
     "files.getUploadURLExternal": {"files:write"},
     "files.info": {"files:read"},
     "users.conversations": {f"{prefix}:read" for prefix in _PREFIXES.values()},
@@ -260,6 +261,9 @@ class SlackStandIn(StandIn, Workspace):
             if channel.kind == "public_channel" or BOT_USER in channel.members
         ]
         return self._page("channels", shared, **paging)
+
+    def _files_delete(self, file):
+        _require(self.files.pop(file, None), "file_not_found")
 
     def _files_info(self, file):
         _require(file in self.files, "file_not_found")

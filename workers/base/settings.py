@@ -1,11 +1,13 @@
 """Settings, from the environment or a named file."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
+from dotenv import set_key
 from dotenv.parser import Binding, parse_stream
 from pydantic import (
     BaseModel,
@@ -22,6 +24,11 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, Settin
 from core.base.limits import InputError
 
 CommaList = Annotated[tuple[str, ...], NoDecode]
+
+
+def on_heroku() -> bool:
+    """There the disk is wiped daily, and a public router passes on every request."""
+    return "DYNO" in os.environ
 
 
 class Webhook(BaseModel):
@@ -52,6 +59,7 @@ class Settings(BaseSettings):
     openai_base_url: str | None = None
 
     redis_url: SecretStr | None = None
+    clarify_redis_verify: bool = True
     clarify_data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("clarify"))
 
     slack_bot_token: SecretStr | None = None
@@ -62,7 +70,7 @@ class Settings(BaseSettings):
     discord_api_url: str = "https://discord.com/api/v10"
     clarify_discord_servers: CommaList = ()
 
-    host: str = "127.0.0.1"
+    host: str = Field(default_factory=lambda: "0.0.0.0" if on_heroku() else "127.0.0.1")
     port: int = Field(3000, ge=0, le=65535)
 
     clarify_threads: int = Field(32, ge=1, le=512)
@@ -155,6 +163,18 @@ def load_settings(env_file: Path | None = None, model: str | None = None) -> Set
         raise InputError(f"Bad settings: {error}. It must be JSON.") from None
     except UnicodeError:
         raise InputError(f"Save {env_file} as UTF-8.") from None
+
+
+def save_setting(file: Path, name: str, value: str) -> None:
+    """Set one name in a settings file, which only its owner may then read."""
+    file = file.resolve()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch(0o600)
+    file.chmod(0o600)
+    encoding = _checked_encoding(file)
+    # `docker run --env-file` would keep the quotes.
+    quotes = "never" if re.fullmatch(r"[\w.:/+=-]+", value) else "always"
+    set_key(file, name, value, quote_mode=quotes, encoding=encoding)
 
 
 def _checked_encoding(file: Path) -> str | None:

@@ -34,6 +34,9 @@ class Courier(Protocol):
     def edit(self, address: Address, card: Card, posted: Receipt) -> Receipt:
         """Make the posted messages show this revision. Files and pings are not sent again."""
 
+    def remove(self, address: Address) -> None:
+        """Delete the root card, and all that the bot has posted in the thread opened from it."""
+
     def apologise(self, address: Address, text: str) -> None:
         """Tell the starter why the session's cards do not arrive, if they can be reached."""
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from core.base.limits import InputError
 from core.base.people import Attachment
-from core.cards.parts import Card, Receipt
+from core.cards.parts import ROOT, Card, Receipt
 from workers.delivery.base import Address, Courier
 from workers.delivery.paging import CARD_MESSAGES
 
@@ -76,6 +76,9 @@ class Board(Protocol[P]):
 
     def delete(self, sent: Sent) -> None: ...
 
+    def empty(self, thread: str) -> None:
+        """Delete the bot's replies and their files."""
+
     def upload(self, thread: str, part: P) -> bool:
         """False if files are refused."""
 
@@ -107,6 +110,13 @@ class ChatCourier(Courier, ABC):
             return posted.but(revision=card.revision)
         board = self._board(address, card.but(files=(), notify=()))
         return _Attempt(board, card, posted.thread or address.thread).edit(posted)
+
+    def remove(self, address: Address) -> None:
+        board = self._board(address, Card(key=ROOT, title=address.title))
+        if address.thread:
+            board.empty(address.thread)
+        if root := board.find("", board.texts[0]).get(board.text_mark(0)):
+            board.delete(root)
 
     def posted_result(self, address: Address, key: str) -> bytes | None:
         if (files := self._posted_files(address, key)) is None:

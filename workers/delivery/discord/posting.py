@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Coroutine, Hashable
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -71,6 +72,9 @@ class DiscordBoard(Board[Part]):
     def delete(self, sent: Sent) -> None:
         self._run(self._change("DELETE", sent))
 
+    def empty(self, thread: str) -> None:
+        self._run(self._empty(thread))
+
     def upload(self, thread: str, part: Part) -> bool:
         return bool(self._run(self._upload(thread, part)))
 
@@ -82,6 +86,17 @@ class DiscordBoard(Board[Part]):
         workspace = self._address.place.workspace
         server = "@me" if workspace == DIRECT_WORKSPACE else workspace
         return f"https://discord.com/channels/{server}/{sent.channel}/{sent.id}"
+
+    async def _empty(self, thread: str) -> None:
+        """Deleting the thread itself would need Manage Threads."""
+        for message in [each async for each in self._rest.history(thread, SEARCHED_MESSAGES)]:
+            # Discord's own notices bear the bot's name too, and cannot be deleted.
+            is_notice = message["type"] != discord.MessageType.default.value
+            if message["author"]["id"] == self._rest.user_id and not is_notice:
+                await self._change("DELETE", _sent(message))
+        route = Route("PATCH", "/channels/{channel_id}", channel_id=thread)
+        with suppress(discord.Forbidden):
+            await self._rest.call(route, json={"archived": True})
 
     async def _upload(self, thread: str, part: Part) -> bool:
         try:

@@ -126,6 +126,13 @@ class SlackBoard(Board[Part]):
             if refusal.code != "message_not_found":
                 raise
 
+    def empty(self, thread: str) -> None:
+        for message in self._thread(thread):
+            for file in message.get("files", ()):
+                self._api.files_delete(file=file["id"])
+            if message["ts"] != thread:
+                self.delete(self._sent(message))
+
     def upload(self, thread: str, part: Part) -> bool:
         files = [
             {"filename": f.name, "title": f.name, "content": f.content} for f in self._card.files
