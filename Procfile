@@ -1,3 +1,2 @@
-slack: clarify slack
-discord: clarify discord
-worker: clarify worker
+web: python -m bot run
+worker: python -m bot worker

@@ -18,6 +18,8 @@ COPY --from=build /opt/clarify /opt/clarify
 ENV PATH=/opt/clarify/bin:$PATH CLARIFY_DATA_DIR=/data HOST=0.0.0.0 PORT=3000
 USER 10001
 WORKDIR /data
+# The secret scanner compiles its rules on first use, and keeps them in this user's cache.
+RUN python -c "from core.context.secrecy import redact; redact('warm')"
 EXPOSE 3000
 HEALTHCHECK --start-period=30s CMD ["python", "-c", "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['PORT']), timeout=5); c.request('GET', '/healthz'); raise SystemExit(c.getresponse().status != 200)"]
 ENTRYPOINT ["clarify"]

@@ -10,6 +10,8 @@ x-clarify: &clarify
     REDIS_URL: redis://redis:6379
     HOST: 0.0.0.0
     PORT: "3000"
+  # For a model server on this machine, since loopback here is the container.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   depends_on:
     redis:
       condition: service_healthy

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from packaging.version import Version
@@ -13,11 +12,11 @@ from bot.mcp.reach import Reach
 from core.analyses.briefing import Briefing
 from core.analyses.estimate import Estimate
 from core.base.limits import InputError
-from workers.base.settings import Settings
+from workers.base.settings import Settings, on_heroku
 from workers.models.base import ModelError
 from workers.models.factory import open_model
 from workers.models.local.forms import small_form
-from workers.store.connect import connect
+from workers.store.connect import NO_DISK, SHARED_CONNECTIONS, connect, explained
 from workers.store.documents import Store
 
 OLDEST_REDIS = Version("6.2")
@@ -51,6 +50,9 @@ def _require(subject: str, holds: bool, fix: str) -> Finding:
 def _embedded(settings: Settings) -> Iterator[Finding]:
     folder = settings.clarify_data_dir
     subject = f"Embedded store in {folder}"
+    if on_heroku():
+        yield check(subject, NO_DISK)
+        return
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -66,24 +68,40 @@ def _redis(settings: Settings) -> Iterator[Finding]:
             workers = Store(redis).live_workers()
             yield check("Redis connection", "")
             try:
+                syncs = redis.config_get("appendfsync").get("appendfsync")
+            except ResponseError:
+                syncs = None
+            try:
                 # Hosted services refuse CONFIG, but answer INFO.
-                yield from _server(redis.info())
+                yield from _server(info := redis.info(), hosted=syncs is None)
+                yield from _connections(settings, info, workers)
             except ResponseError:
                 advice = "INFO was refused. Check the version, persistence and noeviction yourself."
                 yield Finding("note", "Redis settings", advice)
-            with suppress(ResponseError):
-                if (when := redis.config_get("appendfsync").get("appendfsync")) != "always":
-                    advice = "A crash of its machine can lose answers. Set `appendfsync always`."
-                    yield Finding("note", f"Redis appendfsync ({when})", advice)
+            if syncs not in (None, "always"):
+                advice = "A crash of its machine can lose answers. Set `appendfsync always`."
+                yield Finding("note", f"Redis appendfsync ({syncs})", advice)
     except (RedisError, ValueError) as error:
-        yield check("Redis connection", f"{str(error).rstrip('.')}. Check REDIS_URL.")
+        yield check("Redis connection", explained(error))
         return
     if settings.slack_bot_token or settings.discord_token or settings.clarify_mcp_channels:
         fix = "Start `clarify worker` or `clarify run`, with the same REDIS_URL and tokens."
         yield _require(f"Workers ({workers} live)", workers > 0, fix)
 
 
-def _server(info: dict[str, Any]) -> Iterator[Finding]:
+def _connections(settings: Settings, info: dict[str, Any], workers: int) -> Iterator[Finding]:
+    """Processes open connections as they get busy, so the present number tells too little."""
+    if not (limit := info.get("maxclients")):
+        return
+    listeners = bool(settings.slack_bot_token) + bool(settings.discord_token)
+    # Workers wait for jobs on one more.
+    ours = max(workers, 1) * (SHARED_CONNECTIONS + 1) + listeners * SHARED_CONNECTIONS
+    most = max(ours + 1, info["connected_clients"])
+    fix = "Run fewer workers, raise `maxclients`, or take a larger plan."
+    yield _require(f"Redis connections (up to {most} of {limit})", most <= limit, fix)
+
+
+def _server(info: dict[str, Any], *, hosted: bool) -> Iterator[Finding]:
     version = str(info.get("redis_version", 0))
     yield _require(
         f"Redis version {version}",
@@ -94,6 +112,12 @@ def _server(info: dict[str, Any]) -> Iterator[Finding]:
         yield check("Redis role", "Point REDIS_URL at a primary, not at a replica or a cluster.")
     if info.get("aof_last_write_status", "ok") != "ok":
         yield check("Redis persistence", "Redis cannot write its file. Check its disk.")
+    elif hosted and not info.get("aof_enabled"):
+        advice = (
+            "It has no append-only file. Unless your plan saves every write in another way, a "
+            "restart of Redis loses sessions: take one that does, and run `clarify backup` often."
+        )
+        yield Finding("note", "Redis persistence", advice)
     else:
         yield _require(
             "Redis persistence",

@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from workers.base.settings import on_heroku
 from workers.monitoring.exposition import StoreCollector
 from workers.runtime import Runtime
 from workers.store.errors import StoreError
@@ -30,4 +31,6 @@ def routes(runtime: Runtime, is_cut_off: Callable[[], bool] = lambda: False) -> 
         except StoreError:
             return PlainTextResponse("Cannot reach Redis.\n", 503)
 
-    return [Route("/healthz", healthz), Route("/metrics", metrics)]
+    # There no proxy can keep it from the public.
+    private = [] if on_heroku() else [Route("/metrics", metrics)]
+    return [Route("/healthz", healthz), *private]

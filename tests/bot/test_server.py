@@ -40,13 +40,12 @@ def env(model, redis_server):
 
 
 def ports_for_honcho():
-    """honcho gives its processes PORT, PORT + 100 and PORT + 200."""
+    """honcho gives its processes PORT and PORT + 100."""
     while True:
         with ExitStack() as held, suppress(OSError, OverflowError):
             first = held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-            for port in (first + 100, first + 200):
-                held.enter_context(socket.create_server(("127.0.0.1", port)))
-            return [first, first + 100, first + 200]
+            held.enter_context(socket.create_server(("127.0.0.1", first + 100)))
+            return [first, first + 100]
 
 
 def artifacts(peer):
@@ -59,14 +58,13 @@ def test_the_procfile_serves_a_team_that_has_only_slack(env, store, tmp_path):
         SlackPeer() as peer,
         running(HONCHO, env | peer.env | {"PORT": ports[0]}, tmp_path) as honcho,
     ):
-        honcho.wait_for("started", times=3)
-        assert [line["role"] for line in honcho.logged("idle")] == ["discord"]
+        honcho.wait_for("started", times=2)
         peer.connect_to(f"http://127.0.0.1:{ports[0]}", lambda: wait_until(lambda: is_quiet(store)))
         peer.start(REQUEST)
         peer.say("1b 2b 3b")
         assert artifacts(peer)[0]["data"]["decisions"][0]["choice"] == "Beta"
         for port in ports:
-            assert get(f"http://127.0.0.1:{port}/healthz").json()["workers"] == 1
+            assert get(f"http://127.0.0.1:{port}/healthz").json()["workers"] == 2
             assert "clarify_model_calls_total{" in get(f"http://127.0.0.1:{port}/metrics").text
 
 
@@ -77,8 +75,7 @@ def test_the_procfile_serves_a_team_that_has_only_discord(env, tmp_path):
         portal.wrap_async_context_manager(gateway_for(peer.discord)) as gateway,
         running(HONCHO, env | peer.env | {"PORT": ports_for_honcho()[0]}, tmp_path) as honcho,
     ):
-        honcho.wait_for("started", times=3)
-        assert [line["role"] for line in honcho.logged("idle")] == ["slack"]
+        honcho.wait_for("started", times=2)
         wait_until(gateway.logins.qsize, "the login")
         request = {"name": "request", "type": 3, "value": f"--quick {REQUEST}"}
         _record, command = interactions.base_payload(

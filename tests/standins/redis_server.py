@@ -20,6 +20,9 @@ class RedisServer:
         self._command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port)]
         self._command += ["--dir", str(folder), "--save", "", *options]
 
+    def client(self):
+        return Redis.from_url(self.url)
+
     def __enter__(self):
         self.start()
         return self
@@ -31,7 +34,7 @@ class RedisServer:
         self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
         while self._process.poll() is None:
             try:
-                with Redis.from_url(self.url) as client:
+                with self.client() as client:
                     client.ping()
                 return
             except RedisError:
@@ -41,3 +44,20 @@ class RedisServer:
     def kill(self):
         self._process.kill()
         self._process.wait()
+
+
+class HostedRedis(RedisServer):
+    """As on Heroku's small plan: only TLS, a self-signed certificate, few clients, no CONFIG."""
+
+    def __init__(self, folder, clients=20):
+        super().__init__(folder, "--maxclients", str(clients), "--rename-command", "CONFIG", "")
+        self.url = self.url.replace("redis:", "rediss:")
+        self.certificate, key = folder / "certificate.pem", folder / "key.pem"
+        sign = ["openssl", "req", "-x509", "-nodes", "-subj", "/CN=redis", "-newkey", "rsa:2048"]
+        sign += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", self.certificate]
+        subprocess.run(sign, check=True, capture_output=True)
+        self._command += ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+        self._command += ["--tls-cert-file", self.certificate, "--tls-key-file", key]
+
+    def client(self):
+        return Redis.from_url(self.url, ssl_ca_certs=self.certificate)

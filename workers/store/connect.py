@@ -8,7 +8,7 @@ from typing import Any
 from redis import BlockingConnectionPool, Redis, RedisError
 
 from core.base.limits import InputError
-from workers.base.settings import Settings
+from workers.base.settings import Settings, on_heroku
 from workers.store.documents import Store
 from workers.store.queues import IDLE_SECONDS
 
@@ -17,6 +17,7 @@ LISTENER_TIMEOUT = 2
 SHARED_CONNECTIONS = 5
 """All of a process's threads take turns at these. None may ask for one while it holds another."""
 TURN_SECONDS = 5
+NO_DISK = "Heroku wipes a dyno's disk daily. Add a Redis: `heroku addons:create heroku-redis`."
 
 
 class _InTurn(LifoQueue[Any]):
@@ -38,6 +39,8 @@ class _InTurn(LifoQueue[Any]):
 def open_store(settings: Settings, *, folder: str = "chat", private: bool = False) -> Store:
     """Without `REDIS_URL`, the embedded store in this `folder` of the data folder."""
     lane = f"-{uuid.uuid4().hex[:8]}" if private else ""
+    if settings.redis_url is None and on_heroku():
+        raise InputError(NO_DISK)
     if settings.redis_url is None:
         from workers.store.embedded import open_embedded
 
@@ -46,15 +49,27 @@ def open_store(settings: Settings, *, folder: str = "chat", private: bool = Fals
     try:
         redis.ping()
     except RedisError as error:
-        raise InputError(f"Cannot reach Redis: {error} Check REDIS_URL.") from None
+        raise InputError(f"Cannot reach Redis: {explained(error)}") from None
     # Workers wait for jobs on one more connection.
     return Store(redis, lane=lane, patient=connect(settings, IDLE_SECONDS + 10))
+
+
+def explained(error: Exception) -> str:
+    fix = "Check REDIS_URL."
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        fix = (
+            "To trust its certificate, add ?ssl_ca_certs=/path/to/ca.pem to REDIS_URL. Heroku "
+            "gives no such file, so there run `heroku config:set CLARIFY_REDIS_VERIFY=0`: traffic "
+            "stays encrypted, but the server's identity goes unchecked."
+        )
+    return f"{str(error).rstrip('.')}. {fix}"
 
 
 def connect(settings: Settings, timeout: float) -> Redis:
     assert settings.redis_url is not None
     url = settings.redis_url.get_secret_value()
     tcp_only = {} if url.startswith("unix:") else {"socket_keepalive": True}
+    unchecked = url.startswith("rediss:") and not settings.clarify_redis_verify
     pool = BlockingConnectionPool.from_url(
         url,
         socket_timeout=timeout,
@@ -63,5 +78,6 @@ def connect(settings: Settings, timeout: float) -> Redis:
         queue_class=_InTurn,
         timeout=TURN_SECONDS,
         **tcp_only,
+        **{"ssl_cert_reqs": "none"} if unchecked else {},
     )
     return Redis.from_pool(pool)
