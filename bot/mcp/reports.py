@@ -87,7 +87,8 @@ class Report(_Result):
     def of(cls, session: Session, *, worked: bool, blocked: str) -> "Report":
         artifact = session.artifact if session.status == "finished" else None
         decisions = artifact.data.decisions if artifact else session.progress.decisions
-        problems = [session.unreachable, blocked, *(f.cause for f in session.failures.values())]
+        causes = (failure.cause for failure in session.failures.values() if not failure.retry_at)
+        problems = [session.unreachable, blocked, *causes]
         if session.unfinished and not worked:
             problems.append("No worker is running. The session is saved, and goes on once one is.")
         return cls(

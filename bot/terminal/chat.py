@@ -154,11 +154,15 @@ class Terminal:
                     return None
                 if session:
                     self._show(session)
-                    if not (busy or (session.pending and session.status != "closed")):
+                    working = session.pending or session.retry_at
+                    if not (busy or (working and session.status != "closed")):
                         return session
                 waited = int(time.monotonic() - began)
                 with speaking(session.language if session else "en"):
                     progress = _("Thinking… {seconds} s", seconds=waited)
+                    if session and session.retry_at and not session.pending:
+                        left = max(0, round(session.retry_at - time.time()))
+                        progress = _("Waiting for the model's service… {seconds} s", seconds=left)
                 spinner.update(progress)
                 if not self._console.is_terminal and waited // PROGRESS_SECONDS > reported:
                     reported = waited // PROGRESS_SECONDS

@@ -1,5 +1,6 @@
 """The cards that describe a session as a whole."""
 
+import math
 from collections.abc import Iterator
 
 from core.base.words import clip
@@ -60,6 +61,14 @@ def status_card(session: Session) -> Card:
     return Card(title=_("Status"), sections=sections)
 
 
+def pause_line(session: Session) -> Line:
+    until = max(failure.retry_at for failure in session.failures.values())
+    return line(
+        "⏳ The model's service asks for a pause. I go on by myself in {seconds} s.",
+        seconds=max(1, math.ceil(round(until - session.now, 3))),
+    )
+
+
 def thread_help() -> tuple[Line, ...]:
     anyone, decider, afterwards = list[str](), list[str](), list[str]()
     for spec in filter(lambda spec: spec.usage, COMMANDS.values()):
@@ -86,5 +95,7 @@ def _standing(session: Session) -> Iterator[Line]:
         yield line("Waiting for {names}.", names=names_of(session, waiting))
     if session.pending:
         yield line("I am working on it.")
-    for cause in dict.fromkeys(failure.cause for failure in session.failures.values()):
+    if session.retry_at:
+        yield pause_line(session)
+    for cause in dict.fromkeys(f.cause for f in session.failures.values() if not f.retry_at):
         yield spans(f"⚠ {cause} ", *line("Type `retry` to try again."))

@@ -6,6 +6,7 @@ from core.analyses.base import FALLBACKS, HANDLERS, analysis_of
 from core.analyses.looking import look_and_ask_again, take_looked
 from core.cards.parts import Button, link, spans
 from core.engine import forgetting, restoring
+from core.engine.overview import pause_line
 from core.flows import ending, opening
 from core.locales import _, line
 from core.rounds import clock
@@ -16,12 +17,21 @@ from core.state.events import Done, Failed, Gathered, Mishap, Recovered, Superse
 from core.state.material import Looked
 from core.state.session import Failure, Session
 
+MOST_WAITS = 10
+"""Pauses in a row, after which people are asked to look into it."""
+
 
 def take(session: Session, result: Thought | Gathered | Done | Recovered | Failed) -> None:
     effect = session.pending.pop(result.effect, None)
     if effect is None:
         return
+    if isinstance(result, Thought):
+        session.waits = 0
     match result:
+        case Failed() if result.retry_in and _can_wait(session, effect):
+            session.waits += session.retry_at is None
+            failure = Failure(effect=effect, cause=result.cause)
+            session.failures[effect.id] = failure.but(retry_at=session.now + result.retry_in)
         case Failed():
             _fail(session, effect, result.cause)
         case Gathered() if isinstance(effect, Read):
@@ -49,15 +59,17 @@ def _take_reply(session: Session, effect: Think, stored: dict[str, Any]) -> None
 def report_failures(session: Session) -> None:
     """One card for each cause."""
     unreported = {key: failure for key, failure in session.failures.items() if not failure.card}
-    cards = {failure.cause: failure.card for failure in session.failures.values() if failure.card}
+    cards = {_news(failure): failure.card for failure in session.failures.values() if failure.card}
     for key, failure in unreported.items():
-        if failure.cause not in cards:
-            cards[failure.cause] = session.say(
+        if _news(failure) not in cards and failure.retry_at:
+            cards[_news(failure)] = session.say(pause_line(session))
+        elif _news(failure) not in cards:
+            cards[_news(failure)] = session.say(
                 spans(f"⚠ {failure.cause}"),
                 line("Nothing is lost. Type `retry` to try again."),
                 controls=(Button(label=_("Retry"), says="retry", primary=True),),
             )
-        session.failures[key] = failure.but(card=cards[failure.cause])
+        session.failures[key] = failure.but(card=cards[_news(failure)])
 
 
 def report_error(session: Session, mishap: Mishap) -> None:
@@ -96,6 +108,17 @@ def mark_superseded(session: Session, news: Superseded) -> None:
             choice=news.choice,
         )
     )
+
+
+def _news(failure: Failure) -> str:
+    """Calls that are told to wait share a card, though their seconds differ."""
+    return "" if failure.retry_at else failure.cause
+
+
+def _can_wait(session: Session, effect: Effect) -> bool:
+    is_needed = isinstance(effect, Think) and effect.analysis not in FALLBACKS
+    joins_a_wait = session.retry_at is not None
+    return is_needed and session.unfinished and (joins_a_wait or session.waits < MOST_WAITS)
 
 
 def _fail(session: Session, effect: Effect, cause: str) -> None:

@@ -30,7 +30,7 @@ def next_alarm(session: Session) -> float | None:
     """When the session next needs a `Tick`."""
     if not session.unfinished:
         return None
-    alarms = [session.idle_until]
+    alarms = [session.idle_until, session.retry_at or session.idle_until]
     if _clock_runs(session) and session.round:
         alarms += _reminders(session).values()
         if _has_deadline(session):
@@ -39,6 +39,10 @@ def next_alarm(session: Session) -> float | None:
 
 
 def tick(session: Session) -> None:
+    for key, failure in list(session.failures.items()):
+        if 0 < failure.retry_at <= session.now:
+            session.drop(key)
+            session.start(failure.effect)
     if session.is_doing(Recover) and session.now >= session.idle_until:
         session.active_at = session.now
     elif session.unfinished and session.now >= session.idle_until:

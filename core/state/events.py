@@ -86,6 +86,8 @@ class Failed(Value):
     kind: Literal["failed"] = "failed"
     effect: str
     cause: str
+    retry_in: float = 0
+    """The seconds that the service asked for, after which it is worth trying again unasked."""
 
 
 class Superseded(Value):

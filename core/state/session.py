@@ -47,6 +47,8 @@ class Failure(Value):
     effect: Effect
     cause: str
     card: str = ""
+    retry_at: float = 0
+    """When it starts again by itself, if it does."""
 
 
 class Checkpoint(Record):
@@ -126,6 +128,8 @@ class Session(Record):
 
     pending: dict[str, Effect] = Field(default_factory=dict)
     failures: dict[str, Failure] = Field(default_factory=dict)
+    waits: int = 0
+    """How often the model's service has asked for a pause since its last reply."""
     shelved: list[Effect] = Field(default_factory=list)
     cards: dict[str, Card] = Field(default_factory=dict)
     receipts: dict[str, Receipt] = Field(default_factory=dict)
@@ -146,6 +150,12 @@ class Session(Record):
     @property
     def idle_until(self) -> float:
         return self.active_at + self.options.idle_limit
+
+    @property
+    def retry_at(self) -> float | None:
+        """When a pause that the model's service asked for ends."""
+        times = (failure.retry_at for failure in self.failures.values() if self.unfinished)
+        return min(filter(None, times), default=None)
 
     def person(self, person_id: str) -> Person:
         return Person(id=person_id, name=self.people[person_id])

@@ -68,7 +68,7 @@ def _result(runtime: Runtime, session: Session, effect: Effect, counters: Counte
     except Exception:
         log.exception("effect crashed", extra=fields)
         return Failed(effect=effect.id, cause=_("A fault of mine kept me from handling that."))
-    log.info("effect done", extra=fields)
+    log.info("effect put off" if isinstance(result, Failed) else "effect done", extra=fields)
     return result
 
 

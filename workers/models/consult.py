@@ -35,6 +35,7 @@ def consult(
     *,
     small: bool = False,
     charge: Callable[[], None] = lambda: None,
+    longest_wait: float = LONGEST_WAIT,
 ) -> ReplyT:
     """Raises `ModelError`. `charge` is called before each call, and may refuse it likewise."""
     short = small_form(analysis) if small else None
@@ -43,7 +44,7 @@ def consult(
     usable: ReplyT | None = None
     for attempt in range(REPROMPTS + 1):
         once = partial(_complete, model, request, analysis.name, counters, charge)
-        completion = retried(once, ModelError, _wait, attempts=ATTEMPTS)
+        completion = retried(once, ModelError, partial(_wait, longest_wait), attempts=ATTEMPTS)
         try:
             text, overruns = _bounded(completion.text, analysis.bounds)
             sources = cleaned(list(completion.sources), analysis.bounds.text, SOURCES)
@@ -115,9 +116,9 @@ def _complete(
     return completion
 
 
-def _wait(error: ModelError, attempts: int) -> float | None:
+def _wait(longest: float, error: ModelError, attempts: int) -> float | None:
     timed_out_twice = error.kind == "timeout" and attempts > 1
-    return None if timed_out_twice or (error.retry_after or 0) > LONGEST_WAIT else error.retry_after
+    return None if timed_out_twice or (error.retry_after or 0) > longest else error.retry_after
 
 
 def _corrected(

@@ -29,6 +29,14 @@ class Guesses:
     def __contains__(self, call: str) -> bool:
         return bool(self._redis.hexists(self._replies, call))
 
+    @property
+    def halted(self) -> bool:
+        return bool(self._redis.exists(keys.NO_GUESSING))
+
+    def halt(self) -> None:
+        """For every session, since they share the key. A free one has a daily allowance too."""
+        self._redis.set(keys.NO_GUESSING, 1, ex=DAY)
+
     def admit(self, round_name: object, calls: Iterable[str], most: int) -> bool:
         """Whether these calls are among the first `most` sets that the round has asked for."""
         terms = (str(round_name), f"{round_name}:{refs.digest(*calls)}", most, GUESS_SECONDS)

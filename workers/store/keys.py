@@ -9,6 +9,8 @@ SEEN_SECONDS = 26 * 3600
 """Slack may deliver an event again for a day."""
 
 METRICS = "clarify:metrics"
+NO_GUESSING = "clarify:no-guessing"
+"""Set for a while after the model's key has met a limit."""
 WORKERS = "clarify:workers"
 UNREWRITTEN = "clarify:unrewritten"
 """Set while Redis's append-only file may hold a deleted session."""
@@ -17,7 +19,7 @@ SESSIONS = "clarify:*:*:session:*:document"
 CHANNELS = "clarify:*:*:channel:*:document"
 DELETED = "clarify:*:*:deleted"
 _PASSING = re.compile(
-    rb"clarify:(metrics$|workers$|unrewritten$|due-"
+    rb"clarify:(metrics$|workers$|no-guessing$|unrewritten$|due-"
     rb"|[^:]*:[^:]*:(session|channel):[^:]*:(lease:|ranking:|reply:|blocked$))"
 )
 
