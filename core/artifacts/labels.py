@@ -31,6 +31,7 @@ def rule_label(rule: Rule) -> str:
         "ruling": _("decider's ruling"),
         "overrule": _("overruled the vote"),
         "delegated": _("delegated"),
+        "agreed": _("agreed in the thread"),
         "recommendation": _("the model's recommendation"),
     }[rule]
 

@@ -34,6 +34,7 @@ Rule = Literal[
     "ruling",
     "overrule",
     "delegated",
+    "agreed",
     "recommendation",
 ]
 """How a decision came about. `recommendation` means that no person confirmed it."""
@@ -91,6 +92,7 @@ class Decision(Value):
     supersedes: str = Field("", description="An earlier decision's full name: SESSION/D-001.")
     superseded_by: str = ""
     history: tuple[Revision, ...] = ()
+    search_words: tuple[str, ...] = Field((), description="Other words for what it is about.")
 
     @property
     def dissent(self) -> tuple[Vote, ...]:
@@ -103,6 +105,8 @@ class Constraint(Value):
     type: Literal["stack", "requirement", "scope", "user-override"]
     value: str
     source: Literal["detected", "user", "requirements-file"]
+    author: str = Field("", description="Who said it, if it was said in passing.")
+    link: str = ""
 
 
 class Scope(Value):
@@ -152,6 +156,40 @@ class CodeFact(Value):
         return f"{self.path}:{self.line}"
 
 
+class Statement(Value):
+    """One sentence of the spec. With no source, it is an assumption."""
+
+    id: str = ""
+    text: str
+    sources: tuple[str, ...] = Field(
+        (), description="Each is request, discussion, D-001, C-1, SESSION/D-001 or path:line."
+    )
+    assumed: bool = Field(False, description="Nobody said it: the model filled a gap.")
+
+
+class Scenario(Value):
+    given: str
+    when: str
+    then: str
+    assumed: bool = Field(False, description="It tests something that nobody said.")
+
+
+class FilePlan(Value):
+    path: str
+    action: Literal["change", "new", "reuse"]
+    note: str = ""
+
+
+class Spec(Value):
+    """What to build. A model words it, and code checks its sources and paths."""
+
+    requirements: tuple[Statement, ...] = ()
+    edge_cases: tuple[Statement, ...] = ()
+    out_of_scope: tuple[Statement, ...] = ()
+    acceptance: tuple[Scenario, ...] = ()
+    files: tuple[FilePlan, ...] = ()
+
+
 class ResearchUse(Value):
     findings: int
     conflicts: int
@@ -172,6 +210,7 @@ class Data(Value):
     decider: str = ""
     handovers: tuple[Handover, ...] = ()
     motivation: str = Field("", description="What breaks or stalls without the work.")
+    spec: Spec | None = None
     scenarios: tuple[str, ...] = ()
     success_criteria: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
