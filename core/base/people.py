@@ -43,3 +43,27 @@ class Remark(Value):
     text: str
     attachments: tuple[Attachment, ...] = ()
     message: str = ""
+    person: str = ""
+    """The author's id; empty for an app."""
+    link: str = ""
+
+
+class Utterance(Value):
+    """A message of a session's thread, as a model is to read it."""
+
+    person: Person
+    text: str
+    at: float
+    message: str = ""
+    numbers: tuple[int, ...] = ()
+    """The questions that were open when it was written."""
+    mentions: tuple[Person, ...] = ()
+    guest: bool = False
+    addressed: bool = False
+    """It was put to the bot, so it gets a reply."""
+    form: bool = False
+    """It was written in a form, where nobody else saw it."""
+    expected: bool = False
+    """The writer seems to have meant an answer, so they hear of it if none is found."""
+    put_back: bool = False
+    """One attempt to read it has failed."""

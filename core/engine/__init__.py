@@ -100,6 +100,7 @@ def _start(event: Started, now: float) -> Session:
         id=event.session,
         place=event.place,
         thread=event.thread,
+        follows=event.follows,
         direct=event.direct,
         reply_url=event.reply_url,
         request=event.text,

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from core.base.people import Attachment
+from core.base.people import Attachment, Utterance
 from core.base.values import Value
 from core.state.channel import Binding, Term
 from core.state.material import Look
@@ -23,7 +23,11 @@ class About(Value):
     """Questions."""
     camps: dict[int, tuple[Choice, ...]] = Field(default_factory=dict)
     """By question, what had votes when the vote was found split."""
+    talk: tuple[Utterance, ...] = ()
+    batch: bool = False
+    """Nobody waits for `talk` to be read."""
     message: Ballot | None = None
+    """What the first release stored in place of `talk`."""
     expected: bool = False
     guest: bool = False
     part: int = 0
@@ -122,6 +126,13 @@ class Recover(Value):
     id: str = "recover"
 
 
+class Begin(Value):
+    """Start the session that `Talk.requests` holds under this id."""
+
+    kind: Literal["begin"] = "begin"
+    id: str
+
+
 class Purge(Value):
     """Have the channel's other sessions drop what they hold of this one."""
 
@@ -130,6 +141,6 @@ class Purge(Value):
 
 
 Effect = Annotated[
-    Think | Read | Gather | Bind | Learn | Supersede | HandOff | CatchUp | Recover | Purge,
+    Think | Read | Gather | Bind | Learn | Supersede | HandOff | CatchUp | Recover | Purge | Begin,
     Field(discriminator="kind"),
 ]

@@ -38,6 +38,8 @@ class Started(Value):
     """The coding agent that asks on the person's behalf."""
     question: Question | None = None
     """An agent's own question, to be put to a vote."""
+    follows: str = ""
+    """The id of the session that had the thread before."""
 
 
 class Said(Value):
@@ -56,6 +58,8 @@ class Said(Value):
     deleted: bool = False
     forwarded: str = ""
     guest: bool = False
+    request: Started | None = None
+    """In a finished session's thread: what to start if this is a new request."""
 
 
 class Thought(Value):

@@ -17,6 +17,7 @@ from core.state.material import Document, Project, Research
 from core.state.options import Options
 from core.state.progress import Progress
 from core.state.questions import Asked, Offer, Question, Round
+from core.state.talk import Talk
 
 FORMAT_VERSION = 2
 
@@ -82,6 +83,8 @@ class Session(Record):
     id: str
     place: Place
     thread: str = ""
+    follows: str = ""
+    """The id of the session that had the thread before."""
     direct: bool = False
     reply_url: str = ""
     request: str
@@ -118,6 +121,7 @@ class Session(Record):
     """When each person was last served, for those who were lately."""
 
     material: Material = Field(default_factory=Material)
+    talk: Talk = Field(default_factory=Talk)
     progress: Progress = Field(default_factory=Progress)
     checkpoint: Checkpoint | None = None
     asked: dict[int, Asked] = Field(default_factory=dict)

@@ -1,0 +1,52 @@
+"""What a session keeps of the talk around its questions."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from core.base.people import Person, Utterance
+from core.base.values import Record, Value
+from core.state.artifact import Constraint, Decision
+from core.state.events import Started
+from core.state.questions import Ballot
+
+
+class Proposal(Value):
+    """What a model took somebody to mean, until they say yes or no."""
+
+    card: str = ""
+    message: str = ""
+    at: float = 0
+    round: int = 0
+    """The first number of the round that was open. It lapses with that round."""
+    ballots: dict[int, Ballot] = Field(default_factory=dict)
+    commands: tuple[str, ...] = ()
+    mentions: tuple[Person, ...] = ()
+    fresh: bool = True
+    """They have said nothing since, so a bare `yes` is not meant for a colleague."""
+
+
+class Point(Record):
+    """Something that people said, on its way into the record. `P1` is the first."""
+
+    entry: Decision | Constraint
+    state: Literal["shown", "to confirm", "stands", "struck"] = "shown"
+    """What is `shown` stands once the decider has gone on without striking it."""
+    message: str = ""
+    shown_at: float = 0
+
+
+class Talk(Record):
+    recent: list[Utterance] = Field(default_factory=list)
+    """The thread's latest messages, by which "that" and "she" are understood."""
+    unread: list[Utterance] = Field(default_factory=list)
+    due: float = 0
+    """No batch is read before this time."""
+    idle_batches: int = 0
+    proposals: dict[str, Proposal] = Field(default_factory=dict)
+    points: list[Point] = Field(default_factory=list)
+    requests: dict[str, Started] = Field(default_factory=dict)
+    """By message, the sessions that mentions would start if they turn out to be new requests."""
+    recapped: bool = False
+    invited: list[str] = Field(default_factory=list)
+    """Participants for the disputed points alone."""
