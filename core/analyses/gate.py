@@ -104,15 +104,18 @@ class Gate(Analysis[GateReply]):
     which site, data, file or system; which part of a broad subject; or what "best" and "top" are
     judged by. Advice, plans, learning resources, comparisons, recommendations, scripts and anything
     to be created nearly always are, even where you could pick a sensible default, unless the
-    request itself gives the one or two things that they turn on. Go on when it wants a fact, a
-    figure, news, an explanation, a standard how-to or a ranking with an evident source.
+    request itself gives the one or two things that they turn on. Ask too when a good
+    answer would begin "it depends", or would have to cover several cases in case one is theirs. Go
+    on when it wants a fact, a figure, news, an explanation, or a how-to or list that is the same
+    for everybody.
 
     For a bug report or a change to code, ask when you could not write its acceptance test from the
     text: it shows a crash or an oddity but never says what should happen instead, and more than one
     outcome would be reasonable (skip, raise, fall back, convert); it wonders aloud, or offers
     alternatives without choosing; the reporter is unsure that it is a bug, or what triggers it; or
-    the essentials are behind a link. Go on when it gives the expected result or proposes the
-    change, or when only one outcome can be right. How to implement it is never a gap.
+    the essentials are behind a link. Be wary of a report that is little more than a trace, a
+    snippet or a title, from which you would have to infer what is wanted. Go on when it states the
+    expected result or proposes the change. How to implement it is never a gap.
 
     Report only the worst gap, as one of these:
     - authority: doing this would itself publish, delete, deploy or spend, and no person has said
