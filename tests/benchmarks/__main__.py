@@ -9,6 +9,7 @@ from tests.benchmarks import gather, history, latency, load, patterns, search
 
 PARTS = {
     "floor": latency.against_the_floor,
+    "first": latency.first_card,
     "ahead": latency.thinking_ahead,
     "load": load.worker_processes,
     "stored": latency.a_full_store,

@@ -1,5 +1,6 @@
 """How long one person waits."""
 
+import json
 import math
 import subprocess
 import sys
@@ -11,11 +12,13 @@ from tests.benchmarks.rows import Row
 from tests.benchmarks.stage import QUESTIONS, REQUEST, RESULT, open_stage
 from tests.faults.cluster import bare_environment
 from tests.standins.model import ModelStandIn
+from tests.standins.replies import reply_to
 from workers.store import keys
 
 WARM_UP, SAMPLES = 5, 60
 BURST, SENDERS = 400, 16
 MODEL_SECONDS, READING_SECONDS = 2, 3
+PACE, PLAIN_CHARS, FIRST_CARD_CHARS = 100, 900, {"gate": 600, "decisions": 1_900}
 NO_GUESSES = {"CLARIFY_THINK_AHEAD": 0}
 
 
@@ -44,6 +47,23 @@ def against_the_floor(folder):
     name = "Last answer to next card, instant model, against the floor's command-to-post"
     yield Row.ratio(name, turn, floor_post, most=10)
     yield Row.ratio("Command to first question, against the same", asked, floor_post, most=10)
+
+
+def first_card(folder):
+    """The replies are padded to the sizes that a strong model wrote in the evaluation."""
+
+    def padded(size):
+        return lambda call: json.dumps(reply_to(call)).ljust(size)
+
+    with open_stage(folder, NO_GUESSES) as stage:
+        stage.launch("slack", "worker")
+        _asked(stage)
+        stage.model.pace = PACE
+        for analysis, size in FIRST_CARD_CHARS.items():
+            stage.model.always(analysis, padded(size))
+        waited = median(stage.wait_for(stage.command(), QUESTIONS) for _ in range(3))
+    name = f"Command to first card at {PACE} tokens a second, against a plain prompt's reply"
+    yield Row.ratio(name, waited, PLAIN_CHARS / 4 / PACE, most=3)
 
 
 def thinking_ahead(folder):
