@@ -76,12 +76,15 @@ def _option_patterns(options: tuple[str, ...]) -> list[tuple[str, re.Pattern[str
 def _by_letters(line: str, start: int, slot: Slot | None) -> Iterator[Choice]:
     runs: list[str] = []
     ends: list[int] = []
+    # Write-ins can take a question past j.
+    usual = _OPTION_LETTERS.union(slot.letters if slot else "")
     while not lexicon.LABEL.match(line, start) and (found := lexicon.LETTERS.match(line, start)):
         attached = line[start - 1 : start].isdigit()
         run = _spell_out(found["run"])
-        if not _is_letters(run, attached) or (runs and lexicon.BECAUSE.match(line, ends[-1])):
+        is_letters = _is_letters(run, attached, usual)
+        if not is_letters or (runs and lexicon.BECAUSE.match(line, ends[-1])):
             break
-        if runs and not set(run) <= _OPTION_LETTERS:  # `1a /s`
+        if runs and not set(run) <= usual:  # `1a /s`
             break
         runs.append(run)
         ends.append(found.end())
@@ -105,12 +108,12 @@ def _spell_out(run: str) -> str:
     return first + last
 
 
-def _is_letters(run: str, attached: bool) -> bool:
+def _is_letters(run: str, attached: bool, usual: frozenset[str]) -> bool:
     """Tell `2bc` and the slip `2bz` from `2nd`, `2day` and `2 bad`."""
-    if run in lexicon.UNITS or len(run) > len(_OPTION_LETTERS):
+    if run in lexicon.UNITS or len(run) > len(usual):
         return False
     in_order = list(run) in (sorted(set(run)), sorted(set(run), reverse=True))
-    in_range = set(run) <= _OPTION_LETTERS
+    in_range = set(run) <= usual
     if attached:
         return in_order or in_range
     return len(run) == 1 or (in_order and in_range)

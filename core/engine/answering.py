@@ -46,7 +46,7 @@ def _answer_late(
 ) -> list[Line]:
     """The decider may change a closed answer. A late click is more likely a slip than that."""
     meant = may(session, said, "steer") and not said.card and ballot.chooses
-    valid = asked.live and not (ballot.text and asked.question.fixed)
+    valid = asked.live and (asked.question.takes_text or not ballot.text)
     finished = session.status == "finished"
     if meant and valid and (overrule or not finished) and _change(session, asked, ballot):
         return []

@@ -9,6 +9,7 @@ from core.cards.parts import Line, bold, note, spans
 from core.locales import _, line
 from core.rounds.escalation import escalate
 from core.rounds.standing import answerable, current, is_blind, is_vote, latest_form, numbers_of
+from core.rounds.write_ins import has_room
 from core.state.events import Said
 from core.state.questions import Asked, Ballot, Outcome
 from core.state.session import Session
@@ -53,6 +54,8 @@ def take(
     understood, doubts, refusals = [], [], []
     for number, ballot in ballots.items():
         asked = session.asked[number]
+        if ballot.text and is_vote(session) and not overrule:
+            ballot = _as_write_in(session, asked, ballot)
         if refusal := _refusal(session, asked, ballot):
             refusals.append(refusal)
             continue
@@ -93,7 +96,7 @@ def take_edit(session: Session, said: Said) -> None:
             continue
         before = [old for old in _cast_by(asked, said) if not (old.accepted or old.from_prose)]
         ballot = ballots.get(asked.number)
-        if ballot and not (before and before[-1].but(at=said.at) == ballot):
+        if ballot and not (before and _as_typed(before[-1]).but(at=said.at) == ballot):
             changes[asked.number] = ballot
         elif not ballot and asked.ballots.get(said.person.id) in before:
             changes[asked.number] = ballot_of(said)
@@ -156,6 +159,29 @@ def _cast_by(asked: Asked, said: Said) -> list[Ballot]:
     return [ballot for ballot in versions if ballot.message == said.message]
 
 
+def _as_typed(ballot: Ballot) -> Ballot:
+    if not (words := ballot.words or ballot.text):
+        return ballot
+    return ballot.but(picks=(), text=words, reason="", words="", counted_as="")
+
+
+def _as_write_in(session: Session, asked: Asked, ballot: Ballot) -> Ballot:
+    """It joins what they have ticked. A deadlock is when compromises come, so it reopens one."""
+    person = ballot.person
+    if not (session.round and asked.question.takes_text) or asked.held_for:
+        return ballot
+    stuck = asked.state == "ruling" and not asked.revived and person != session.decider
+    if stuck and person in session.participants and has_room(session, asked, ballot):
+        asked.state, asked.revived = "open", True
+        session.round.deadline = session.options.deadline_from(session.now)
+    if asked.question.max_picks == 1 or asked.state != "open" or asked.outcome:
+        return ballot
+    before = asked.ballots.get(person, ballot)
+    edited = before.counted_as if ballot.message and before.message == ballot.message else ""
+    ticked = asked.drafts.get(person, before.picks)
+    return ballot.but(picks=tuple(letter for letter in ticked if letter != edited))
+
+
 def _rules_on(session: Session, asked: Asked, person: str) -> bool:
     counted = asked.state in ("ruling", "splitting") or (asked.outcome and is_vote(session))
     return person == session.decider and bool(counted) and not asked.held_for
@@ -177,7 +203,7 @@ def _refusal(session: Session, asked: Asked, ballot: Ballot) -> Line:
     if asked.state == "replaced":
         new = latest_form(session, asked).number
         return line("Question {number} is now question {new}.", number=number, new=new)
-    if ballot.text and asked.question.fixed:
+    if ballot.text and not asked.question.takes_text:
         return line("Question {number} needs one of its options, like `{number}a`.", number=number)
     counted = asked.state != "open" or asked.outcome is not None
     if counted and is_vote(session) and ballot.person not in (session.decider, asked.held_for):

@@ -4,6 +4,7 @@ from core.base.limits import ROUND_SIZE
 from core.locales import _
 from core.rounds.escalation import call_for_ruling, escalate, run_off
 from core.rounds.standing import is_vote, on_the_ballot
+from core.rounds.write_ins import place_all
 from core.state.artifact import Rule
 from core.state.questions import Asked, Outcome
 from core.state.session import Session
@@ -13,19 +14,24 @@ MOST_CAMPS = ROUND_SIZE
 
 
 def count_if_complete(session: Session) -> None:
+    place_all(session)
     questions = on_the_ballot(session)
     if not (questions and session.participants and is_vote(session)):
         return
-    if all(asked.heard_from(person) for asked in questions for person in session.participants):
+    if not any(q.unplaced or any(map(q.waits_for, session.participants)) for q in questions):
         count(session)
 
 
 def count(session: Session, *, at_deadline: bool = False) -> None:
+    place_all(session, at_once=True)
     questions, vote = on_the_ballot(session), is_vote(session)
     unanswered: list[Asked] = []
     split: list[Asked] = []
     rulings: dict[int, str] = {}
     for asked in questions:
+        asked.recalled = []
+        for notice in asked.notices:
+            session.retire(notice)
         result = tally(asked.choices)
         winners, tied = leaders(asked)
         divided = vote and asked.question.max_picks == 1 and not result.has_majority

@@ -42,6 +42,8 @@ def answer_to(session: Session, asked: Asked) -> Answer:
     # A run-off narrows a question without changing it; a rewording replaces it.
     ballot = session.asked[asked.follows] if asked.is_run_off and asked.follows else asked
     offered = [option for option in ballot.question.options if option.value != EXCLUDE]
+    known = {option.label for option in offered}
+    offered += [new for new in asked.question.options if new.author and new.label not in known]
     chosen = {option.label for option in picks}
     decision = Decision(
         area=original.question.area,
@@ -61,9 +63,9 @@ def answer_to(session: Session, asked: Asked) -> Answer:
     )
     return Answer(
         number=original.number,
-        question=original.question,
+        question=original.posed or original.question,
         picks=picks,
-        text=outcome.text,
+        text=outcome.text or "; ".join(option.label for option in picks if option.author),
         excluded=outcome.excluded or any(option.value == EXCLUDE for option in picks),
         accepted=outcome.accepted,
         decision=decision,

@@ -38,7 +38,7 @@ def waited_for(session: Session) -> dict[str, list[int]]:
         if asked.held_for:
             people = [asked.held_for]
         elif vote and asked.state == "open" and session.participants:
-            people = [person for person in session.participants if not asked.heard_from(person)]
+            people = [person for person in session.participants if asked.waits_for(person)]
         else:
             people = [session.decider]
         for person in people:

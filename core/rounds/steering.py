@@ -1,11 +1,12 @@
 """The commands that act on the open round."""
 
+from core.analyses.write_ins import Wording
 from core.base.limits import VOTERS
 from core.cards.parts import note
 from core.locales import line
 from core.parsing.commands import Command
 from core.rounds import prose
-from core.rounds.ballots import ballot_of, settles, take, where_things_stand
+from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
 from core.rounds.cards import example_reply
 from core.rounds.counting import count
 from core.rounds.standing import (
@@ -16,6 +17,7 @@ from core.rounds.standing import (
     numbers_of,
     on_the_ballot,
 )
+from core.rounds.write_ins import place
 from core.state.events import Said
 from core.state.permissions import may
 from core.state.questions import Asked, Outcome
@@ -46,6 +48,8 @@ def accept(session: Session, said: Said, command: Command) -> None:
         own = _has_chosen(asked, person) and settles(session, asked, person)
         if own and asked.number not in ballots:
             ballots[asked.number] = asked.ballots[person].but(at=said.at)
+    if any(person in asked.recalled for asked in questions if asked.number not in ballots):
+        stay(session, said, command)
     take(session, ballots, show=shows_reply(session, said))
     left = [asked for asked in questions if asked.unsettled and not asked.question.acceptable]
     if left:
@@ -63,6 +67,34 @@ def accept(session: Session, said: Said, command: Command) -> None:
             count(session)
         elif not session.participants:
             session.tell(said.person, line("That is your vote. `close` ends the vote."))
+
+
+def stay(session: Session, said: Said, command: Command) -> None:
+    """Keep one's ballots, now that there is a new option."""
+    person, kept = said.person.id, []
+    for asked in on_the_ballot(session):
+        if person in asked.recalled and asked.number in (command.numbers or (asked.number,)):
+            asked.recalled.remove(person)
+            kept.append(echo(asked, asked.ballots[person]))
+    if kept:
+        session.tell(said.person, line("You stay with:"), *kept)
+    else:
+        session.tell(said.person, line("No new option is waiting for you."))
+
+
+def separate(session: Session, said: Said, command: Command) -> None:
+    """A write-in was counted for an option that its writer did not mean."""
+    asked = session.asked.get(command.numbers[0])
+    ballot = asked.ballots.get(said.person.id) if asked else None
+    if not (asked and ballot and ballot.counted_as):
+        session.tell(said.person, line("I have counted no words of yours for an option there."))
+        return
+    others = tuple(letter for letter in ballot.picks if letter != ballot.counted_as)
+    own = ballot.but(picks=others, text=ballot.words, words="", counted_as="", reason="")
+    if asked in on_the_ballot(session):
+        place(session, asked, own, Wording())
+    else:
+        take(session, {asked.number: own}, show=False)
 
 
 def close(session: Session, said: Said, command: Command) -> None:
@@ -123,7 +155,8 @@ def pick(session: Session, said: Said, command: Command) -> None:
 
 def done(session: Session, said: Said, command: Command) -> None:
     for asked in _named(session, said, command):
-        picks, most = asked.drafts.get(said.person.id, _ticked(asked)), asked.question.max_picks
+        picks = asked.drafts.get(said.person.id, _ticked(asked, said.person.id))
+        most = asked.question.max_picks
         if 1 <= len(picks) <= most:
             take(session, {asked.number: ballot_of(said).but(picks=picks)}, show=False)
         else:
@@ -155,7 +188,9 @@ def call_vote(session: Session, said: Said, command: Command) -> None:
         session.say(line("From the next round on, the team votes."))
 
 
-def _ticked(asked: Asked) -> tuple[str, ...]:
+def _ticked(asked: Asked, person: str) -> tuple[str, ...]:
+    if _has_chosen(asked, person):
+        return asked.ballots[person].picks
     return asked.question.recommended if asked.question.shape == "ticks" else ()
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from core.base.people import Person
 from core.base.values import Record, Value
 from core.cards.parts import Section
 from core.locales import _
@@ -20,6 +21,10 @@ class Option(Value):
     tradeoff: str = ""
     value: str = ""
     """The flow's own name for it."""
+    author: str = ""
+    """Of a write-in: who wrote it, in which message, and in what words."""
+    message: str = ""
+    words: str = ""
 
 
 class Challenge(Value):
@@ -55,12 +60,18 @@ class Question(Value):
     """Asks for permission, so it has no default and `accept` does not answer it."""
     fixed: bool = False
     """The flow needs one of these very options: no free text, skipping or rewording."""
+    open_list: bool = False
+    """Although it is fixed, people may name an option of their own."""
     recorded: bool = True
     """Its answer becomes a decision."""
 
     @property
     def letters(self) -> str:
         return ascii_lowercase[: len(self.options)]
+
+    @property
+    def takes_text(self) -> bool:
+        return self.open_list or not self.fixed
 
     @property
     def acceptable(self) -> bool:
@@ -86,6 +97,10 @@ class Ballot(Value):
     accepted: bool = False
     from_prose: bool = False
     message: str = ""
+    words: str = ""
+    """A write-in's `text`, once it has been given its place among the options."""
+    counted_as: str = ""
+    """The letter of that place."""
 
     @property
     def chooses(self) -> bool:
@@ -134,6 +149,16 @@ class Asked(Record):
     """What people have ticked in a menu but not yet confirmed."""
     outcome: Outcome | None = None
     decision: str = ""
+    posed: Question | None = None
+    """The question before it gained write-ins."""
+    recalled: list[str] = Field(default_factory=list)
+    """Who voted before an option was added, and has yet to switch or stay."""
+    notices: list[str] = Field(default_factory=list)
+    """The cards that asked them."""
+    revived: bool = False
+    """A write-in has taken it back from the decider to the vote, which happens once."""
+    late: dict[str, Ballot] = Field(default_factory=dict)
+    """Answers that came after the count."""
 
     @property
     def live(self) -> bool:
@@ -152,6 +177,24 @@ class Asked(Record):
         """The ballots that count, in an order that does not depend on their arrival."""
         return [ballot for _, ballot in sorted(self.ballots.items()) if ballot.chooses]
 
+    @property
+    def unplaced(self) -> list[Ballot]:
+        """Write-ins that have yet to become options, the oldest first."""
+        return sorted((b for b in self.choices if b.text and not b.words), key=lambda b: b.at)
+
+    def add(self, option: Option) -> str:
+        """Returns its letter."""
+        question, self.posed = self.question, self.posed or self.question
+        any_number = question.shape == "ticks" or 1 < question.max_picks == len(question.options)
+        self.question = question.but(
+            options=(*question.options, option),
+            max_picks=question.max_picks + (any_number and not question.fixed),
+        )
+        return self.question.letters[-1]
+
+    def waits_for(self, person: str) -> bool:
+        return person in self.recalled or not self.heard_from(person)
+
     def heard_from(self, person: str) -> bool:
         ballot = self.ballots.get(person)
         return ballot is not None and (ballot.chooses or ballot.unsure or ballot.indifferent)
@@ -165,6 +208,9 @@ class Asked(Record):
         if previous:
             self._keep(previous)
         self.ballots[ballot.person] = ballot
+        self.drafts.pop(ballot.person, None)
+        if ballot.person in self.recalled:
+            self.recalled.remove(ballot.person)
         return True
 
     def _keep(self, old: Ballot) -> None:
@@ -190,7 +236,7 @@ class Asked(Record):
     def reopen(self) -> None:
         for ballot in self.ballots.values():
             self._keep(ballot)
-        self.ballots, self.drafts = {}, {}
+        self.ballots, self.drafts, self.late, self.recalled = {}, {}, {}, []
         self.state, self.outcome, self.held_for = "open", None, ""
 
 
@@ -201,6 +247,9 @@ class Sheet(Value):
     title: str
     numbers: tuple[int, ...]
     intro: tuple[Section, ...] = ()
+    notify: tuple[Person, ...] = ()
+    fresh: bool = False
+    """It was made in this step, so it can still carry a ping."""
 
 
 Audience = Literal["decider", "usual", "team"]

@@ -58,7 +58,7 @@ def leaders(asked: Asked) -> tuple[list[Choice], list[Choice]]:
 
 def tally(ballots: Iterable[Ballot]) -> Tally:
     counted = [ballot for ballot in ballots if ballot.chooses]
-    texts = sorted((ballot.text for ballot in counted if not ballot.picks), reverse=True)
+    texts = sorted((ballot.text for ballot in counted if ballot.text), reverse=True)
     spelling = {normalise(text): text for text in texts}
     votes = Counter(Choice(text=spelling[normalise(text)]) for text in texts)
     letters = Counter(letter for ballot in counted for letter in ballot.picks)

@@ -272,6 +272,8 @@ BALLOTS = st.lists(
 def test_the_outcome_does_not_depend_on_the_order_of_arrival(data, ballots):
     def outcome(arrivals):
         table = vote(Table(), "--vote")
+        # Letters go to write-ins as they come, so this one is there from the start.
+        table.say("1: Fax", by="gus", at=0)
         for at, (person, text) in arrivals:
             table.say(text, by=person, at=at)
         table.say("close")

@@ -1,0 +1,78 @@
+"""Wording a voter's own answer as an option that the others can vote for."""
+
+import re
+from typing import Self
+
+from pydantic import Field
+
+from core.analyses.base import Analysis, Problem, tagged
+from core.analyses.followups import described
+from core.base.values import Value
+from core.base.words import clip, normalise
+from core.state.effects import About
+from core.state.questions import Ballot, Question
+from core.state.session import Session
+
+LABEL_CHARS = 300
+
+
+class Wording(Value):
+    same_as: str = Field("", description="The letter of the option that is this very idea, if any.")
+    label: str = Field("", description="Otherwise, the new option.")
+    reason: str = Field("", description="The part that only argues for it, quoted exactly, if any.")
+
+
+class WordWriteIn(Analysis[Wording]):
+    name = "write_in"
+    reply_type = Wording
+    instructions = f"""
+    A voter answered this question in their own words. If an option already says the same, with the
+    same figures and conditions, give its letter. One that is only close is not the same: a blend of
+    two options, or an option with a condition added, is new. Word a new option in the voter's
+    language and the style of the others, in at most {LABEL_CHARS} characters. It must stand alone:
+    spell out what "b", "that" or "both" refer to. Keep every figure, unit, name, condition and
+    doubt as written, and add nothing.
+    """
+
+    request_title: str
+    number: int
+    question: Question
+    ballot: Ballot
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        (number,) = about.numbers
+        assert about.message is not None
+        question = session.asked[number].question
+        return cls(
+            request_title=session.title, number=number, question=question, ballot=about.message
+        )
+
+    def prompt(self) -> str:
+        return tagged(
+            request=self.request_title,
+            question=clip(described(self.number, self.question), 4_000),
+            answer=self.ballot.text,
+        )
+
+    def problems(self, reply: Wording) -> list[Problem]:
+        if reply.same_as in tuple(self.question.letters):
+            option = self.question.option(reply.same_as)
+            kept = f"{option.label} {option.tradeoff}"
+        elif reply.same_as:
+            return [Problem("letter", f"There is no option {reply.same_as}.")]
+        elif 0 < len(reply.label.strip()) <= LABEL_CHARS:
+            kept = reply.label
+        else:
+            return [Problem("length", f"Give a label of 1 to {LABEL_CHARS} characters.")]
+        if reply.reason not in self.ballot.text or reply.reason.strip() == self.ballot.text.strip():
+            return [Problem("quote", "The reason must be an exact part of the answer, or empty.")]
+        proposal = self.ballot.text.replace(reply.reason, "", 1)
+        # In "1a, but for 10 min", only the 10 is a figure.
+        proposal = re.sub(rf"\b{self.number}[{self.question.letters or 'a'}]+\b", "", proposal)
+        lost = ", ".join(sorted(_figures(proposal) - _figures(kept)))
+        return [Problem("figures", f"The option must keep {lost} as written.")] if lost else []
+
+
+def _figures(text: str) -> set[str]:
+    return set(re.findall(r"\d+(?:\.\d+)*", re.sub(r"(?<=\d),(?=\d{3})", "", normalise(text))))
