@@ -78,6 +78,7 @@ class Decision(Value):
     area: str
     choice: str
     reasoning: str
+    reasoning_by: Literal["people", "model", "nobody"] | None = None
     source: Literal["user", "gemini", "default"]
     question: str = ""
     options: tuple[Alternative, ...] = Field((), description="All options that were offered.")
@@ -92,6 +93,7 @@ class Decision(Value):
     supersedes: str = Field("", description="An earlier decision's full name: SESSION/D-001.")
     superseded_by: str = ""
     history: tuple[Revision, ...] = ()
+    date: str = Field("", description="When this choice first stood in a result, in ISO 8601.")
     search_words: tuple[str, ...] = Field((), description="Other words for what it is about.")
 
     @property
