@@ -1,10 +1,11 @@
 """Cards as terminal text."""
 
 from rich.console import Console
+from rich.padding import Padding
 from rich.text import Text
 
 from core.base.plain import plain
-from core.cards.parts import Card, Line, Section, TextBox
+from core.cards.parts import Card, Line, Section, TextBox, spans
 from core.locales import _
 
 _STYLES = {"plain": "", "bold": "bold", "italic": "italic", "code": "cyan"}
@@ -17,8 +18,8 @@ def say(console: Console, text: str, style: str = "", *, wrap: bool = True) -> N
 
 def print_card(console: Console, card: Card, before: Card | None = None) -> None:
     """Print a card or, given how it stood `before`, the sections that have changed."""
-    seen = [part.lines for part in before.sections] if before else []
-    sections = [part for part in card.sections if part.lines and part.lines not in seen]
+    seen = [part.rows for part in before.sections] if before else []
+    sections = [part for part in card.sections if part.rows and part.rows not in seen]
     if not sections:
         return
     console.print()
@@ -35,6 +36,12 @@ def print_card(console: Console, card: Card, before: Card | None = None) -> None
 def _print_section(console: Console, part: Section) -> None:
     for line in part.lines:
         console.print(_text(line), style="dim" if part.aside else "")
+    for option in part.options:
+        console.print(Padding.indent(_text(option.line), 2))
+        if option.tradeoff:
+            console.print(Padding.indent(_text(spans(option.tradeoff)), 5), style="dim")
+    for line in part.notes:
+        console.print(_text(line), style="dim")
     if any(
         isinstance(control, TextBox) and control.says == "correct:" for control in part.controls
     ):

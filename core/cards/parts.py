@@ -4,6 +4,7 @@ All text in a card is literal. Style, links and pings exist only as structure, s
 people, files or a model wrote can become markup.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -15,6 +16,9 @@ from core.base.values import Value
 
 ROOT = "root"
 """The key of a session's first card, which its thread hangs from."""
+MORE = "more"
+"""The kind of the menu in which a platform gathers lesser controls, each valued by its id."""
+STAR = "★"
 
 
 class Span(Value):
@@ -63,6 +67,8 @@ class Button(Value):
     label: str
     says: str
     primary: bool = False
+    lesser: bool = False
+    """Seldom wanted, so it goes in a menu."""
 
 
 class TextBox(Value):
@@ -71,11 +77,13 @@ class TextBox(Value):
     kind: Literal["text"] = "text"
     label: str
     says: str
+    lesser: bool = False
 
 
 class MenuItem(Value):
     label: str
     value: str
+    picked: bool = False
 
 
 class Menu(Value):
@@ -94,21 +102,83 @@ class PersonMenu(Value):
     kind: Literal["person"] = "person"
     label: str
     says: str
+    lesser: bool = False
 
 
 Control = Annotated[Button | TextBox | Menu | PersonMenu, Field(discriminator="kind")]
 
 
+class OptionRow(Value):
+    """One answer that a question offers, with its tally."""
+
+    letter: str = ""
+    label: str
+    suggested: bool = False
+    tick_box: bool = False
+    tradeoff: str = ""
+    votes: int = 0
+    voters: tuple[str, ...] = ()
+    """Their names, where they are few enough to show."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.letter}) {self.label}" if self.letter else f"“{self.label}”"
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(self.voters) or (str(self.votes) if self.votes else "")
+
+    @property
+    def line(self) -> Line:
+        if self.tick_box:
+            name = f"{'☑' if self.suggested else '☐'} {self.name}"
+        else:
+            name = f"{self.name} {STAR}" if self.suggested else self.name
+        tally = spans(" · ", italic(self.tally)) if self.tally else ()
+        return spans(name, *tally)
+
+
 class Section(Value):
-    """Lines that belong together, with their controls beneath. `aside` is small print."""
+    """Text, then options, then notes in small print, then controls. `aside` is all small print."""
 
     lines: tuple[Line, ...] = ()
+    options: tuple[OptionRow, ...] = ()
+    notes: tuple[Line, ...] = ()
     controls: tuple[Control, ...] = ()
     aside: bool = False
+    question: int = 0
+    """The number of the open question that it puts."""
+
+    @property
+    def rows(self) -> tuple[Line, ...]:
+        """Everything that it says."""
+        options = (row for it in self.options for row in (it.line, spans(it.tradeoff)) if row)
+        return (*self.lines, *options, *self.notes)
+
+    @property
+    def lesser(self) -> list[Control]:
+        return [it for it in self.controls if not isinstance(it, Menu) and it.lesser]
+
+    @property
+    def main(self) -> list[Control]:
+        return [it for it in self.controls if it not in self.lesser]
+
+    def flattened(self) -> Self:
+        return self.but(lines=self.rows, options=(), notes=())
 
 
-def section(*lines: Line, controls: tuple[Control, ...] = (), aside: bool = False) -> Section:
-    return Section(lines=tuple(line for line in lines if line), controls=controls, aside=aside)
+def section(
+    *lines: Line,
+    notes: Sequence[Line] = (),
+    controls: Sequence[Control] = (),
+    aside: bool = False,
+) -> Section:
+    return Section(
+        lines=tuple(filter(None, lines)),
+        notes=tuple(filter(None, notes)),
+        controls=tuple(controls),
+        aside=aside,
+    )
 
 
 class File(Value):
@@ -138,12 +208,12 @@ class Card(Value):
 
     @property
     def text(self) -> str:
-        lines = (line for part in self.sections for line in part.lines)
+        lines = (line for part in self.sections for line in part.rows)
         body = ("".join(span.text for span in line) for line in lines)
         return "\n".join(filter(None, (self.title, *body)))
 
     def without_controls(self) -> Self:
-        kept = (part.but(controls=()) for part in self.sections if part.lines)
+        kept = (part.but(controls=()) for part in self.sections if part.rows)
         return self.but(sections=tuple(kept))
 
 

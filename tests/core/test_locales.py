@@ -67,11 +67,11 @@ def test_a_statement_stays_a_statement(translations):
 
 def test_wording_follows_the_language_in_hand():
     with speaking("zh"):
-        assert _("{number}. {area}", number=1, area="范围") == "【问题1 - 范围】"
+        assert _("Round {number}", number=1) == "第 1 轮"
         hint = line("Type `retry` to try again.")
     assert [span.text for span in hint] == ["输入 ", "retry", " 重试。"]
     assert [span.text for span in hint if span.style == "code"] == ["retry"]
-    assert _("{number}. {area}", number=1, area="Scope") == "1. Scope"
+    assert _("Round {number}", number=1) == "Round 1"
 
 
 def test_a_language_without_a_catalogue_gets_english():

@@ -10,7 +10,7 @@ from simcord.results import ResponseMessage
 from bot.discord import permissions
 from bot.discord.listener import COMMAND, Listener
 from core.base.people import Person, Place
-from core.cards.parts import ControlId
+from core.cards.parts import MORE, ControlId
 from tests.standins.discord import DiscordStandIn
 from workers.delivery.discord.access import Access
 
@@ -126,9 +126,15 @@ class DiscordPeer:
 
     def click(self, says, by="ann"):
         message, control = self._find(says, by, {discord.ComponentType.button.value})
-        self._act_on(self.member(by).click, message, custom_id=control["custom_id"])
+        member, custom_id = self.member(by), control["custom_id"]
+        if value := _lesser(control).get(says):
+            self._act_on(member.select, message, [value], custom_id=custom_id)
+        else:
+            self._act_on(member.click, message, custom_id=custom_id)
 
     def choose(self, says, values, by="ann"):
+        if any(says in _lesser(each) for shown in self._shown() for each in _controls(shown)):
+            self.click(says, by)
         menu, people = discord.ComponentType.string_select, discord.ComponentType.user_select
         message, control = self._find(says, by, {menu.value, people.value})
         if control["type"] == people.value:
@@ -153,10 +159,11 @@ class DiscordPeer:
 
     def controls(self):
         return [
-            ControlId.parse(control["custom_id"]).says
+            says
             for message in self._shown()
             if not message.is_ephemeral
             for control in _controls(message)
+            for says in _lesser(control) or [ControlId.parse(control["custom_id"]).says]
         ]
 
     def files(self):
@@ -223,7 +230,10 @@ class DiscordPeer:
             if message.visible_to(person) and (personal or message.id in here):
                 for control in _controls(message):
                     carried = ControlId.parse(control["custom_id"]).says
-                    if carried == says and control["type"] in kinds:
+                    kind = control["type"]
+                    if says in _lesser(control):
+                        carried, kind = says, discord.ComponentType.button.value
+                    if carried == says and kind in kinds:
                         return ResponseMessage(self.discord.world, message), control
         raise AssertionError(f"No live control says {says!r}; there are {self.controls()}.")
 
@@ -236,6 +246,12 @@ class DiscordPeer:
             self._pinged += [self.backend.users[user].name for user in message.ping_user_ids]
             self._pinged += ["a role"] * len(message.ping_role_ids)
             self._pinged += ["everyone"] * message.mention_everyone
+
+
+def _lesser(control):
+    is_menu = ControlId.parse(control["custom_id"]).kind == MORE
+    values = (option["value"] for option in control["options"]) if is_menu else ()
+    return {ControlId.parse(value).says: value for value in values}
 
 
 def _controls(message):

@@ -103,6 +103,8 @@ class SlackPeer:
         self.deliver(self.click_payload(says, by))
 
     def choose(self, says, values, by="ann"):
+        if says in self._in_menus():
+            self.click(says, by)
         self.deliver(self.click_payload(says, by, values))
 
     def click_payload(self, says, by="ann", values=None):
@@ -110,7 +112,10 @@ class SlackPeer:
         visible = [*self._posted(), *self.slack.ephemeral[user]]
         for message in sorted(visible, key=lambda message: message["ts"], reverse=True):
             for element in slack_blocks.controls(message["blocks"]):
-                if _says(element) == says and (element["type"] == "button") == (values is None):
+                if element["type"] == "overflow":
+                    if values is None and (value := _lesser(element).get(says)):
+                        return self.payloads.click(self.channel, user, message, element, [value])
+                elif _says(element) == says and (element["type"] == "button") == (values is None):
                     if element["type"] == "users_select":
                         values = [self.person(name).id for name in values]
                     return self.payloads.click(self.channel, user, message, element, values)
@@ -133,7 +138,11 @@ class SlackPeer:
 
     def controls(self):
         blocks = (block for message in self._posted() for block in message["blocks"])
-        return [_says(element) for element in slack_blocks.controls(blocks)]
+        return [
+            says
+            for element in slack_blocks.controls(blocks)
+            for says in (_lesser(element) if element["type"] == "overflow" else [_says(element)])
+        ]
 
     def files(self):
         ours = (m for m in self.channel.thread(self.thread) if m.get("bot_id") == BOT_ID)
@@ -149,6 +158,11 @@ class SlackPeer:
         notes = [m for m in direct if "bot_id" in m and "blocks" in m and "metadata" not in m]
         shown = sorted([*self.slack.ephemeral[user], *notes], key=lambda message: message["ts"])
         return [self._shown(message) for message in shown]
+
+    def _in_menus(self):
+        blocks = (block for message in self._posted() for block in message["blocks"])
+        menus = (each for each in slack_blocks.controls(blocks) if each["type"] == "overflow")
+        return [says for menu in menus for says in _lesser(menu)]
 
     def _posted(self):
         thread = self.channel.thread(self.thread)
@@ -168,6 +182,10 @@ class SlackPeer:
 
 def _says(element):
     return ControlId.parse(element["action_id"]).says
+
+
+def _lesser(menu):
+    return {ControlId.parse(option["value"]).says: option["value"] for option in menu["options"]}
 
 
 class Running:

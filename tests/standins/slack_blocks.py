@@ -5,6 +5,9 @@ from xml.sax.saxutils import unescape
 
 MESSAGE_CHARS = 12_000
 _SELECTS = {"static_select", "multi_static_select", "users_select"}
+_IN_ACTIONS = {"button", "static_select", "users_select", "overflow", "checkboxes"}
+_IN_INPUTS = {"plain_text_input", "file_input", "checkboxes", "radio_buttons", *_SELECTS}
+_MOST_OPTIONS = {"overflow": 5, "checkboxes": 10, "radio_buttons": 10}
 
 
 class BlockKitError(ValueError):
@@ -46,6 +49,14 @@ def shown(blocks, name_of=str):
                 lines.append("".join(words))
         elif block["type"] == "context":
             lines += map(_words, block["elements"])
+        elif block["type"] == "actions":
+            boxes = (each for each in block["elements"] if each["type"] == "checkboxes")
+            lines += (
+                f"{'☑' if option in each.get('initial_options', ()) else '☐'} "
+                + _words(option["text"])
+                for each in boxes
+                for option in each["options"]
+            )
         elif "text" in block and "accessory" not in block:
             lines.append(_words(block["text"]))
     return "\n".join(lines)
@@ -66,7 +77,7 @@ def notified(message):
         if node.get("type") in {"user", "broadcast", "usergroup"}:
             found.append(node.get("user_id") or node.get("range") or node["usergroup_id"])
         elif node.get("type") == "mrkdwn":
-            found += re.findall(r"<[@!]([^>|]+)", node["text"])
+            found += re.findall(r"<[@!](?!date\^)([^>|]+)", node["text"])
             if not node.get("verbatim"):
                 found += re.findall(r"@(here|channel|everyone)\b", node["text"])
     return list(dict.fromkeys(found))
@@ -84,7 +95,8 @@ def _nodes(value):
 def _words(text):
     if text["type"] == "plain_text":
         return text["text"]
-    return unescape(re.sub(r"([`*_~])(.+?)\1", r"\2", text["text"]))
+    dated = re.sub(r"<!date\^\d+\^[^|>]+\|([^>]+)>", r"\1", text["text"])
+    return unescape(re.sub(r"([`*_~])(.+?)\1", r"\2", dated))
 
 
 def _check_block(block, surface):
@@ -100,14 +112,16 @@ def _check_block(block, surface):
                 _text(element, 3000, mrkdwn=True)
         case "actions":
             for element in _some(block["elements"], 25, "actions"):
-                _check_control(element, {"button", "static_select", "users_select"})
+                _check_control(element, _IN_ACTIONS)
             _unique([element["action_id"] for element in block["elements"]], "action_id")
         case "rich_text":
             for part in _some(block["elements"], 50, "rich text parts"):
                 _check_rich_text(part)
         case "input" if surface == "modal":
             _text(block.get("label"), 2000)
-            _check_control(block["element"], {"plain_text_input", "file_input"})
+            if "hint" in block:
+                _text(block["hint"], 2000)
+            _check_control(block["element"], _IN_INPUTS)
         case other:
             _need(other == "divider", f"unsupported block {other}")
 
@@ -134,8 +148,12 @@ def _check_control(element, allowed):
         _need("disabled" not in element, "buttons cannot be disabled")
     if "placeholder" in element:
         _text(element["placeholder"], 150)
-    if kind.endswith("static_select"):
-        for option in _some(element["options"], 100, "options"):
+    if kind.endswith("static_select") or kind in _MOST_OPTIONS:
+        initial = element.get("initial_options", [element.get("initial_option")])
+        _need(initial and all(it in (None, *element["options"]) for it in initial), "bad initial")
+        for option in _some(element["options"], _MOST_OPTIONS.get(kind, 100), "options"):
+            if "description" in option:
+                _text(option["description"], 75)
             _text(option.get("text"), 75)
             _some(option["value"], 150, "characters of an option's value")
     _need(len(element.get("initial_value", "")) <= 3000, "initial_value is too long")

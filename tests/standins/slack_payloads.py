@@ -65,10 +65,10 @@ class Payloads:
         options = {option["value"]: option for option in element.get("options", ())}
         if element["type"] == "users_select":
             (action["selected_user"],) = values
-        elif element["type"] == "static_select":
+        elif element["type"] in ("static_select", "overflow"):
             (action["selected_option"],) = (options[value] for value in values)
         elif options:
-            assert len(values) <= element["max_selected_items"]
+            assert len(values) <= element.get("max_selected_items", len(options))
             action["selected_options"] = [options[value] for value in values]
         is_ephemeral = message["ts"] not in channel.messages
         container = {"type": "message", "message_ts": message["ts"], "is_ephemeral": is_ephemeral}
@@ -90,7 +90,7 @@ class Payloads:
     def submission(self, user, text, files=None):
         """Fills in and closes the modal that is open for `user`."""
         view, values = self.slack.modals.pop(user), {}
-        for block in view["blocks"]:
+        for block in (each for each in view["blocks"] if "element" in each):
             kind = block["element"]["type"]
             if kind == "file_input":
                 given = {"files": [self.slack.file(*file) for file in (files or {}).items()]}

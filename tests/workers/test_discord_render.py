@@ -64,7 +64,7 @@ def test_each_question_keeps_its_buttons_directly_beneath_it():
         for above, row in pairwise(page):
             if "components" in row:
                 number = row["components"][0]["label"][:-1]
-                assert above["content"].replace("\\", "").startswith(f"**{number}. Which")
+                assert f"**{number}. Which" in above["content"].replace("\\", "")
     assert sum("components" in child for page in children for child in page) == 10
 
 

@@ -108,8 +108,12 @@ def test_a_moment_is_left_to_the_readers_clock(aside):
     closes = section(spans("Closes ", Span(text="17:00 UTC", at=1e9 + 0.5)), aside=aside)
     blocks = all_blocks(render.messages("s1", Card(sections=(closes,))))
     check_blocks(blocks)
-    date = blocks[0]["elements"][0]["elements"][1]
-    assert (date["type"], date["timestamp"], date["fallback"]) == ("date", 10**9, "17:00 UTC")
+    shown = blocks[0]["elements"][0]
+    if aside:
+        assert shown["text"] == "Closes <!date^1000000000^{date_short_pretty} {time}|17:00 UTC>"
+    else:
+        date = shown["elements"][1]
+        assert (date["type"], date["timestamp"], date["fallback"]) == ("date", 10**9, "17:00 UTC")
 
 
 def test_lines_styles_and_links_are_kept():

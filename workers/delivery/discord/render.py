@@ -14,6 +14,7 @@ from discord import ButtonStyle, ComponentType
 from slugify import slugify
 
 from core.cards.parts import (
+    MORE,
     Button,
     Card,
     Control,
@@ -21,12 +22,13 @@ from core.cards.parts import (
     File,
     Line,
     Menu,
+    Section,
     TextBox,
     bold,
     section,
     spans,
 )
-from core.locales import line
+from core.locales import _, line
 from workers.delivery.discord import limits, markup
 from workers.delivery.paging import CARD_MESSAGES, batches, capped, packed
 
@@ -38,6 +40,7 @@ _SHORTEST_SECTION = 200
 _SHORTEST_LINE = 20
 _WHOLE_TEXT = "whole-text.txt"
 _FURTHER_MENU = "menu+"
+_SMALL = "-# "
 
 
 @dataclass(frozen=True)
@@ -152,24 +155,63 @@ def control_id(custom_id: str) -> str:
 
 
 def _pages(session: str, card: Card) -> list[list[Json]]:
-    blocks = [
-        [
-            *_texts(part.lines, "-# " if part.aside else ""),
-            *_control_rows(session, card, part.controls),
-        ]
-        for part in card.sections
-    ]
-    heading = list(_heading(card))
-    if heading:
-        blocks[:1] = [heading + (blocks[0] if blocks else [])]
+    blocks = [[*_section(part), *_control_rows(session, card, part.main)] for part in card.sections]
+    if heading := list(_heading(card)):
+        blocks[:1] = [_joined(heading + (blocks[0] if blocks else []))]
+    if blocks:
+        blocks[-1] += _lesser_menus(session, card)
     # Discord refuses an empty message.
     return packed(blocks, _fits) or [[_text("…")]]
+
+
+def _section(part: Section) -> list[Json]:
+    if part.aside:
+        return _texts(part.rows, _SMALL)
+    texts = _texts(part.lines)
+    for option in part.options:
+        texts += _texts([option.line]) + _texts(filter(None, [spans(option.tradeoff)]), _SMALL)
+    return _joined(texts + _texts(part.notes, _SMALL))
+
+
+def _joined(children: Iterable[Json]) -> list[Json]:
+    """Texts that touch become one, since a message holds few components."""
+    joined: list[Json] = []
+    for child in children:
+        if joined and "content" in child and "content" in joined[-1]:
+            both = joined[-1]["content"] + "\n" + child["content"]
+            if limits.size(both) <= limits.MESSAGE_TEXT:
+                joined[-1] = _text(both)
+                continue
+        joined.append(child)
+    return joined
+
+
+def _lesser_menus(session: str, card: Card) -> Iterator[Json]:
+    """A menu takes a whole row, so one at the foot serves all of the card's questions."""
+    several = sum(bool(part.question) for part in card.sections) > 1
+    items = {
+        str(ControlId.of(session, card, it)): f"{part.question}. {it.label}"
+        if several and part.question
+        else it.label
+        for part in sorted(card.sections, key=lambda part: part.question)
+        for it in part.lesser
+    }
+    for index, some in enumerate(batches(list(items), limits.MENU_ITEMS)):
+        menu = {
+            "type": ComponentType.string_select.value,
+            "custom_id": str(ControlId(session, card.key, MORE, str(index))),
+            "placeholder": _("More…"),
+            # Discord keeps a pick on show; to make it again, one must be able to clear it.
+            "min_values": 0,
+            "options": [_item(items[value], value) for value in some],
+        }
+        yield {"type": ComponentType.action_row.value, "components": [menu]}
 
 
 def _shortened(card: Card, room: int) -> Card:
     """Long lines are cut before any is dropped, so that each option keeps its letter."""
     sections = []
-    for part in card.sections:
+    for part in map(Section.flattened, card.sections):
         lines = part.lines[: room // _SHORTEST_LINE]
         kept = [_clipped(each, room // len(lines)) for each in lines]
         kept += [spans("…")] * (len(lines) < len(part.lines))
@@ -248,10 +290,14 @@ def _components(control: Control, identity: ControlId) -> Iterator[Json]:
             "placeholder": placeholder,
             "max_values": min(control.max_picks, len(items)),
             "options": [
-                {"label": limits.label(item.label, limits.MENU_ITEM_LABEL), "value": item.value}
+                _item(item.label, item.value) | ({"default": True} if item.picked else {})
                 for item in items
             ],
         }
+
+
+def _item(label: str, value: str) -> Json:
+    return {"label": limits.label(label, limits.MENU_ITEM_LABEL), "value": value}
 
 
 def _fits(children: Sequence[Json]) -> bool:

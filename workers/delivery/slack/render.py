@@ -3,7 +3,6 @@
 Lines become rich text, where style is structure. Slack's mrkdwn has no way to escape `*` or `_`.
 """
 
-import hashlib
 import json
 import re
 from bisect import bisect
@@ -12,27 +11,17 @@ from dataclasses import dataclass
 from itertools import chain
 from xml.sax.saxutils import escape
 
-from core.cards.parts import (
-    Button,
-    Card,
-    Control,
-    ControlId,
-    File,
-    Line,
-    Menu,
-    PersonMenu,
-    Section,
-    Span,
-    bold,
-)
+from core.cards.parts import Card, File, Line, Section, Span, bold, spans
 from core.locales import _
-from workers.delivery.paging import batches, capped, packed
-from workers.delivery.slack import limits
+from workers.delivery.paging import capped, packed
+from workers.delivery.slack import controls, limits
 from workers.delivery.slack.api import Json
+from workers.delivery.slack.controls import digest, inert, label
+
+__all__ = ["digest", "files_as_text", "home", "label", "mentioning", "messages"]
 
 _READ_AS_MRKDWN = re.compile(r"[*_~`]|:[\w+-]+:")
-_STEERING = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""Control codes, and the marks that would turn round the words after them."""
+_DATE = "{date_short_pretty} {time}"
 
 
 @dataclass(frozen=True)
@@ -54,9 +43,9 @@ def messages(session: str, card: Card) -> list[Json]:
 def files_as_text(files: Iterable[File]) -> list[Json]:
     groups = []
     for file in files:
-        pieces = (piece for piece in _cut(_inert(file.content)) if piece)
+        pieces = (piece for piece in _cut(inert(file.content)) if piece)
         code = (Block(_rich([_span(Span(text=text))], "preformatted"), text) for text in pieces)
-        groups.append([*_paragraphs([(bold(_inert(file.name)),)]), *code])
+        groups.append([*_paragraphs([(bold(inert(file.name)),)]), *code])
     return _pack(groups) if groups else []
 
 
@@ -78,24 +67,10 @@ def home(card: Card) -> Json:
     return {"type": "home", "blocks": blocks}
 
 
-def label(text: str, at_most: int = limits.LABEL_CHARS) -> Json:
-    text = " ".join(_inert(text).split()) or "…"
-    clipped = text if len(text) <= at_most else text[: at_most - 1] + "…"
-    return {"type": "plain_text", "text": clipped, "emoji": False}
-
-
-def digest(content: Json) -> str:
-    return hashlib.blake2s(json.dumps(content).encode(), digest_size=6).hexdigest()
-
-
-def _inert(text: str) -> str:
-    return _STEERING.sub("", text)
-
-
 def _clipped(card: Card) -> Card:
     """The longest texts give way, so that every line and control keeps its place."""
-    spans = [span for part in card.sections for line in part.lines for span in line]
-    sizes = [len(card.title), *(len(span.text) for span in spans)]
+    lines = (line for part in card.sections for line in part.rows)
+    sizes = [len(card.title), *(len(span.text) for span in chain(*lines))]
     most = bisect(
         range(1, limits.CARD_CHARS + 1),
         limits.CARD_CHARS,
@@ -103,12 +78,26 @@ def _clipped(card: Card) -> Card:
     )
 
     def clip(text: str) -> str:
-        return _inert(text if len(text) <= most else text[:most] + "…")
+        return inert(text if len(text) <= most else text[:most] + "…")
 
     def clip_all(line: Line) -> Line:
         return tuple(span.but(text=clip(span.text)) for span in line)
 
-    sections = (part.but(lines=tuple(map(clip_all, part.lines))) for part in card.sections)
+    sections = (
+        part.but(
+            lines=tuple(map(clip_all, part.lines)),
+            options=tuple(
+                it.but(
+                    label=clip(it.label),
+                    tradeoff=clip(it.tradeoff),
+                    voters=tuple(map(clip, it.voters)),
+                )
+                for it in part.options
+            ),
+            notes=tuple(map(clip_all, part.notes)),
+        )
+        for part in card.sections
+    )
     return card.but(title=clip(card.title), sections=tuple(sections))
 
 
@@ -119,9 +108,30 @@ def _groups(session: str, card: Card) -> Iterator[list[Block]]:
         yield [
             Block({"type": "header", "text": label(card.title, limits.HEADER_CHARS)}, card.title)
         ]
-    for part in card.sections:
-        text = _small_print(part.lines) if part.aside else _paragraphs(part.lines)
-        yield [*text, *_controls(session, card, part)]
+    for before, part in zip((None, *card.sections), card.sections, strict=False):
+        apart = before and (before.question or part.question)
+        yield [*([Block({"type": "divider"})] if apart else []), *_section(session, card, part)]
+
+
+def _section(session: str, card: Card, part: Section) -> Iterator[Block]:
+    if boxes := controls.tick_boxes(session, card, part):
+        # The tally stands apart, since a change to the boxes would clear half-made ticks.
+        tally = " · ".join(f"{it.letter}) {it.tally}" for it in part.options if it.tally)
+        yield from _paragraphs(part.lines)
+        yield Block(boxes, "\n".join(it.name for it in part.options))
+        yield from _small_print([*filter(None, [spans(tally)]), *part.notes])
+        part = part.but(controls=part.controls[1:])
+    elif part.aside:
+        yield from _small_print(part.rows)
+    else:
+        held = list(part.lines)
+        for option in part.options:
+            held.append(option.line)
+            if option.tradeoff:
+                yield from chain(_paragraphs(held), _small_print([spans(option.tradeoff)]))
+                held = []
+        yield from chain(_paragraphs(held), _small_print(part.notes))
+    yield from map(Block, controls.rows(session, card, part))
 
 
 def _pack(groups: Iterable[list[Block]]) -> list[Json]:
@@ -178,17 +188,22 @@ def _cut(text: str) -> Iterator[str]:
 
 
 def _small_print(lines: Sequence[Line]) -> Iterable[Block]:
-    """Only mrkdwn comes in small print, so text that it would misread is shown at full size."""
+    """Rich text has no small print, so what mrkdwn would misread goes without its styles."""
     text = "\n".join("".join(span.text for span in line) for line in lines)
     marked = "\n".join("".join(map(_mrkdwn, line)) for line in lines)
-    is_rich = any(span.url or span.at for span in chain(*lines))
-    if is_rich or _READ_AS_MRKDWN.search(text) or not 0 < len(marked) <= limits.TEXT_CHARS:
+    misread = _READ_AS_MRKDWN.search(text)
+    is_rich = any(span.url or (span.at and misread) for span in chain(*lines))
+    if is_rich or not 0 < len(marked) <= limits.TEXT_CHARS:
         return _paragraphs(lines)
-    element = {"type": "mrkdwn", "text": marked, "verbatim": True}
+    element: Json = {"type": "mrkdwn", "text": marked, "verbatim": True}
+    if misread:
+        element = {"type": "plain_text", "text": text, "emoji": False}
     return [Block({"type": "context", "elements": [element]}, text)]
 
 
 def _mrkdwn(span: Span) -> str:
+    if span.at:
+        return f"<!date^{int(span.at)}^{_DATE}|{escape(span.text)}>"
     is_code = span.style == "code" and span.text.strip() and "\n" not in span.text
     return f"`{escape(span.text)}`" if is_code else escape(span.text)
 
@@ -196,7 +211,7 @@ def _mrkdwn(span: Span) -> str:
 def _span(span: Span) -> Json:
     element: Json = {"type": "text", "text": span.text}
     if span.at:
-        moment = {"timestamp": int(span.at), "format": "{date_short_pretty} {time}"}
+        moment = {"timestamp": int(span.at), "format": _DATE}
         element = {"type": "date", **moment, "fallback": span.text}
     elif 0 < len(span.url) <= limits.URL_CHARS:
         element |= {"type": "link", "url": span.url}
@@ -207,33 +222,3 @@ def _span(span: Span) -> Json:
 
 def _rich(elements: list[Json], kind: str = "section") -> Json:
     return {"type": "rich_text", "elements": [{"type": f"rich_text_{kind}", "elements": elements}]}
-
-
-def _controls(session: str, card: Card, part: Section) -> Iterator[Block]:
-    rows: list[Json] = []
-    for control in part.controls:
-        for element in _elements(control):
-            element["action_id"] = str(ControlId.of(session, card, control))
-            if "options" in element:
-                # An actions block may not hold a multi-select.
-                rows.append({"type": "section", "text": label(control.label), "accessory": element})
-            elif rows and 0 < len(rows[-1].get("elements", ())) < limits.BUTTONS:
-                rows[-1]["elements"].append(element)
-            else:
-                rows.append({"type": "actions", "elements": [element]})
-    # Slack keeps half-made picks while the id stays, so a new tally does not clear them.
-    return (Block({**row, "block_id": digest(row)}) for row in rows)
-
-
-def _elements(control: Control) -> Iterator[Json]:
-    if isinstance(control, Menu):
-        options = [{"text": label(item.label), "value": item.value} for item in control.items]
-        for some in batches(options, limits.MENU_ITEMS):
-            menu = {"type": "static_select", "placeholder": label(control.label), "options": some}
-            several = {"type": "multi_static_select", "max_selected_items": control.max_picks}
-            yield {**menu, **several} if control.max_picks > 1 else menu
-    elif isinstance(control, PersonMenu):
-        yield {"type": "users_select", "placeholder": label(control.label)}
-    else:
-        style = {"style": "primary"} if isinstance(control, Button) and control.primary else {}
-        yield {"type": "button", "text": label(control.label), **style}
