@@ -1,9 +1,11 @@
 """What a platform's listener hands to the desk, and what it gets back."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from core.base.people import Attachment, Person, Place
 from core.cards.parts import Card
+from core.state.entries import Entry
 
 UNSAVED = "unsaved"
 """The key of the card that says an action was not saved."""
@@ -48,24 +50,76 @@ class Message:
     """Other people's words that came with it. They are material, and never an answer."""
     conversation: str = ""
     """The handle of an earlier conversation that a new session should read first."""
+    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What a form of questions held when it was sent, by field: the values picked, or the text."""
+    entries: tuple[Entry, ...] = ()
+    """The answers in those fields."""
 
     def __post_init__(self) -> None:
-        # Half an emoji, as a client leaves it when it cuts a text, cannot be stored.
         for name in ("text", "forwarded"):
-            halves = getattr(self, name).encode("utf-16", "surrogatepass")
-            object.__setattr__(self, name, halves.decode("utf-16", "replace"))
+            object.__setattr__(self, name, _whole(getattr(self, name)))
+        fields = {name: tuple(map(_whole, values)) for name, values in self.fields.items()}
+        object.__setattr__(self, "fields", fields)
+
+
+def _whole(text: str) -> str:
+    """Half an emoji, as a client leaves it when it cuts a text, cannot be stored."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+@dataclass(frozen=True)
+class Item:
+    value: str
+    label: str
+    """An option's begins with its letter, so that no cut makes two look alike."""
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Picker:
+    """Radio buttons or, where `most` is above one, tick boxes."""
+
+    id: str
+    items: tuple[Item, ...]
+    picked: tuple[str, ...] = ()
+    most: int = 1
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Box:
+    id: str
+    label: str
+    text: str = ""
+    example: str = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One question of a form. Short of room, a platform may leave out the box beside a picker."""
+
+    title: str
+    text: str
+    picker: Picker | None = None
+    box: Box | None = None
 
 
 @dataclass(frozen=True)
 class Form:
-    """A modal with one text field, to be opened at once. `id` is at most 100 characters."""
+    """A modal, to be opened at once. `id` is at most 100 characters."""
 
     id: str
     title: str
-    label: str
+    label: str = ""
     text: str = ""
     takes_files: bool = False
     """It also has an upload field, and then the text may be left empty."""
+    about: str = ""
+    """What the text field is for. It stands above it."""
+    example: str = ""
+    optional: bool = False
+    parts: tuple[Part, ...] = ()
+    """These take the text field's place. A platform shows as many of the first as it can."""
 
 
 Reply = Card | Form | None

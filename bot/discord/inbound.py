@@ -12,7 +12,7 @@ import discord
 
 from bot.desk.origin import Message, Origin
 from core.base.people import Attachment, Person, Place
-from workers.delivery.discord import markup, words
+from workers.delivery.discord import markup, render, words
 from workers.delivery.discord.missed import NOBODY
 from workers.delivery.discord.posting import DIRECT_WORKSPACE, reply_handle
 from workers.delivery.discord.reading import conversation_handle
@@ -126,10 +126,19 @@ async def entered(
 
 async def submitted(interaction: discord.Interaction, bot: int) -> Message:
     labels = data_of(interaction)["components"]
-    fields = {label["component"]["custom_id"]: label["component"] for label in labels}
-    uploads = fields.get(FILES_FIELD, {}).get("values") or ()
-    files = [_resolved(interaction, "attachments")[upload] for upload in uploads]
-    return await entered(interaction, fields.get(TEXT_FIELD, {}).get("value") or "", files, bot)
+    fields = {
+        field["custom_id"]: field.get("values") or ([field["value"]] if field.get("value") else [])
+        for label in labels
+        if (field := label.get("component"))
+    }
+    files = [_resolved(interaction, "attachments")[each] for each in fields.pop(FILES_FIELD, ())]
+    message = await entered(interaction, "".join(fields.pop(TEXT_FIELD, ())), files, bot)
+    return replace(message, fields=fields)
+
+
+def control_of(interaction: discord.Interaction) -> str:
+    """The id of the control or form. A command has none."""
+    return render.control_id(data_of(interaction).get("custom_id", ""))
 
 
 def picks(interaction: discord.Interaction) -> tuple[Sequence[str], Sequence[Person]]:

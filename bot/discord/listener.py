@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 import discord
 from discord import app_commands
 
+from bot.desk.forms import meant
 from bot.desk.origin import Origin, Reply
 from bot.discord import inbound, permissions, replies
 from bot.discord.backlog import Backlog
@@ -131,11 +132,11 @@ class Listener(discord.Client):
         await self._answer(interaction, work)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        custom_id = inbound.data_of(interaction).get("custom_id", "")
+        custom_id = inbound.control_of(interaction)
 
         async def click(origin: Origin) -> Reply:
             values, people = inbound.picks(interaction)
-            control = render.control_id(custom_id)
+            control, values = meant(custom_id, values)
             return await asyncio.to_thread(self._desk.click, origin, control, values, people)
 
         async def submit(origin: Origin) -> Reply:

@@ -9,12 +9,13 @@ from typing import Any
 import discord
 from discord import ui
 
-from bot.desk.origin import Form, Reply
-from bot.discord.inbound import FILES_FIELD, TEXT_FIELD
-from core.base.limits import ATTACHMENTS
+from bot.desk.forms import session_of
+from bot.desk.origin import Reply
+from bot.discord.inbound import control_of
+from bot.discord.modal import modal_of
 from core.cards.parts import Card, note, spans
 from core.locales import _
-from workers.delivery.discord import limits, render
+from workers.delivery.discord import render
 from workers.delivery.discord.render import Json, Part
 
 PATIENCE_SECONDS = 2.0
@@ -69,7 +70,7 @@ async def _respond(interaction: discord.Interaction, reply: Reply) -> None:
     elif reply and deferred:
         await _show_privately(interaction, notice(_("I was too slow to open the form. Try again.")))
     elif reply:
-        await interaction.response.send_modal(_modal(reply))
+        await interaction.response.send_modal(modal_of(reply))
     elif interaction.message and not deferred:
         await interaction.response.defer()
     else:
@@ -92,11 +93,11 @@ async def _show_privately(interaction: discord.Interaction, card: Card) -> None:
         else:
             await interaction.response.send_message(view=_Layout(part), ephemeral=True)
 
-    await _show(card.but(only_for=None), post)
+    await _show(card.but(only_for=None), post, session_of(control_of(interaction)))
 
 
-async def _show(card: Card, post: Callable[[Part], Awaitable[None]]) -> None:
-    for part in render.text_parts("", card):
+async def _show(card: Card, post: Callable[[Part], Awaitable[None]], session: str = "") -> None:
+    for part in render.text_parts(session, card):
         await post(part)
     for upload in render.file_parts("", card):
         try:
@@ -108,28 +109,6 @@ async def _show(card: Card, post: Callable[[Part], Awaitable[None]]) -> None:
 
 def _files(part: Part) -> list[discord.File]:
     return [discord.File(io.BytesIO(file.content.encode()), file.name) for file in part.files]
-
-
-def _modal(form: Form) -> ui.Modal:
-    fits = limits.size(form.text) <= limits.MODAL_TEXT
-    too_long = _("The present text is too long to show. What you write replaces it.")
-    text: ui.TextInput[ui.Modal] = ui.TextInput(
-        custom_id=TEXT_FIELD,
-        style=discord.TextStyle.paragraph,
-        default=form.text if fits and form.text else None,
-        required=not form.takes_files,
-    )
-    modal = ui.Modal(title=limits.label(form.title, limits.MODAL_TITLE), custom_id=form.id)
-    label = limits.label(form.label, limits.MODAL_LABEL)
-    modal.add_item(ui.Label(text=label, description=None if fits else too_long, component=text))
-    if form.takes_files:
-        files: ui.FileUpload[ui.Modal] = ui.FileUpload(
-            custom_id=FILES_FIELD, required=False, min_values=0, max_values=ATTACHMENTS
-        )
-        modal.add_item(ui.Label(text=_("Files"), component=files))
-    # Stopped, discord.py keeps nothing of it: the id says all, even after a restart.
-    modal.stop()
-    return modal
 
 
 class _Layout(ui.LayoutView):

@@ -5,6 +5,7 @@ import re
 import threading
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from slack_bolt import Ack, App, BoltContext, BoltRequest, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk import WebClient
 
+from bot.desk.forms import meant, session_of
 from bot.desk.origin import UNSAVED, Form, Reply
 from bot.slack import modal
 from bot.slack.inbound import Inbound, picked
@@ -99,16 +101,16 @@ class Listener:
     def _on_click(self, ack: Ack, body: Json, action: Json, context: BoltContext) -> None:
         values, users = picked(action)
         origin, sender = self._inbound.click(body, users)
-        reply = self._desk.click(origin, action["action_id"], values, self._inbound.people(users))
-        context[_AFTER_ACK] = self._answer(reply, sender, body, origin.thread)
+        control, said = meant(action["action_id"], values)
+        reply = self._desk.click(origin, control, said, self._inbound.people(users))
+        context[_AFTER_ACK] = self._answer(reply, sender, body, origin.thread, control)
         ack()
 
     def _on_submission(self, ack: Ack, body: Json, context: BoltContext) -> None:
-        form_id, sender, text, files = modal.filled(body["view"])
+        form_id, sender, text, files, fields = modal.filled(body["view"])
         origin, message = self._inbound.submission(body, sender, text, files)
-        context[_AFTER_ACK] = self._answer(
-            self._desk.submit(origin, form_id, message), sender, body
-        )
+        reply = self._desk.submit(origin, form_id, replace(message, fields=fields))
+        context[_AFTER_ACK] = self._answer(reply, sender, body, control=form_id)
         ack()
 
     def _on_message(self, event: Json, context: BoltContext) -> None:
@@ -141,7 +143,9 @@ class Listener:
         if event.get("tab") == "home":
             context[_AFTER_ACK] = partial(self._publish_home, event["user"])
 
-    def _answer(self, reply: Reply, to: Recipient, body: Json, thread: str = "") -> AfterAck | None:
+    def _answer(
+        self, reply: Reply, to: Recipient, body: Json, thread: str = "", control: str = ""
+    ) -> AfterAck | None:
         if isinstance(reply, Form):
             view = modal.view(reply, to._replace(thread=thread))
             try:
@@ -156,13 +160,13 @@ class Listener:
             for message in private_messages("", reply):
                 whisper(self._hasty_api, to, message)
             return None
-        return partial(self._show, reply, to) if reply else None
+        return partial(self._show, reply, to, session_of(control)) if reply else None
 
-    def _show(self, card: Card, to: Recipient) -> None:
+    def _show(self, card: Card, to: Recipient, session: str) -> None:
         def wait(limit: BusyError, _attempts: int) -> float | None:
             return limit.delay if limit.delay <= _RATE_LIMIT_WAITED_SECONDS else None
 
-        for message in private_messages("", card):
+        for message in private_messages(session, card):
             retried(partial(whisper, self.api, to, message), BusyError, wait, attempts=2)
 
     def _publish_home(self, user: str) -> None:
