@@ -30,6 +30,8 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
     "accept": steering.accept,
     "pick": steering.pick,
     "done": steering.done,
+    "stay": steering.stay,
+    "separate": steering.separate,
     "explain": steering.explain,
     "ask": steering.hold,
     "close": steering.close,

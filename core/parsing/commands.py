@@ -29,6 +29,8 @@ COMMANDS = {
     ),
     "pick": Spec(r"pick (?P<numbers>\d{1,4})(?P<rest>(?: [a-z])*)", "round", "answer"),
     "done": Spec(rf"done {_NUMBERS}", "round", "answer"),
+    "stay": Spec(rf"(?:stay|保持不变)(?: ?{_NUMBERS})?", "active", "answer"),
+    "separate": Spec(rf"(?:separate|单列) ?{_NUMBERS}", "anything", "answer"),
     "explain": Spec(rf"(?:explain|解释) ?{_NUMBERS}", "round", "look", "explain N"),
     "status": Spec(r"status|状态", "anything", "look", "status"),
     "help": Spec(r"help|帮助", "anything", "look"),

@@ -31,6 +31,8 @@ def next_alarm(session: Session) -> float | None:
     if not session.unfinished:
         return None
     alarms = [session.idle_until, session.retry_at or session.idle_until]
+    if session.talk.unread and session.talk.due:
+        alarms.append(session.talk.due)
     if _clock_runs(session) and session.round:
         alarms += _reminders(session).values()
         if _has_deadline(session):
