@@ -34,7 +34,7 @@ def session_of(control_id: str) -> str:
 def concerns(control: ControlId, message: Message) -> bool:
     """Whether this click needs `respond`, and is not simply something said."""
     nobody = control.kind == "person" and not message.mentions
-    return control.kind == "text" or nobody or bool(message.fields)
+    return control.kind in ("text", "more") or nobody or bool(message.fields)
 
 
 def respond(
@@ -45,6 +45,9 @@ def respond(
         return (), note(line("This session has expired or been forgotten."))
     if message.fields:
         return _received(session, person, control, message)
+    if control.kind == "more":
+        # The menu of lesser actions was cleared.
+        return (), None
     if control.kind == "person":
         menu = PersonMenu(label=_("Ask someone"), says=control.says)
         return (), note(line("Who should answer it?"), controls=(menu,)).but(key=control.card)

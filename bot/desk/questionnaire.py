@@ -154,8 +154,9 @@ def _entry(asked: Asked, sent: _Sent) -> Entry:
     # Words that were written for another answer are no reason for this one.
     same_answer = bool(sent.picked & sent.before)
     words = sent.words if sent.rewritten or same_answer else ""
-    if _is_typed(question) and normalise(words) in (normalise(it.label) for it in question.options):
-        picks, words = ("a",), ""
+    named = [it for it in question.letters if normalise(question.labels((it,))) == normalise(words)]
+    if named and _is_typed(question):
+        picks, words = (named[0],), ""
     return Entry(number=asked.number, picks=picks, words=words, unsure=UNSURE in sent.picked)
 
 
