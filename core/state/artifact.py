@@ -30,6 +30,7 @@ Rule = Literal[
     "plurality",
     "approval",
     "run-off",
+    "consensus",
     "tie-break",
     "ruling",
     "overrule",
@@ -44,11 +45,14 @@ class Vote(Value):
     person: str
     choice: str
     reason: str = ""
+    words: str = Field("", description="What they wrote, where it was counted as an option.")
 
 
 class Alternative(Value):
     label: str
     tradeoff: str = ""
+    proposed_by: str = Field("", description="Who wrote it in. Empty in a blind vote.")
+    words: str = Field("", description="What they wrote.")
 
 
 class Revision(Value):
@@ -84,6 +88,8 @@ class Decision(Value):
     options: tuple[Alternative, ...] = Field((), description="All options that were offered.")
     rejected: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
+    earlier_votes: tuple[Vote, ...] = Field((), description="Reasons for options since left.")
+    late_views: tuple[Vote, ...] = Field((), description="Given after the close; not counted.")
     decided_by: str = ""
     rule: Rule = "decider"
     link: str = ""
@@ -98,9 +104,14 @@ class Decision(Value):
 
     @property
     def dissent(self) -> tuple[Vote, ...]:
-        """The votes that asked for something which was not chosen."""
+        """The votes for something that was not chosen, unless the voter has come round."""
         chosen = set(self.choice.split("; "))
-        return tuple(vote for vote in self.votes if not set(vote.choice.split("; ")) <= chosen)
+
+        def agrees(vote: Vote) -> bool:
+            return set(vote.choice.split("; ")) <= chosen
+
+        won_over = {view.person for view in self.late_views if agrees(view)}
+        return tuple(v for v in self.votes if not agrees(v) and v.person not in won_over)
 
 
 class Constraint(Value):
