@@ -37,6 +37,8 @@ def is_quiet(store):
     changes = (each for place in store.channels() for each in store.channel(place).changes.values())
     if any(not change.told for change in changes):
         return False
+    if store.redis.keys("clarify:*:inquiry"):
+        return False
     unreadable = set()
     for ref in store.sessions():
         unfolded = store.redis.exists(keys.session(ref, "inbox"))

@@ -14,7 +14,7 @@ from core.state.effects import Effect, Gather, HandOff, Think
 from core.state.events import Event, Mishap, Tick
 from core.state.session import Session
 from workers.runtime import Runtime
-from workers.store import changes, saving
+from workers.store import changes, inquiries, saving
 from workers.store.formats import DamagedError, read_event
 from workers.store.indexes import Entries
 from workers.store.queues import Job, handoff_queues
@@ -51,6 +51,9 @@ def advance(runtime: Runtime, ref: str) -> None:
     store = runtime.store
     if place := Channel.place_in(ref):
         changes.queue(store, place)
+        return
+    if inquiries.is_ref(ref):
+        inquiries.queue(store, ref)
         return
     with store.hold(ref, "fold", partial(store.queues.add, Job("fold", "advance", (ref,)))) as held:
         if held:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from bot.desk import listings
+from bot.desk import asking, listings
 from bot.desk.origin import Message, Origin
 from bot.desk.starting import (
     check_files,
@@ -15,7 +15,7 @@ from bot.desk.starting import (
 from core.base.limits import InputError
 from core.base.words import clip, normalise
 from core.cards.parts import ROOT, Card, link, note
-from core.channels import commands
+from core.channels import answers, commands
 from core.locales import _, language_of, line
 from core.parsing.flags import Invocation
 from core.state.channel import Binding, Change, Channel
@@ -38,8 +38,12 @@ def answer(runtime: Runtime, origin: Origin, message: Message, asked: Invocation
             return listings.list_card(sessions, store.blockage)
         case "resume":
             return resume(runtime, origin)
+        case "search" if text and origin.direct and place.platform != "terminal":
+            # Only the platform knows the person's channels, and a listener cannot wait for it.
+            asking.submit(runtime, origin, asking.inquiry(runtime, origin, text).but(search=True))
+            return None
         case "search" if text:
-            return listings.search_card(text, store.search(place, text, LISTED))
+            return answers.search_card(text, store.search(place, text, answers.FOUND))
         case "search":
             raise InputError(_("Say what to look for, like: --search refund emails"))
         case "glossary":

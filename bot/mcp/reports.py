@@ -4,10 +4,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
+from core.artifacts.exports import export
 from core.base.words import clip
 from core.cards.parts import ROOT
+from core.channels.memory import Logged
 from core.rounds.standing import answerable, waited_for
-from core.state.artifact import Precedent, Rule, Vote
+from core.state.artifact import Rule, Vote
 from core.state.session import Session, Status
 
 RESULT_CHARS = 1_000_000
@@ -16,14 +18,15 @@ RESULT_CHARS = 1_000_000
 class _Result(BaseModel):
     shortened: bool = Field(
         default=False,
-        description="It was too long: lists and texts are cut, and the artifact is left out. "
+        description="It was too long: lists and texts are cut, and the artifact and spec left out. "
         "The thread has it all.",
     )
 
     def fitted(self) -> Self:
         result, items = self, 128
         while len(result.model_dump_json()) > RESULT_CHARS:
-            data = result.model_dump(mode="json") | {"shortened": True, "artifact": None}
+            left_out = {"shortened": True, "artifact": None, "spec": None}
+            data = result.model_dump(mode="json") | left_out
             result, items = self.model_validate(_cut(data, items)), items // 2
         return result
 
@@ -49,7 +52,7 @@ class Channels(_Result):
 
 
 class Matches(_Result):
-    decisions: list[Precedent]
+    decisions: list[Logged]
 
 
 class OpenQuestion(BaseModel):
@@ -81,6 +84,7 @@ class Report(_Result):
     open_questions: list[OpenQuestion]
     problems: list[str] = Field(description="What a person must mend before the session goes on.")
     decisions: list[Decided]
+    spec: str | None = Field(description="What to build, in Markdown, once finished.")
     artifact: dict[str, Any] | None = Field(description="The whole record, once finished.")
 
     @classmethod
@@ -108,5 +112,6 @@ class Report(_Result):
             ],
             problems=list(dict.fromkeys(filter(None, problems))),
             decisions=[Decided.model_validate(each, from_attributes=True) for each in decisions],
+            spec=export(artifact, "markdown") if artifact else None,
             artifact=artifact.model_dump(mode="json", exclude_none=True) if artifact else None,
         )

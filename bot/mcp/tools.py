@@ -176,7 +176,7 @@ class _Tools:
         return self._start(channel, asked, decider, voters, deadline, agent, poll)
 
     async def get_session(self, session: given.SessionId, wait_seconds: given.Wait = 0) -> Report:
-        """Get a session's state, its decisions with their dissent and, once finished, its artifact.
+        """Get a session's state, its decisions with their dissent and, once finished, its spec.
 
         The wait ends early if the session finishes, pauses, stops or meets a problem.
         """
@@ -189,8 +189,9 @@ class _Tools:
         words: str,
         limit: Annotated[int, Field(ge=1, le=50)] = 10,
     ) -> Matches:
-        """Search a channel's finished decisions, best match first.
+        """Search a channel's finished decisions, best match first. A question serves as `words`.
 
+        A name is `SESSION/D-001`; `get_session` gives that session's spec.
         One with `superseded_by` no longer holds; one without `decided_by` was never confirmed.
         """
         store, place = self._store, self._reach.place(channel)

@@ -7,7 +7,7 @@ from statistics import median
 from redis import Redis
 
 from core.base.people import Place
-from core.state.artifact import Precedent
+from core.channels.memory import Logged
 from tests.benchmarks.rows import Row
 from tests.standins.redis_server import RedisServer
 from workers.store import decision_log
@@ -27,7 +27,7 @@ def _fill(redis, count):
     chance, place = random.Random(count), Place(platform="slack", workspace="T", channel=str(count))
     words = ["".join(chance.choices("abcdefghilmnoprstu", k=7)) for _ in range(3_000)]
     entries = (
-        Precedent(
+        Logged(
             name=f"{number:012x}/D-001",
             request=f"{chance.choice(['payment', 'invoice'])} notifications",
             area=chance.choice(["Database", "Rollout", "Timing"]),

@@ -73,6 +73,6 @@ def test_a_damaged_decision_leaves_the_others_to_be_found(shop):
     shop.say("accept")
     shop.work()
     first, *others = search(shop.redis, PLACE, "payments", 10)
-    shop.redis.hset(keys.channel(PLACE, "log"), first.name, "{")
+    shop.redis.hset(keys.channel(PLACE, "decisions"), first.name, "{")
     assert search(shop.redis, PLACE, "payments", 10) == others != []
     assert list(shop.store.channels()) == [], "an indexed word is no document"

@@ -1,10 +1,11 @@
-"""Hands an artifact off as a GitHub issue.
+"""Hands an artifact off as a GitHub issue, or as a comment on one.
 
 Calls go through githubkit's plain `arequest`, which leaves its huge generated models unimported.
 """
 
 import asyncio
 import re
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 from urllib.parse import quote
 
@@ -27,6 +28,8 @@ BRIEF_CHARS = 64_000
 PAGE_SIZE = 100
 # A retry comes soon after the attempt, so what that made is among the newest issues.
 PAGES_SEARCHED = 10
+# GitHub closes an issue to comments at 2,500.
+COMMENT_PAGES = 26
 # What GitHub asks for when a rate limit names no delay.
 RATE_LIMIT_WAIT = 60
 
@@ -50,17 +53,47 @@ def open_issue(settings: Settings, repo: str, artifact: Artifact, *, key: str, u
 
     With `unsure`, an earlier attempt with this `key` may have made the issue already.
     """
-    repository = _Repository(settings, repo)
-    marker = f"<!-- clarify:{quote(key, safe=':/')} -->"
-    title, body = clip(_inert(Outline(artifact).title), 256), f"{marker}\n\n{_brief(artifact)}"
+    repository, marker = Repository(settings, repo), _marker(key)
 
-    async def attempt() -> str:
+    async def work() -> Any:
+        if unsure:
+            # Listed, since the search index lags behind a new issue.
+            newest = {"state": "all", "sort": "created", "direction": "desc"}
+            async for issue in repository.listed("/issues", PAGES_SEARCHED, newest):
+                if "pull_request" not in issue and marker in (issue["body"] or "").splitlines():
+                    return issue
+        fields = {"title": title_of(artifact), "body": f"{marker}\n\n{brief(artifact)}"}
+        return await repository.call("POST", "/issues", json=fields)
+
+    return attempt(work)
+
+
+def put_on_issue(settings: Settings, issue: str, artifact: Artifact) -> str:
+    """Write or rewrite the session's one comment on `owner/name#12`, and return its URL."""
+    repo, _mark, number = issue.partition("#")
+    repository, marker = Repository(settings, repo), _marker(artifact.data.session_id)
+    path, fields = f"/issues/{number}/comments", {"body": f"{marker}\n\n{brief(artifact)}"}
+
+    async def work() -> Any:
+        # Oldest first, so that somebody's later copy of it is left alone.
+        async for comment in repository.listed(path, COMMENT_PAGES, {}):
+            if (comment["body"] or "").startswith(marker):
+                own = f"/issues/comments/{int(comment['id'])}"
+                return await repository.call("PATCH", own, json=fields)
+        return await repository.call("POST", path, json=fields)
+
+    return attempt(work)
+
+
+def attempt(work: Callable[[], Awaitable[Any]]) -> str:
+    """The URL of what `work` made or found."""
+
+    async def in_time() -> str:
         async with asyncio.timeout(TIMEOUT):
-            found = await repository.find(marker) if unsure else None
-            return found or await repository.create(title, body)
+            return str((await work())["html_url"])
 
     try:
-        return asyncio.run(attempt())
+        return asyncio.run(in_time())
     except TimeoutError:
         # A search made at once could miss an issue that GitHub is still making.
         message = _("GitHub did not answer in time. Retry looks for the issue before it makes one.")
@@ -70,13 +103,21 @@ def open_issue(settings: Settings, repo: str, artifact: Artifact, *, key: str, u
         raise TryLaterError(message) from None
 
 
-def _brief(artifact: Artifact) -> str:
-    brief = _inert(export(artifact, "markdown"))
-    if len(brief) <= BRIEF_CHARS:
-        return brief
+def title_of(artifact: Artifact) -> str:
+    return clip(_inert(Outline(artifact).title), 256)
+
+
+def _marker(key: str) -> str:
+    return f"<!-- clarify:{quote(key, safe=':/')} -->"
+
+
+def brief(artifact: Artifact) -> str:
+    text = _inert(export(artifact, "markdown"))
+    if len(text) <= BRIEF_CHARS:
+        return text
     with speaking(artifact.data.language):
         notice = _("Cut here to fit GitHub's limit. The whole brief is in the session's thread.")
-    whole_lines = brief[:BRIEF_CHARS].rpartition("\n")[0]
+    whole_lines = text[:BRIEF_CHARS].rpartition("\n")[0]
     return f"{whole_lines}\n\n> {notice}\n"
 
 
@@ -90,8 +131,8 @@ def _inert(text: str) -> str:
     return _REFERENCE.sub(defuse, _CONTROL.sub("\ufffd", text))
 
 
-class _Repository:
-    def __init__(self, settings: Settings, name: str) -> None:
+class Repository:
+    def __init__(self, settings: Settings, name: str, *, for_code: bool = False) -> None:
         if name.lower() not in map(str.lower, settings.clarify_github_repos):
             message = _(
                 "{repo} is not an allowed repository. "
@@ -103,7 +144,7 @@ class _Repository:
         if not re.fullmatch(r"[!-~]+", token):
             message = _("Set GITHUB_TOKEN to a token that may write issues in {repo}.", repo=name)
             raise UndeliverableError(message)
-        self._name = name
+        self._name, self._for_code = name, for_code
         self._github = GitHub(
             token,
             base_url=settings.github_api_url,
@@ -114,26 +155,17 @@ class _Repository:
             follow_redirects=False,
         )
 
-    async def create(self, title: str, body: str) -> str:
-        issue = await self._issues("POST", json={"title": title, "body": body})
-        return str(issue["html_url"])
+    async def listed(self, path: str, pages: int, query: dict[str, str]) -> AsyncIterator[Any]:
+        for page in range(1, pages + 1):
+            items = await self.call("GET", path, params={**query, "per_page": PAGE_SIZE, "page": page})
+            for item in items:
+                yield item
+            if len(items) < PAGE_SIZE:
+                return
 
-    async def find(self, marker: str) -> str | None:
-        """Lists issues, since the search index lags behind a new one."""
-        query = {"state": "all", "sort": "created", "direction": "desc", "per_page": PAGE_SIZE}
-        for page in range(1, PAGES_SEARCHED + 1):
-            issues = await self._issues("GET", params=query | {"page": page})
-            for issue in issues:
-                if "pull_request" not in issue and marker in (issue["body"] or "").splitlines():
-                    return str(issue["html_url"])
-            if len(issues) < PAGE_SIZE:
-                break
-        return None
-
-    async def _issues(self, method: str, **arguments: Any) -> Any:
-        path = f"/repos/{self._name}/issues"
+    async def call(self, method: str, path: str, **arguments: Any) -> Any:
         try:
-            response = await self._github.arequest(method, path, **arguments)
+            response = await self._github.arequest(method, f"/repos/{self._name}{path}", **arguments)
         except RequestFailed as error:
             raise self._refusal(error) from None
         except RequestError:
@@ -159,6 +191,13 @@ class _Repository:
             return TryLaterError(message, retry_after(error.response.headers) or 1)
         if status == 401:
             message = _("GitHub refused the token. Set GITHUB_TOKEN to one that has not expired.")
+        elif self._for_code:
+            message = _(
+                "GitHub refused the pull request (HTTP {status}). {repo} needs a first commit, and "
+                "GITHUB_TOKEN needs write access to its contents and pull requests.",
+                status=status,
+                repo=self._name,
+            )
         elif status in {403, 404}:
             message = _(
                 "The token may not write issues in {repo}, or there is no such repository. "

@@ -1,6 +1,7 @@
 """Sending a finished session's artifact to a destination."""
 
 from core.base.limits import InputError
+from core.channels.destinations import PULL_REQUEST
 from core.locales import _
 from core.state.effects import HandOff
 from core.state.events import Done
@@ -20,13 +21,21 @@ def hand_off(runtime: Runtime, session: Session, effect: HandOff) -> Done:
 
         patiently(lambda: send_webhook(webhook, artifact, key=key))
         return Done(effect=effect.id)
-    if effect.destination != GITHUB:
+    if effect.destination not in (GITHUB, PULL_REQUEST):
         raise InputError(_("No destination is called {name}.", name=effect.destination))
     repository = _repository(runtime, session, effect)
 
     def open_once() -> str:
-        from workers.handoff.github import open_issue
+        from workers.handoff.github import open_issue, put_on_issue
+        from workers.handoff.pull_request import open_pull_request
 
+        if effect.destination == PULL_REQUEST:
+            # A number in another repository would be a trace there that nobody agreed to.
+            own = (to.repository.partition("#") for to in session.options.destinations)
+            issues = [n for name, _mark, n in own if n and name.lower() == repository.lower()]
+            return open_pull_request(settings, repository, artifact, issues)
+        if "#" in repository:
+            return put_on_issue(settings, repository, artifact)
         unsure = store.attempt(session.ref, effect.id) > 0
         return open_issue(settings, repository, artifact, key=key, unsure=unsure)
 
@@ -35,7 +44,7 @@ def hand_off(runtime: Runtime, session: Session, effect: HandOff) -> Done:
 
 def _repository(runtime: Runtime, session: Session, effect: HandOff) -> str:
     """The session's own, or the channel's if the decider has spelled its name out."""
-    own = (to.repository for to in session.options.destinations)
+    own = (to.repository for to in session.options.destinations if to.name == effect.destination)
     if effect.repository and effect.repository in own:
         return effect.repository
     bound = runtime.store.channel(session.place).binding.repository

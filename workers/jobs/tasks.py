@@ -9,7 +9,7 @@ from rq import get_current_job
 from core.base.limits import InputError
 from workers import inbox
 from workers.base.settings import load_settings
-from workers.jobs import effects, think
+from workers.jobs import asking, effects, think
 from workers.jobs import post as posting
 from workers.jobs.channel import work_on_channel
 from workers.jobs.upkeep import Upkeep
@@ -39,6 +39,10 @@ def guess(ref: str) -> None:
 
 def channel(ref: str) -> None:
     work_on_channel(_runtime(), ref)
+
+
+def answer(ref: str) -> None:
+    asking.answer(_runtime(), ref)
 
 
 def open_runtime() -> Runtime:

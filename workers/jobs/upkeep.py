@@ -12,6 +12,7 @@ from functools import partial
 from time import monotonic
 
 from core.base import refs
+from core.state.options import DAY
 from workers import inbox
 from workers.runtime import Runtime
 from workers.store.erasure import erase_deleted
@@ -41,6 +42,7 @@ class Upkeep:
     def running(self) -> Iterator[None]:
         heart = self.repeat(self._beat, BEAT_SECONDS)
         sweeper = self.repeat(self._sweep, SWEEP_SECONDS)
+        self.repeat(self._store.upgrade_logs, DAY)
         if self._runtime.settings.redis_url:
             self.repeat(partial(erase_deleted, self._store), ERASE_SECONDS)
         try:

@@ -1,10 +1,11 @@
-"""Two requests to GitHub: the latest commits, and an archive of the newest."""
+"""Reading from GitHub: the latest commits with an archive of the newest, or an issue."""
 
 import stat
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from math import ceil
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -22,24 +23,54 @@ from workers.sources.snapshot import SnapshotCache, take_snapshot
 ARCHIVE_BYTES = 100 * 2**20
 _DOWNLOAD_SECONDS = 60
 _WAIT_SECONDS = 15
+_PAGE_SIZE = 100
+_COMMENT_PAGES = 3
 
 
 def fetch_snapshot(repo: str, settings: Settings, cache: SnapshotCache, pin: str) -> Snapshot:
-    github = GitHub(
+    try:
+        with _client(settings, follow_redirects=True) as github:
+            return _fetch(github, repo, cache, pin)
+    except RequestError as error:
+        raise InputError(_cause(error)) from error
+    except BadZipFile as error:
+        raise InputError(_("GitHub sent a damaged archive.")) from error
+
+
+def fetch_issue(repo: str, number: str, settings: Settings) -> tuple[Any, list[Any]]:
+    """The issue and its latest comments, oldest first."""
+    path, comments = f"/repos/{repo}/issues/{number}", []
+    try:
+        # An issue that has moved may now be in a repository that is not allowed.
+        with _client(settings, follow_redirects=False) as github:
+            reply = github.request("GET", path)
+            if reply.status_code >= 300:
+                raise InputError(_("It has moved. Use its new address."))
+            issue = reply.json()
+            for page in range(1, ceil(issue["comments"] / _PAGE_SIZE) + 1)[-_COMMENT_PAGES:]:
+                wanted = {"per_page": _PAGE_SIZE, "page": page}
+                comments += github.request("GET", f"{path}/comments", params=wanted).json()
+    except RequestError as error:
+        if isinstance(error, RequestFailed) and error.response.status_code in (404, 410):
+            why = _("It does not exist, or it needs a GITHUB_TOKEN that can read issues.")
+            raise InputError(why) from error
+        raise InputError(_cause(error)) from error
+    except (ValueError, LookupError, TypeError):
+        why = _("The answer did not come from GitHub's API. Check GITHUB_API_URL.")
+        raise InputError(why) from None
+    return issue, comments
+
+
+def _client(settings: Settings, *, follow_redirects: bool) -> GitHub[Any]:
+    return GitHub(
         settings.github_token.get_secret_value() if settings.github_token else None,
         base_url=settings.github_api_url,
         timeout=_WAIT_SECONDS,
         http_cache=False,
         # Its retry would sleep until the rate limit lifts, for up to an hour.
         auto_retry=False,
+        follow_redirects=follow_redirects,
     )
-    try:
-        with github:
-            return _fetch(github, repo, cache, pin)
-    except RequestError as error:
-        raise InputError(_cause(error)) from error
-    except BadZipFile as error:
-        raise InputError(_("GitHub sent a damaged archive.")) from error
 
 
 def _fetch(github: GitHub[Any], repo: str, cache: SnapshotCache, pin: str) -> Snapshot:

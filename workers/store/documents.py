@@ -14,6 +14,7 @@ from redis.client import Pipeline
 from core.base import refs
 from core.base.people import Place
 from core.cards.parts import ROOT, Receipt
+from core.channels.memory import Logged
 from core.state.artifact import Precedent
 from core.state.brainstorm import EarlierGuidance
 from core.state.channel import Channel
@@ -218,8 +219,18 @@ class Store:
         else:
             pipeline.zrem(self.due, Channel.ref_of(place))
 
-    def search(self, place: Place, text: str, limit: int) -> list[Precedent]:
+    def search(self, place: Place, text: str, limit: int) -> list[Logged]:
         return decision_log.search(self.redis, place, text, limit)
+
+    def search_all(self, places: Sequence[Place], text: str, limit: int) -> list[Logged]:
+        return decision_log.search_all(self.redis, places, text, limit)
+
+    def logged(self, places: Sequence[Place], names: Sequence[str]) -> list[Logged]:
+        return decision_log.named(self.redis, places, names)
+
+    def upgrade_logs(self) -> None:
+        for key in set(self.find(keys.CHANNELS.replace("document", decision_log.RELEASED))):
+            decision_log.upgrade(self.redis, keys.place_of(key))
 
     def recall(self, place: Place, request: str) -> tuple[Precedent, ...]:
         return decision_log.recall(self.redis, place, request)

@@ -6,9 +6,8 @@ from redis.client import Pipeline, Redis
 
 from core.base.values import Value
 from core.cards.parts import ROOT
-from core.channels.memory import precedents_in
+from core.channels.memory import Logged, precedents_in
 from core.rounds.standing import waited_for
-from core.state.artifact import Precedent
 from core.state.options import DAY
 from core.state.session import Session, Status
 from workers.store import decision_log, guidance, keys
@@ -32,7 +31,7 @@ class Head(Value):
 @dataclass(frozen=True)
 class Entries:
     waiting: frozenset[str] = frozenset()
-    decisions: dict[str, Precedent] = field(default_factory=dict)
+    decisions: dict[str, Logged] = field(default_factory=dict)
 
     @classmethod
     def of(cls, session: Session) -> "Entries":

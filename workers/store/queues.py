@@ -15,7 +15,7 @@ from workers.base.platforms import PLATFORMS
 from workers.base.settings import Settings
 from workers.store import keys
 
-Task = Literal["advance", "effect", "post", "guess", "channel"]
+Task = Literal["advance", "effect", "post", "guess", "channel", "answer"]
 TASKS = "workers.jobs.tasks"
 """The module that has a function for each."""
 QUEUES = (

@@ -1,0 +1,147 @@
+"""Answering a question to the record, or a search that spans a person's channels."""
+
+import logging
+from contextlib import suppress
+from functools import partial
+from pkgutil import resolve_name
+
+from core.analyses.record import MOST_PICKED, AskRecord
+from core.base import refs
+from core.base.limits import InputError
+from core.base.people import Place
+from core.base.words import clip
+from core.cards.parts import ROOT, Card, note, spans
+from core.channels import answers
+from core.channels.memory import Logged
+from core.channels.questions import Inquiry
+from core.locales import _, speaking
+from core.state.options import HOUR
+from workers import inbox
+from workers.base.errors import TryLaterError, UndeliverableError
+from workers.delivery.base import Address
+from workers.jobs.budget import charge
+from workers.models.base import ModelError
+from workers.models.consult import consult
+from workers.monitoring.metrics import Counters
+from workers.runtime import Runtime
+from workers.store import inquiries
+from workers.store.errors import StoreError
+
+CANDIDATES = 25
+TRIES = 12
+"""Past this many, the asker is told what holds the answer up, if they can be."""
+
+log = logging.getLogger(__name__)
+
+
+def answer(runtime: Runtime, ref: str) -> None:
+    store = runtime.store
+    with store.hold(ref, "answer") as held:
+        if not held:
+            return
+        if asked := inquiries.load(store, ref):
+            tries = store.attempt(ref, "answer")
+            try:
+                with speaking(asked.language):
+                    _reply(runtime, ref, asked, tries)
+            except TryLaterError as error:
+                store.put_off(ref, max(error.delay, min(2**tries, 60)))
+                return
+        inquiries.finish(store, ref)
+
+
+def _reply(runtime: Runtime, ref: str, asked: Inquiry, tries: int) -> None:
+    place = asked.place
+    # Given no thread, Discord's courier would open one. There, a channel can stand for it.
+    thread = asked.thread or (place.channel if place.platform == "discord" else "")
+    address = Address(refs.digest(ref), place, thread, "", asked.direct, asked.reply_url)
+    try:
+        card = _card(runtime, ref, asked)
+    except StoreError:
+        raise
+    except (TryLaterError, UndeliverableError) as error:
+        if isinstance(error, TryLaterError) and tries < TRIES // 4:
+            raise
+        card = note(spans(_("I could not find out which channels you are in."), f" {error}"))
+    except Exception:
+        log.exception("answer crashed")
+        card = note(spans(_("A fault of mine kept me from handling that.")))
+    courier = runtime.courier(place.platform)
+    try:
+        if card:
+            courier.post(address, card.but(key=ROOT, revision=tries + 1), unsure=tries > 0)
+    except (TryLaterError, UndeliverableError, InputError) as error:
+        if isinstance(error, TryLaterError) and tries < TRIES:
+            raise
+        log.warning("answer not posted", extra={"reason": str(error)})
+        with suppress(TryLaterError, UndeliverableError):
+            courier.apologise(address, str(error))
+
+
+def _card(runtime: Runtime, ref: str, asked: Inquiry) -> Card | None:
+    """None if the question has started a session instead."""
+    store, places = runtime.store, _places(runtime, asked)
+    if asked.search:
+        return answers.search_card(asked.text, store.search_all(places, asked.text, answers.FOUND))
+    if (picked := asked.picked) is None:
+        found = store.search_all(places, asked.text, CANDIDATES)
+        try:
+            picked = _pick(runtime, asked, found) if found else ()
+        except ModelError as error:
+            # Read again: one may have been forgotten while the model was being waited for.
+            found = store.logged(places, [entry.name for entry in found])
+            return answers.closest_card(asked, found, str(error))
+        if picked is None and not asked.otherwise:
+            return answers.closest_card(asked, found)
+        inquiries.save(store, ref, asked.but(picked=picked or ()))
+    found = store.logged(places, picked or ())
+    successors = [entry.superseded_by for entry in found if entry.superseded_by]
+    found += [entry for entry in store.logged(places, successors) if entry not in found]
+    return None if not found and _start(runtime, asked) else answers.answer_card(asked, found)
+
+
+def _places(runtime: Runtime, asked: Inquiry) -> list[Place]:
+    """Never remembered: someone who has just left a channel must not see into it."""
+    if not asked.direct:
+        return [asked.place]
+    channels_of = resolve_name(f"workers.delivery.{asked.place.platform}.membership:channels_of")
+    joined = channels_of(runtime.settings, asked.place, asked.person.id)
+    return list(dict.fromkeys([asked.place, *joined]))
+
+
+def _pick(runtime: Runtime, asked: Inquiry, found: list[Logged]) -> tuple[str, ...] | None:
+    """None if the model is too small to judge."""
+    if runtime.settings.small_model:
+        return None
+    analysis = AskRecord(question=asked.text, candidates=tuple(map(_described, found)))
+    counters, pay = Counters(), partial(charge, runtime, asked.place, asked.person)
+    try:
+        reply = consult(runtime.open_model(), analysis, counters, charge=pay)
+    finally:
+        counters.save(runtime.store)
+    return tuple(found[number - 1].name for number in dict.fromkeys(reply.answering))[:MOST_PICKED]
+
+
+def _described(entry: Logged) -> str:
+    parts = {
+        "For": entry.request,
+        "Asked": entry.question or entry.area,
+        "Chosen": entry.choice,
+        "Rejected": "; ".join(option.label for option in entry.rejected),
+        "Why": entry.reasoning,
+        "Date": entry.date,
+    }
+    return " | ".join(f"{label}: {clip(text, 200)}" for label, text in parts.items() if text)
+
+
+def _start(runtime: Runtime, asked: Inquiry) -> bool:
+    if (started := asked.otherwise) is None:
+        return False
+    store, scope = runtime.store, asked.place.scope
+    ref, limit = refs.join(scope, started.session), runtime.settings.clarify_sessions_per_hour
+    if not store.has_seen(ref, started.session):
+        if not store.spend(scope, f"sessions:{asked.person.id}", limit=limit, window=HOUR):
+            return False
+        earlier = store.recall(asked.place, asked.text)
+        inbox.submit(runtime, ref, started.but(earlier=earlier), started.session)
+    return True
