@@ -157,7 +157,9 @@ class Repository:
 
     async def listed(self, path: str, pages: int, query: dict[str, str]) -> AsyncIterator[Any]:
         for page in range(1, pages + 1):
-            items = await self.call("GET", path, params={**query, "per_page": PAGE_SIZE, "page": page})
+            items = await self.call(
+                "GET", path, params={**query, "per_page": PAGE_SIZE, "page": page}
+            )
             for item in items:
                 yield item
             if len(items) < PAGE_SIZE:
@@ -165,7 +167,9 @@ class Repository:
 
     async def call(self, method: str, path: str, **arguments: Any) -> Any:
         try:
-            response = await self._github.arequest(method, f"/repos/{self._name}{path}", **arguments)
+            response = await self._github.arequest(
+                method, f"/repos/{self._name}{path}", **arguments
+            )
         except RequestFailed as error:
             raise self._refusal(error) from None
         except RequestError:

@@ -45,6 +45,17 @@ def _session_1_to_2(document: dict[str, Any]) -> None:
         match holder["question"]["tag"].split():
             case ["precedent", name, *own]:
                 holder["question"]["challenge"] = {"earlier": name, "own": "".join(own)}
+    # A Yes button that is already posted must keep working.
+    if (round_ := document["round"]) and round_["reading"]:
+        ballots = dict(round_["reading"])
+        ballot = next(iter(ballots.values()))
+        waiting = {
+            "card": round_["reading_card"],
+            "round": round_["numbers"][0],
+            "ballots": ballots,
+        }
+        waiting |= {"at": ballot["at"], "message": ballot["message"]}
+        document["talk"] = {"proposals": {ballot["person"]: waiting}}
     taken_over = any(handover["taken_over"] for handover in document["handovers"])
     document["keeper"] = document["starter" if taken_over else "decider"]
     document["heard_since"] = document["active_at"]

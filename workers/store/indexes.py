@@ -22,10 +22,16 @@ class Head(Value):
     language: str
     channel: str = ""
     """Empty only if the session cannot be read."""
+    follows: str = ""
 
     @classmethod
     def of(cls, session: Session) -> "Head":
-        return cls(status=session.status, language=session.language, channel=session.place.channel)
+        return cls(
+            status=session.status,
+            language=session.language,
+            channel=session.place.channel,
+            follows=session.follows,
+        )
 
 
 @dataclass(frozen=True)

@@ -57,5 +57,8 @@ def _reads(guild: Json, channel: Json, person: str, roles: set[str]) -> bool:
             if overwrite["id"] in subjects:
                 allow, deny = allow | int(overwrite["allow"]), deny | int(overwrite["deny"])
         granted.handle_overwrite(allow, deny)
-    is_voice = channel["type"] in (discord.ChannelType.voice.value, discord.ChannelType.stage_voice.value)
+    is_voice = channel["type"] in (
+        discord.ChannelType.voice.value,
+        discord.ChannelType.stage_voice.value,
+    )
     return granted >= _READING and (granted.connect or not is_voice)
