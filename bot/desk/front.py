@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.desk import channel, listings
+from bot.desk import asking, channel, listings
 from bot.desk.origin import UNSAVED, Form, Message, Origin, Reply
 from bot.desk.starting import check_limits, prepare, research_file, spend_a_start
 from core.base import refs
@@ -122,6 +122,8 @@ class Desk:
             if not self._store.first_sight(refs.join(origin.place.scope, ""), origin.event_id):
                 return None
             return self.answer(origin, message, asked)
+        if asking.takes(self._runtime, origin, message, asked):
+            return None
         self._check_thread_is_free(origin)
         if message.forwarded:
             asked.text = f"{asked.text}\n\n{message.forwarded}".strip()

@@ -1,10 +1,12 @@
 """Turning a request into a session."""
 
 from bot.desk.origin import Message, Origin
+from bot.desk.tickets import with_tickets
 from core.base.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError
 from core.base.people import Attachment
 from core.base.refs import digest
 from core.base.words import normalise
+from core.channels.destinations import pull_request_in
 from core.context.formats import too_large
 from core.flows.brainstorm.earlier import binding
 from core.flows.brainstorm.topic import read_request
@@ -51,6 +53,7 @@ def operator_options(settings: Settings, channel: Channel) -> Options:
     if repository := channel.binding.repository:
         about = _("An issue in {repository}.", repository=repository)
         destinations.append(Destination(name=GITHUB, description=about, repository=repository))
+        destinations.append(pull_request_in(repository))
     return Options(
         threshold=settings.clarify_threshold,
         idle_limit=settings.clarify_idle_days * DAY,
@@ -94,7 +97,7 @@ def prepare(
         if options.mode == "brainstorm"
         else ()
     )
-    return Started(
+    started = Started(
         session=id_of(origin),
         place=origin.place,
         person=origin.person,
@@ -110,6 +113,7 @@ def prepare(
         guidance=guidance,
         errand=reading if reading != Gather() else None,
     )
+    return with_tickets(started, runtime.settings, guest=not may_use_the_project(origin))
 
 
 def spend_a_start(runtime: Runtime, origin: Origin) -> None:

@@ -1,7 +1,7 @@
 """A channel's log of finished decisions, and the words that each is found by."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 
 from core.base.words import clip, content_words, normalise
@@ -60,7 +60,7 @@ def _logged(data: Data, decision: Decision) -> Logged:
         link=decision.link,
         superseded_by=decision.superseded_by,
         permission=decision.permission,
-        date=(getattr(decision, "date", "") or data.date)[:10],
+        date=(decision.date or data.date)[:10],
         question=clip(decision.question, INDEXED_CHARS),
         rejected=tuple(
             Alternative(label=_short(label), tradeoff=_short(tradeoffs.get(label, "")))
@@ -71,7 +71,7 @@ def _logged(data: Data, decision: Decision) -> Logged:
             for vote in dissent[:LISTED]
         ),
         dissenters=len(dissent),
-        search_words=getattr(decision, "search_words", ()),
+        search_words=decision.search_words,
     )
 
 
@@ -91,7 +91,7 @@ def index_words(entry: Logged) -> dict[str, float]:
         (0.7, _words([entry.reasoning, *(vote.reason for vote in entry.dissent)])),
         (0.4, _words([entry.request])),
     )
-    counts: dict[str, float] = Counter()
+    counts = defaultdict[str, float](float)
     for weight, words in fields:
         for word in words:
             counts[word] += weight

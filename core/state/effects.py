@@ -71,6 +71,8 @@ class Gather(Value):
     conversation: str = ""
     folder: str = ""
     """Set by the terminal alone."""
+    issues: tuple[str, ...] = ()
+    """On GitHub, each as `owner/name#12`."""
     bound_project: bool = False
     for_guest: bool = False
     """The operator's repositories are not read."""

@@ -1,5 +1,6 @@
 """Who may spend how many of the day's model calls."""
 
+from core.base.people import Person, Place
 from core.locales import _
 from core.state.effects import Think
 from core.state.options import DAY
@@ -14,18 +15,21 @@ ONE_SESSION = 40
 def charge_call(
     runtime: Runtime, session: Session, *, effect: Think | None = None, share: float = 1
 ) -> None:
-    limit, scope = runtime.settings.clarify_daily_calls, session.place.scope
-    payer, own = (effect and effect.by) or session.decider, max(limit // 4, ONE_SESSION)
-    shared = session.place.platform != "terminal"
+    charge(runtime, session.place, session.person((effect and effect.by) or session.decider), share)
+
+
+def charge(runtime: Runtime, place: Place, payer: Person, share: float = 1) -> None:
+    limit, scope = runtime.settings.clarify_daily_calls, place.scope
+    own, shared = max(limit // 4, ONE_SESSION), place.platform != "terminal"
     if shared and not runtime.store.spend(
-        scope, f"calls:{payer}", limit=int(own * share), window=DAY
+        scope, f"calls:{payer.id}", limit=int(own * share), window=DAY
     ):
         raise ModelError(
             "budget",
             _(
                 "{name} has used their {limit:,} model calls for today. They are renewed at "
                 "midnight UTC; the operator can raise CLARIFY_DAILY_CALLS.",
-                name=session.people[payer],
+                name=payer.name,
                 limit=own,
             ),
         )

@@ -21,6 +21,7 @@ from workers.jobs.attachments import bytes_of, read_all
 from workers.runtime import Runtime
 from workers.sources.bound import bound_snapshot, read_bound
 from workers.sources.folder import folder_snapshot, read_folder
+from workers.sources.issues import read_issues
 
 T = TypeVar("T")
 
@@ -44,7 +45,9 @@ def gather(runtime: Runtime, session: Session, wanted: Gather) -> Gathered:
         conversation = attempt(partial(read, place, wanted.conversation), failure) or ()
     earlier, left_out = _earlier_files(session, wanted, conversation)
     documents, unread = read_all(runtime, session, (*wanted.attachments, *earlier))
-    warnings += [*unread, *left_out]
+    issues, refused = read_issues(runtime.settings, wanted.issues, guest=wanted.for_guest)
+    documents = [*issues, *documents]
+    warnings += [*refused, *unread, *left_out]
     research = None
     if file := wanted.research:
         going_on = "{cause} " + _("I am going on without the research.")
