@@ -14,7 +14,7 @@ Kind = Literal["record", "either", "request"]
 """`either` is answered if a decision answers it, and otherwise starts a session."""
 
 _LEAD_IN = re.compile(
-    r"(?:\W|(?:hey|hi|so|and|but|ok|wait|sorry|please|btw|quick question|question|remind (?:me|us)"
+    r"^(?:\W|(?:hey|hi|so|and|but|ok|wait|sorry|please|btw|quick question|question|remind (?:me|us)"
     r"|(?:can|could) (?:you|someone|anyone) (?:please )?(?:remind|tell) (?:me|us)"
     r"|(?:do you|does anyone|anyone) (?:know|remember|recall))\b)*+"
 )
@@ -62,15 +62,18 @@ def kind_of(text: str) -> Kind:
     if len(text) > QUESTION_CHARS:
         return "request"
     said = normalise(visible(text)).replace("’", "'")
-    said = said[len(_LEAD_IN.match(said)[0]) :]  # type: ignore[index]
+    said = _LEAD_IN.sub("", said)
     marked = said.rstrip("! ").endswith("?")
     # "Why did we drop CSV? Bring it back." goes on to ask for something.
     if re.search(r"\? ?\w", said) and not marked:
         return "request"
     if _ZH_ASKS.search(said):
-        if _ZH_PROPOSES.search(said) and not re.search("当时|当初|决定[了的过]", said):
+        asks = marked or re.search(r"为[什何啥]|^谁|(?:[吗呢]|来着|什么)$", said)
+        if not asks or (
+            _ZH_PROPOSES.search(said) and not re.search("当时|当初|决定[了的过]", said)
+        ):
             return "request"
-        return "record" if _ZH_PAST.search(said) else "either" if marked else "request"
+        return "record" if _ZH_PAST.search(said) else "either"
     # Without its mark, "when a payment was rejected, send an email" is no question.
     clause = not marked and re.match(r"(?:when|where) (?!(?:did|was|were|have|has)\b)|have ", said)
     past, proposes = _PAST.match(said), _PROPOSES.search(said)

@@ -115,7 +115,8 @@ def test_amend_issues_a_new_version_and_keeps_the_old_choice(chat):
     data = chat.artifact["data"]
     assert (data["version"], chat.choices) == (2, ["Staff", "Files", "At once"])
     assert data["decisions"][1]["history"] == [{"choice": "Postgres", "decided_by": "ann"}]
-    assert search(chat.rig.store.redis, chat.place, "postgres", 5) == []
+    [found] = search(chat.rig.store.redis, chat.place, "postgres", 5)
+    assert (found.choice, found.rejected[0].label) == ("Files", "Postgres")
 
 
 def test_forget_leaves_nothing(tmp_path, store_env):

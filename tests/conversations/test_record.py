@@ -92,10 +92,11 @@ def test_a_lost_post_costs_no_second_answer_or_call(slack, monkeypatch):
 
 def test_past_their_budget_a_person_gets_the_reason_and_the_closest_matches(slack):
     decide(slack)
-    quota, limit = f"calls:{slack.person('dee').id}", slack.rig.settings.clarify_daily_calls
-    while slack.rig.store.spend(slack.place.scope, quota, limit=limit // 4, window=86_400):
-        pass
+    store = slack.rig.store
+    ask(slack, QUESTION)
+    [spent] = store.redis.keys(f"*:quota:calls:{slack.person('dee').id}:*")
+    store.redis.incrby(spent, slack.rig.settings.clarify_daily_calls)
     answer = ask(slack, QUESTION)
     assert "dee has used their" in answer
     assert "Storage: Postgres" in answer
-    assert not slack.model.calls_to("ask_record")
+    assert len(slack.model.calls_to("ask_record")) == 1
