@@ -38,8 +38,8 @@ def changeable(session: Session, person: str) -> list[Asked]:
 def part_for(asked: Asked, person: str, *, words_only: bool = False) -> Part:
     question, number = asked.question, asked.number
     # A ruling is a new answer, even where it repeats the decider's own vote.
-    mine = asked.ballots.get(person) if asked.state == "open" else None
-    mine = mine or Ballot(person=person, at=0)
+    mine = Ballot(person=person, at=0)
+    mine = asked.ballots.get(person, mine) if asked.state == "open" else mine
     title = _("{number}. {area}", number=number, area=question.area)
     if words_only or _is_typed(question):
         text = mine.text if words_only else mine.text or question.labels(mine.picks)
@@ -47,12 +47,14 @@ def part_for(asked: Asked, person: str, *, words_only: bool = False) -> Part:
         example = _("Suggested: {answer}", answer=suggestion) if suggestion else ""
         return Part(title, question.text, box=_box(number, _("Your answer"), text, example))
     label = _("Your reason, or an answer of your own")
-    box = None if question.fixed else _box(number, label, mine.text or mine.reason)
+    box = _box(number, label, mine.text or mine.reason) if question.takes_text else None
     return Part(title, question.text, _picker(asked, mine), box)
 
 
 def _is_typed(question: Question) -> bool:
-    return not question.options or (question.shape == "value" and not question.fixed)
+    """A value has one suggestion at most, until people's write-ins become options."""
+    lone = question.shape == "value" and question.takes_text and len(question.options) == 1
+    return lone or not question.options
 
 
 def _box(number: int, label: str, text: str, example: str = "") -> Box:
@@ -72,16 +74,23 @@ def _picker(asked: Asked, mine: Ballot) -> Picker:
     kind, picked, hint = "picks", mine.picks, ""
     if most > 1:
         hint = _("Pick up to {count}.", count=most) if most < len(items) else ""
-        unanswered = asked.state == "open" and not asked.heard_from(mine.person)
-        if question.shape == "ticks" and question.recommended and unanswered:
+        if question.shape == "ticks" and question.recommended and _is_blank(asked, mine.person):
             kind, picked = "basics", question.recommended
             hint = _("The suggested ones are ticked, and count when you send.")
-    elif not question.fixed:
+    else:
         # A radio button cannot be cleared, so there has to be another to move to.
-        items.append(Item(OWN, _("Something else"), clip(mine.text, 200) or _("In my own words")))
-        items.append(Item(UNSURE, _("Not sure")))
-        picked = picked or ((OWN,) if mine.text else (UNSURE,) if mine.unsure else ())
+        if question.takes_text:
+            own = clip(mine.text, 200) or _("In my own words")
+            items.append(Item(OWN, _("Something else"), own))
+            picked = picked or (OWN,) * bool(mine.text)
+        if not question.fixed:
+            items.append(Item(UNSURE, _("Not sure")))
+            picked = picked or (UNSURE,) * mine.unsure
     return Picker(f"{asked.number}:{kind}:{','.join(picked)}", tuple(items), picked, most, hint)
+
+
+def _is_blank(asked: Asked, person: str) -> bool:
+    return asked.state == "open" and asked.outcome is None and person not in asked.ballots
 
 
 def _item(question: Question, letter: str) -> Item:
@@ -122,7 +131,7 @@ def read(session: Session, person: str, fields: Fields) -> Reading:
         entry = _entry(asked, each)
         if entry == Entry(number=number):
             owed += [number] * (OWN in each.picked)
-            if not asked.heard_from(person):
+            if person not in asked.ballots:
                 continue
         entries.append(entry)
     return Reading(tuple(entries), tuple(owed), max(sent, default=0))
@@ -144,7 +153,7 @@ def _by_number(fields: Fields) -> dict[int, _Sent]:
 
 def _says_something(asked: Asked, person: str, sent: _Sent) -> bool:
     """Ticks that were left as suggested are an answer, but never replace one."""
-    first = asked.state == "open" and asked.outcome is None and not asked.heard_from(person)
+    first = _is_blank(asked, person)
     return sent.picked != sent.before or sent.rewritten or (sent.basics and first)
 
 
@@ -155,7 +164,7 @@ def _entry(asked: Asked, sent: _Sent) -> Entry:
     same_answer = bool(sent.picked & sent.before)
     words = sent.words if sent.rewritten or same_answer else ""
     named = [it for it in question.letters if normalise(question.labels((it,))) == normalise(words)]
-    if named and _is_typed(question):
+    if named and question.shape == "value" and not sent.picked:
         picks, words = (named[0],), ""
     return Entry(number=asked.number, picks=picks, words=words, unsure=UNSURE in sent.picked)
 

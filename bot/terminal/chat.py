@@ -14,6 +14,7 @@ from bot.desk.starting import check_files, check_limits
 from bot.terminal import inbound
 from bot.terminal.files import delete_files, taken_slugs, write_files
 from bot.terminal.paths import path_of
+from bot.terminal.picker import Step, steps_for
 from bot.terminal.render import print_card, say
 from bot.terminal.typed import Reader
 from bot.terminal.workflows import mark, with_guidance_on_disk
@@ -124,6 +125,9 @@ class Terminal:
         if session := self._runtime.store.load(self.ref):
             self._show(session)
         return session is not None and self._takes_messages(session)
+
+    def steps(self) -> tuple[Step, ...]:
+        return steps_for(self._session, self._speaker.id) if self._session else ()
 
     def _takes_messages(self, session: Session) -> bool:
         if session.status == "finished":

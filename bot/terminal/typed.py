@@ -8,6 +8,7 @@ from typing import Protocol
 
 from rich.console import Console
 
+from bot.terminal.picker import Step
 from bot.terminal.render import say
 from core.base.limits import TEXT_CHARS, InputError
 from core.base.words import clip
@@ -20,6 +21,9 @@ class Feed(Protocol):
 
     def show_news(self) -> bool:
         """Returns whether the session still takes messages."""
+
+    def steps(self) -> tuple[Step, ...]:
+        """What the person at the keyboard could answer by picking."""
 
 
 class Reader(Protocol):

@@ -53,6 +53,9 @@ def test_news_while_someone_types(keys, goes_on, message):
     class Feed:
         shown = False
 
+        def steps(self):
+            return ()
+
         def has_news(self):
             return not self.shown
 
