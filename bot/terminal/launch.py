@@ -55,8 +55,7 @@ def launch(
             return Exit.FINISHED
         check_writable(out)
         saved = _choose(runtime, terminal, console, asked, read) if asked.command else None
-        with console.status("Starting the model…"):
-            runtime.open_model()
+        runtime.open_model()
         with Pool(runtime, SMALL_CREW if settings.small_model else CREW) as pool:
             # Whatever is still running is saved as pending, and runs again on --resume.
             pool.grace = 0.2

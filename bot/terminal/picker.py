@@ -37,7 +37,7 @@ def steps_for(session: Session, person: str) -> tuple[Step, ...]:
         return tuple(
             _step(asked)
             for asked in changeable(session, person)
-            if asked.answerable and (asked.state == "ruling" or not asked.heard_from(person))
+            if asked.answerable and (asked.state == "ruling" or asked.waits_for(person))
         )
 
 

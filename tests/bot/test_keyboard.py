@@ -2,6 +2,8 @@
 
 import io
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 from prompt_toolkit.application import create_app_session
@@ -10,10 +12,12 @@ from prompt_toolkit.output import DummyOutput
 from rich.console import Console
 
 from bot.terminal import keyboard
+from bot.terminal.picker import Picker, _step
 from bot.terminal.typed import Pipe
 from core.base.limits import InputError
+from core.state.questions import Asked, Option, Question
 
-UP, LEFT = "\x1b[A", "\x1b[D"
+UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 
 
 @pytest.fixture
@@ -66,6 +70,59 @@ def test_news_while_someone_types(keys, goes_on, message):
 
     keys.send_text("1a")
     assert keys.read("> ", Feed()) == message
+
+
+def step(number, **how):
+    options = tuple(Option(label=label) for label in ("CSV", "PDF", "XML"))
+    return _step(Asked(number=number, question=Question(area="", text="?", options=options, **how)))
+
+
+ROUND = (step(1, recommended=("b",)), step(2, shape="ticks", max_picks=3, recommended=("a", "b")))
+
+
+def pressed(keys, presses, steps=ROUND):
+    """The messages that come of keys pressed one after another."""
+
+    def press():
+        for key in presses:
+            time.sleep(0.04)
+            keys.send_text(key)
+
+    feed = SimpleNamespace(has_news=lambda: False, steps=lambda: steps)
+    threading.Thread(target=press).start()
+    messages = [keys.read("> ", feed)]
+    return messages + [keys.read("> ", feed) for _ in list(keys.read._waiting)]
+
+
+@pytest.mark.parametrize(
+    ("presses", "messages"),
+    [
+        ([LEFT, RIGHT, "\r", "\r"], ["1b 2ab"]),
+        ([UP, "\r", " ", DOWN, DOWN, " ", "\r"], ["1a 2bc"]),
+        ([UP, UP, "\r", "\r"], ["1 not sure 2ab"]),
+        (["1a 2bc", "\r"], ["1a 2bc"]),
+        ([DOWN, "\r", UP, UP, "\r", "by fax", "\r"], ["1c", "2: by fax"]),
+        ([DOWN, "\r", "stop", "\r"], ["1c", "stop"]),
+        ([DOWN, "\r", "\x04"], ["1c", None]),
+    ],
+)
+def test_picks_become_the_reply_that_one_could_type(keys, monkeypatch, presses, messages):
+    monkeypatch.setattr(keyboard, "UNSEEN_SECONDS", 0)
+    assert pressed(keys, presses) == messages
+
+
+def test_enter_pressed_before_the_options_showed_picks_nothing(keys, monkeypatch):
+    monkeypatch.setattr(keyboard, "UNSEEN_SECONDS", 60)
+    assert pressed(keys, ["\r"], ROUND[:1]) == [""]
+
+
+def test_enter_alone_grants_no_permission():
+    picker = Picker((step(1, authority=True),))
+    picker.confirm()
+    assert picker.reply == ""
+    picker.move(1)
+    picker.confirm()
+    assert picker.reply == "1a"
 
 
 def piped(monkeypatch, data):
