@@ -1,11 +1,13 @@
 """Cards as terminal text."""
 
+import re
+
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
 from core.base.plain import plain
-from core.cards.parts import Card, Line, Section, TextBox, spans
+from core.cards.parts import Button, Card, Line, Section, TextBox, spans
 from core.locales import _
 
 _STYLES = {"plain": "", "bold": "bold", "italic": "italic", "code": "cyan"}
@@ -19,7 +21,7 @@ def say(console: Console, text: str, style: str = "", *, wrap: bool = True) -> N
 def print_card(console: Console, card: Card, before: Card | None = None) -> None:
     """Print a card or, given how it stood `before`, the sections that have changed."""
     seen = [part.rows for part in before.sections] if before else []
-    sections = [part for part in card.sections if part.rows and part.rows not in seen]
+    sections = [it for it in card.sections if it.rows and it.rows not in seen and not it.recap]
     if not sections:
         return
     console.print()
@@ -31,6 +33,22 @@ def print_card(console: Console, card: Card, before: Card | None = None) -> None
         if index:
             console.print()
         _print_section(console, part)
+    if not before and (words := _other_replies(card)):
+        say(console, _("Also: {replies}", replies=" · ".join(words)), "dim")
+
+
+def _other_replies(card: Card) -> list[str]:
+    """What chat has buttons for, beside the options. The first question stands for all."""
+    first = next((part for part in card.sections if part.question), None)
+    if first is None:
+        return []
+    words = (
+        f"{it.says} {_('your own words')}" if isinstance(it, TextBox) else it.says
+        for it in (*first.controls, *card.sections[-1].controls)
+        if isinstance(it, Button | TextBox) and it.says not in ("", "answer all")
+        if not (isinstance(it, Button) and re.fullmatch(r"\d+[a-z]|done \d+", it.says))
+    )
+    return [*dict.fromkeys(words), "help"]
 
 
 def _print_section(console: Console, part: Section) -> None:

@@ -60,6 +60,11 @@ def spans(*parts: str | Span) -> Line:
     return tuple(Span(text=part) if isinstance(part, str) else part for part in parts if part)
 
 
+def dotted(*lines: Line) -> Line:
+    """Several short things on one line."""
+    return tuple(span for each in lines if each for span in spans(" · ", *each))[1:]
+
+
 class Button(Value):
     """Pressing it is the same as typing `says`."""
 
@@ -148,6 +153,8 @@ class Section(Value):
     aside: bool = False
     question: int = 0
     """The number of the open question that it puts."""
+    recap: bool = False
+    """It repeats other cards, for those who have not opened the thread. A terminal omits it."""
 
     @property
     def rows(self) -> tuple[Line, ...]:

@@ -4,32 +4,110 @@ import math
 from collections.abc import Iterator
 
 from core.base.words import clip
-from core.cards.parts import ROOT, Card, Line, Section, code, italic, section, spans
+from core.cards.parts import ROOT, Card, Line, Section, TextBox, bold, code, dotted, section, spans
 from core.flows.ending import decision_line
 from core.flows.modes import main_flow
 from core.locales import _, line
 from core.parsing.commands import COMMANDS
 from core.rounds.ballots import where_things_stand
-from core.rounds.standing import names_of, waited_for
+from core.rounds.cards import closing_time
+from core.rounds.question_card import FEW_VOTERS
+from core.rounds.standing import is_vote, names_of, on_the_ballot, waited_for
+from core.state.artifact import Artifact
 from core.state.effects import Read
 from core.state.permissions import ALLOWED, Role
 from core.state.session import Session
 
 SHOWN_REQUEST_CHARS = 1_500
+HEADLINE_CHARS = 150
 SHOWN_LOOKS = 6
+SHOWN_DECISIONS = 8
 
 
 def root_card(session: Session) -> Card:
-    starter, decider = session.people[session.starter], session.people[session.decider]
-    who = _(
-        "Asked by {asker}. Decider: {decider}.", asker=session.agent or starter, decider=decider
+    """Where things stand, and at the end the outcome: the channel sees no other card."""
+    request = clip(session.request or session.title, SHOWN_REQUEST_CHARS)
+    brief = len(request) <= HEADLINE_CHARS
+    asker, decider = session.agent or session.people[session.starter], session.decider
+    who = dotted(
+        line("Asked by {name}", name=asker),
+        line("{name} decides", name=session.people[decider])
+        if session.agent or decider != session.starter
+        else (),
     )
-    request = section(spans(clip(session.request or session.title, SHOWN_REQUEST_CHARS)))
-    progress = (*main_flow(session).headline(session), *_reading(session))
-    footer = section(spans(italic(f"{who} {status_label(session)}")), aside=True)
-    return Card(
-        key=ROOT, title=_("Clarify"), sections=(request, *progress, footer), live=bool(progress)
+    parts = (
+        section(spans(bold(request) if brief else request), notes=[who]),
+        _now(session).but(recap=True),
+        *main_flow(session).headline(session),
+        *_groundwork(session),
+        *_reading(session),
     )
+    return Card(key=ROOT, sections=parts, live=True)
+
+
+def _now(session: Session) -> Section:
+    if session.status == "finished" and session.artifact:
+        return _outcome(session, session.artifact)
+    if session.status != "active":
+        return section(spans(status_label(session)))
+    if any(not failure.retry_at for failure in session.failures.values()):
+        return section(line("⚠ Something failed. See the thread."))
+    waiting = waited_for(session)
+    if is_vote(session) and on_the_ballot(session):
+        # Naming a crowd would cost an edit for every vote.
+        if not session.participants or len(waiting) > FEW_VOTERS:
+            return section(dotted(line("Vote in the thread"), closing_time(session)))
+    elif not waiting:
+        return section(line("Working on it…"))
+    names = line("Waiting for {names}", names=names_of(session, waiting)) if waiting else ()
+    return section(dotted(names or line("Working on it…"), closing_time(session)))
+
+
+def _outcome(session: Session, artifact: Artifact) -> Section:
+    made = [each for each in artifact.data.decisions if each.source == "user"]
+    lines = [spans(f"✓ {it.area}: ", bold(clip(it.choice, 150))) for it in made[:SHOWN_DECISIONS]]
+    if len(made) > SHOWN_DECISIONS:
+        lines.append(line("and {count} more", count=len(made) - SHOWN_DECISIONS))
+    left = len(artifact.data.unresolved)
+    rest = dotted(
+        line("Finished"),
+        line("{count} still open", count=left) if left else (),
+        line("the record is in the thread"),
+    )
+    return section(
+        *lines or [spans(clip(artifact.data.input_summary, 300))],
+        notes=[rest],
+        controls=[] if _shows_groundwork(session) else [_correct()],
+    )
+
+
+def _shows_groundwork(session: Session) -> bool:
+    """After a round the outcome takes its place. With none, it is most of the outcome."""
+    progress = session.progress
+    if session.status == "closed" or session.because == "forgetting":
+        return False
+    begun = progress.stage not in ("opening", "gate") and bool(progress.assumptions)
+    return begun and (session.unfinished or not progress.rounds)
+
+
+def _groundwork(session: Session) -> Iterator[Section]:
+    progress = session.progress
+    if _shows_groundwork(session):
+        assumed = [spans(entry) for entry in progress.assumptions]
+        yield section(*_listed(line("I am assuming:"), assumed), controls=[_correct()])
+    if progress.code_facts and session.unfinished and session.because != "forgetting":
+        facts = [spans(f"{it.text} ", code(it.place)) for it in progress.code_facts]
+        yield section(*_listed(line("The code settles this:"), facts), aside=True)
+
+
+def _listed(heading: Line, entries: list[Line]) -> list[Line]:
+    if len(entries) == 1:
+        return [spans(*heading, " ", *entries[0])]
+    return [heading, *(spans("• ", *entry) for entry in entries)]
+
+
+def _correct() -> TextBox:
+    return TextBox(label=_("Correct…"), says="correct:")
 
 
 def _reading(session: Session) -> Iterator[Section]:

@@ -89,7 +89,7 @@ def test_a_channel_remembers_its_guidance_until_it_is_forgotten(slack):
     slack.say("forget")
     assert not slack.rig.store.redis.keys("*guidance*")
     slack.start(REQUEST)
-    assert "1. Users" in slack.text
+    assert "Reply like 1a 2a 3a" in slack.text
 
 
 def test_the_folder_holds_the_marker_the_context_and_the_guidance(terminal):
@@ -135,7 +135,7 @@ def test_guidance_without_its_record_can_only_be_replaced(terminal, tmp_path):
     path.parent.mkdir(parents=True)
     path.write_text("Ours.")
     terminal.start("--brainstorm idea.md", files={"idea.md": b"# Build a clinic booking platform"})
-    assert sorted(terminal.controls()) == ["cancel", "correct:", "regenerate"]
+    assert sorted(set(terminal.controls())) == ["cancel", "correct:", "regenerate"]
     terminal.say("cancel")
     assert terminal.files() == {"guidance-specification.md": "Ours."}
 

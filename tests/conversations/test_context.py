@@ -276,7 +276,7 @@ def test_a_channels_defaults_apply_to_its_sessions(slack):
     slack.start("--settings round-size=11")
     assert "1 to 10" in slack.private("ann")[-1]
     slack.start(REQUEST)
-    assert "2. Storage" in slack.text
+    assert "\n2. Where" in slack.text
     assert "3. Timing" not in slack.text
     assert slack.rig.session.options.deadline == 2 * 24 * 3600
     assert "Write for people in german." in slack.prompt("decisions")

@@ -49,7 +49,7 @@ def test_the_steps_are_bounded(chat):
     chat.start(REQUEST)
     offered = ["look_up" in call.schema["properties"] for call in chat.model.calls_to("gate")]
     assert offered == [True, True, True, False]
-    assert "Rollout" in chat.text
+    assert "1. Who gets" in chat.text
 
 
 def test_a_file_that_somebody_names_is_opened_with_no_extra_call(chat):

@@ -30,7 +30,7 @@ def test_typed_and_clicked_answers_end_in_an_artifact(chat):
     assert f"/scout {artifact['slug']}" in chat.text
     assert "3 from people, 0 from the model" in chat.text
     assert "Rollout: Beta" in chat.files()[f"clarify-{artifact['slug']}.md"]
-    assert sorted(chat.controls()) == ["", "correct:", "export"]
+    assert sorted(set(chat.controls())) == ["", "correct:", "export"]
     assert chat.pinged() == []
 
 
@@ -128,7 +128,7 @@ def test_a_team_votes_by_click_and_edit(team_chat):
     typed = chat.say("1a 2a 3a", by="bob")
     chat.say("1b 2a 3a", by="cy")
     chat.edit(typed, "1b 2a 3a")
-    assert "2 of 3 have voted. Waiting for dee." in chat.text
+    assert "Waiting for dee · closes" in chat.text
     chat.click("1c", by="dee")
     assert "Received: 1c" in "\n".join(chat.private("dee"))
     chat.click("accept", by="dee")

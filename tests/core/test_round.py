@@ -57,7 +57,7 @@ def test_clarifications_come_first_and_numbers_go_on_across_rounds(table):
     questions[6]["shape"] = "choice"
     table.model.script("decisions", {"questions": questions})
     table.start(REQUEST)
-    assert table.last.startswith("What is still open\n1. audit")
+    assert table.last.startswith("What is still open\n1. Which audit")
     table.say("accept")
     assert "Round 2" in table.last
     assert "Reply like 6a 7a" in table.last
@@ -185,7 +185,7 @@ def test_close_escalates_what_nobody_answered_and_partial_answers_do_not(table):
 def test_others_answers_are_shown_but_close_nothing(table):
     table.start(REQUEST).say("1b 2b 3b because it is cheap", by="bob")
     assert not table.finished
-    assert "bob: Hourly — it is cheap" in table.text
+    assert "bob (3b): it is cheap" in table.text
     table.say("stop", by="bob")
     assert "Only the decider" in table.last
 

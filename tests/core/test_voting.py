@@ -38,8 +38,8 @@ def cast(table, **ballots):
 
 def test_the_majority_wins_and_the_brief_shows_dissent(table):
     vote(table, bob="1a", cy="1b because email is ignored", dee="1a")
-    assert "3 of 4 have voted. Waiting for eli." in table.text
-    assert "Email  █████░░░ 2" in table.text
+    assert "Waiting for eli · closes" in table.text
+    assert "Email ★ · bob, cy" in table.text
     cast(table, eli="accept")
     [decision] = table.decisions
     assert (decision.choice, decision.rule, decision.decided_by) == (
@@ -65,7 +65,7 @@ def test_editing_an_answer_away_retracts_it(table):
     table.say("1b", by="bob", message="m1")
     table.say("never mind", by="bob", message="m1", edited=True)
     cast(table, cy="1b")
-    assert "Waiting for bob." in table.text
+    assert "Waiting for bob ·" in table.text
 
 
 def test_editing_an_old_message_does_not_undo_a_later_answer(table):
@@ -78,11 +78,11 @@ def test_editing_an_old_message_does_not_undo_a_later_answer(table):
 
 def test_a_blind_vote_hides_its_tally_until_the_close(table):
     vote(table, "--blind --with @bob @cy", bob="1b because it is quick")
-    assert "█" not in table.text
+    assert "Chat ·" not in table.text
     assert "it is quick" not in table.text
-    assert "1 of 2 have voted" in table.text
+    assert "Waiting for cy ·" in table.text
     cast(table, cy="1b")
-    assert "Chat  ████████ 2" in table.text
+    assert "✓ Chat (2 of 2 votes)" in table.text
 
 
 def test_a_split_gets_one_run_off_from_the_reasons_given(table):

@@ -7,7 +7,6 @@ from core.cards.parts import Card, Line, Section, bold, code, section, spans
 from core.flows.interview import scoring
 from core.flows.interview.wording import dimension_label, matches, percent, target_label
 from core.locales import _, line
-from core.rounds.cards import bar
 from core.rounds.standing import current
 from core.state.interview import Component, InterviewProgress
 from core.state.session import Session
@@ -15,6 +14,12 @@ from core.state.session import Session
 PROGRESS = "interview"
 TREND_ROUNDS = 10
 GAP_CHARS = 160
+BAR_CELLS = 8
+
+
+def bar(share: float) -> str:
+    filled = round(share * BAR_CELLS)
+    return "█" * filled + "░" * (BAR_CELLS - filled)
 
 
 def show_progress(session: Session, state: InterviewProgress) -> None:
