@@ -62,6 +62,7 @@ def take_looked(session: Session, effect: Read, looked: Iterable[Looked]) -> Non
         del kept[0]
     session.material.project = session.material.project.but(looked=tuple(kept))
     call = effect.then
+    assert call is not None
     session.think(type(analysis_of(session, call)), call.about, call.by)
 
 

@@ -25,9 +25,9 @@ def export(artifact: Artifact, format: str) -> str:  # noqa: A002
             formats=", ".join(FORMATS),
         )
         raise InputError(message)
-    if format == "csv":
-        return to_csv(artifact)
     with speaking(artifact.data.language):
+        if format == "csv":
+            return to_csv(artifact)
         outline = Outline(artifact)
         return render(f"{format}.md.j2", artifact=artifact, data=artifact.data, outline=outline)
 

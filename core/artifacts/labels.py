@@ -50,6 +50,25 @@ def constraint_label(kind: str) -> str:
     }[kind]
 
 
+def action_label(action: str) -> str:
+    return {"change": _("Change"), "new": _("Add"), "reuse": _("Reuse")}[action]
+
+
+def source_label(source: str) -> str:
+    named = {"request": _("the request"), "discussion": _("the thread"), "research": _("research")}
+    return named.get(source, source)
+
+
+def reason(decision: Decision) -> str:
+    """Empty if there is none. The first release wrote "Chosen by …" then."""
+    placeholder = decision.reasoning == _("Chosen by {name}.", name=decision.decided_by)
+    if decision.reasoning_by == "nobody" or placeholder:
+        return ""
+    if decision.reasoning_by == "model" and decision.reasoning:
+        return _("{reason} (the model's reason)", reason=decision.reasoning)
+    return decision.reasoning
+
+
 def standing(decision: Decision) -> str:
     """Who stands behind a decision. `source` rules, as every artifact has that key."""
     if decision.source == "gemini":

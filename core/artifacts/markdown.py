@@ -106,5 +106,7 @@ def _environment() -> "Environment":
         auto_reload=False,
     )
     environment.globals.update(_=_, labels=labels)
-    environment.filters.update(code=_code, link=_link, yaml=_yaml, clip=clip)
+    environment.filters.update(
+        code=_code, link=_link, yaml=_yaml, clip=clip, source=labels.source_label
+    )
     return environment

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from core.artifacts.labels import topic_label
 from core.base.words import clip
-from core.state.artifact import Alternative, Artifact, Coverage, Data, Decision
+from core.locales import _
+from core.state.artifact import Alternative, Artifact, Coverage, Data, Decision, Scenario, Spec
 
 _SCENARIO_TOPICS = ("purpose", "interaction")
 
@@ -23,6 +24,29 @@ class Outline:
         return (
             clip(" ".join((self.data.title or self.data.topic).split()), 120) or self.artifact.slug
         )
+
+    @property
+    def spec(self) -> Spec:
+        return self.data.spec or Spec()
+
+    @property
+    def assumed(self) -> list[str]:
+        outside = f"{_('Out of scope')}: "
+        return [
+            outside * (each in self.spec.out_of_scope) + each.text
+            for each in self.spec.statements
+            if each.assumed
+        ]
+
+    @staticmethod
+    def told(scenario: Scenario) -> str:
+        text = _(
+            "Given {given}, when {when}, then {then}",
+            given=scenario.given,
+            when=scenario.when,
+            then=scenario.then,
+        )
+        return f"{text} ({_('assumption')})" if scenario.assumed else text
 
     @property
     def day(self) -> str:
@@ -54,17 +78,22 @@ class Outline:
         return [person for person in dict.fromkeys(voters) if person not in makers]
 
     @property
+    def unwritten(self) -> list[Decision]:
+        """Where there is no spec, the decisions have to stand in for it."""
+        return [] if self.data.spec else self.in_force
+
+    @property
     def on_scenarios(self) -> list[Decision]:
-        return [decision for decision in self.in_force if decision.topic in _SCENARIO_TOPICS]
+        return [decision for decision in self.unwritten if decision.topic in _SCENARIO_TOPICS]
 
     @property
     def on_success(self) -> list[Decision]:
-        return [decision for decision in self.in_force if decision.topic == "done"]
+        return [decision for decision in self.unwritten if decision.topic == "done"]
 
     @property
     def on_requirements(self) -> list[Decision]:
         elsewhere = (*_SCENARIO_TOPICS, "done")
-        return [decision for decision in self.in_force if decision.topic not in elsewhere]
+        return [decision for decision in self.unwritten if decision.topic not in elsewhere]
 
     def topics(self, coverage: Coverage) -> list[str]:
         return [topic_label(topic) for topic, had in self.data.coverage.items() if had == coverage]

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable
 
+from core.artifacts.labels import reason
 from core.base.plain import plain
 from core.state.artifact import Artifact, Decision, Vote
 
@@ -30,7 +31,7 @@ _COLUMNS: dict[str, Callable[[Decision], str]] = {
     "area": lambda decision: decision.area,
     "question": lambda decision: decision.question,
     "choice": lambda decision: decision.choice,
-    "reasoning": lambda decision: decision.reasoning,
+    "reasoning": reason,
     "source": lambda decision: decision.source,
     "decided_by": lambda decision: decision.decided_by,
     "rule": _rule,
@@ -50,7 +51,7 @@ def to_csv(artifact: Artifact) -> str:
     writer.writerow([*_COLUMNS, "slug", "date"])
     for decision in artifact.data.decisions:
         cells = [column(decision) for column in _COLUMNS.values()]
-        writer.writerow(map(_inert, [*cells, artifact.slug, artifact.data.date]))
+        writer.writerow(map(_inert, [*cells, artifact.slug, decision.date or artifact.data.date]))
     return text.getvalue()
 
 

@@ -5,6 +5,7 @@ from core.base.limits import TEXT_CHARS
 from core.base.words import clip
 from core.cards.parts import Button, note
 from core.engine.overview import status_card, thread_help
+from core.flows.amend import reopen
 from core.flows.modes import main_flow
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
@@ -133,15 +134,7 @@ def correct(session: Session, said: Said, command: Command) -> None:
 
 
 def amend(session: Session, said: Said, command: Command) -> None:
-    progress, wanted = session.progress, f"D-{command.numbers[0]:03}"
-    if progress.decision(wanted) is None:
-        known = ", ".join(made.id for made in progress.decisions) or _("none")
-        text = line("There is no {id}. The decisions are: {known}.", id=wanted, known=known)
-        session.tell(said.person, text)
-        return
-    lifecycle.change(session, "reopened")
-    progress.amending = wanted
-    progress.enter("amend")
+    reopen(session, said, command)
 
 
 def ask_more(session: Session, said: Said, command: Command) -> None:

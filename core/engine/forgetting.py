@@ -50,6 +50,7 @@ def drop_copies(session: Session, other: str) -> None:
         kept = data.but(
             relied_on=tuple(old for old in data.relied_on if mark not in old.name),
             decisions=tuple(_unquoted(made, mark) for made in data.decisions),
+            spec=data.spec and data.spec.without(mark),
         )
         session.artifact = session.artifact.but(data=kept)
     for card in list(session.cards.values()):
@@ -62,6 +63,7 @@ def _drop_from_progress(progress: Progress, other: str) -> None:
     progress.challenged = [name for name in progress.challenged if mark not in name]
     progress.queue = [each for each in progress.queue if not _challenges(each.question, other)]
     progress.decisions = [_unquoted(made, mark) for made in progress.decisions]
+    progress.spec = progress.spec and progress.spec.without(mark)
     if progress.brainstorm and other in repr(progress.brainstorm.earlier):
         earlier = progress.brainstorm.earlier
         progress.brainstorm.earlier = earlier and earlier.but(artifact=None)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from core.base.words import clip
 from core.cards.parts import ROOT, Card, Line, Section, TextBox, bold, code, dotted, section, spans
-from core.flows.ending import decision_line
 from core.flows.modes import main_flow
+from core.flows.result import decision_line
 from core.locales import _, line
 from core.parsing.commands import COMMANDS
 from core.rounds.ballots import where_things_stand

@@ -7,7 +7,7 @@ from core.analyses.looking import look_and_ask_again, take_looked
 from core.cards.parts import Button, link, spans
 from core.engine import forgetting, restoring
 from core.engine.overview import pause_line
-from core.flows import ending, opening
+from core.flows import ending, opening, writing
 from core.locales import _, line
 from core.rounds import clock
 from core.state import lifecycle
@@ -34,6 +34,8 @@ def take(session: Session, result: Thought | Gathered | Done | Recovered | Faile
             session.failures[effect.id] = failure.but(retry_at=session.now + result.retry_in)
         case Failed():
             _fail(session, effect, result.cause)
+        case Gathered() if isinstance(effect, Read) and not effect.then:
+            writing.take_paths(session, result.looked)
         case Gathered() if isinstance(effect, Read):
             take_looked(session, effect, result.looked)
         case Gathered():
@@ -124,6 +126,8 @@ def _can_wait(session: Session, effect: Effect) -> bool:
 def _fail(session: Session, effect: Effect, cause: str) -> None:
     if isinstance(effect, CatchUp):
         clock.put_off(session, cause)
+    elif isinstance(effect, Read) and not effect.then:
+        writing.take_paths(session, ())
     elif isinstance(effect, Read):
         take_looked(session, effect, (Looked(look=look, note=cause) for look in effect.looks))
     elif isinstance(effect, HandOff) and not ending.is_current(session, effect):

@@ -46,6 +46,8 @@ class MainFlow(Flow):
     lenient_gate = False
     asks_deferred = False
     """It asks what the gate left in `progress.queue`; otherwise the gate asks what is required."""
+    has_spec_call = False
+    """The model writes its spec anew after a change. Other flows word their own documents."""
     revises_in_place = False
     """A closed answer can change without taking back what followed it."""
 

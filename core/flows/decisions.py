@@ -6,9 +6,10 @@ from core.analyses.decisions import FindDecisions, NextRound, OpenPoint, Plan, R
 from core.analyses.looking import inquire, verified
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
+from core.analyses.spec import WriteSpec
 from core.base.words import normalise
 from core.cards.parts import code, spans
-from core.flows import precedents
+from core.flows import precedents, writing
 from core.flows.base import MainFlow
 from core.locales import _, line
 from core.rounds.asking import ask
@@ -26,6 +27,7 @@ MOST_QUESTIONS = 15
 
 class DecisionsFlow(MainFlow):
     asks_deferred = True
+    has_spec_call = True
     revises_in_place = True
 
     def begin(self, session: Session) -> None:
@@ -45,7 +47,8 @@ class DecisionsFlow(MainFlow):
         else:
             progress.unresolved += progress.later
             progress.later = []
-            progress.enter("ending")
+            if writing.over(session):
+                progress.enter("ending")
 
     def answered(self, session: Session, answers: list[Answer]) -> None:
         progress = session.progress
@@ -56,11 +59,11 @@ class DecisionsFlow(MainFlow):
                 progress.coverage[answer.question.topic] = "not_applicable"
         report = coverage.CoverageReport()
         progress.coverage = coverage.updated(progress.coverage, report, progress.decisions)
-        _review(session)
+        _review(session, surprised=any(answer.text for answer in answers))
 
     def revised(self, session: Session) -> None:
-        if session.awaits(ReviewAnswers):
-            _review(session)
+        if session.awaits(ReviewAnswers, WriteSpec):
+            _review(session, surprised=session.awaits(ReviewAnswers))
 
     def enough(self, session: Session) -> None:
         session.progress.enough = True
@@ -115,11 +118,19 @@ def _may_ask_more(session: Session) -> bool:
     return progress.follow_ups + 1 < most_rounds and not progress.gate.frustrated
 
 
-def _review(session: Session) -> None:
+def _review(session: Session, *, surprised: bool) -> None:
+    """Where no question can follow, or none is likely to, the spec takes the review's place."""
+    progress = session.progress
     session.cancel(ReviewAnswers, ComparePrecedents)
     precedents.compare(session)
-    if not (session.progress.enough or session.options.small_model):
+    if progress.enough or session.options.small_model:
+        return
+    if progress.queue or (_may_ask_more(session) and (progress.later or surprised)):
         inquire(session, ReviewAnswers)
+    else:
+        progress.unresolved += progress.later
+        progress.later = []
+        writing.begin(session)
 
 
 def _take_round(session: Session, briefing: Briefing, reply: NextRound) -> list[OpenPoint]:
@@ -167,6 +178,7 @@ def _leave_to_the_model(session: Session, point: OpenPoint) -> None:
             area=question.area,
             choice=question.labels(question.recommended),
             reasoning=question.why,
+            reasoning_by="model",
             source="gemini",
             question=question.text,
             options=tuple(

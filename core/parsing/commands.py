@@ -50,7 +50,8 @@ COMMANDS = {
     ),
     "correct": Spec(r"correct|更正", "anything", "steer", "correct: …", grows=True),
     "amend": Spec(
-        r"(?:amend|修订) ?(?:d-?)?(?P<numbers>\d{1,4})", "finished", "steer", "amend D-003", True
+        r"(?:amend|修订)(?: ?(?:d-?)?(?P<numbers>\d{1,4}) ?:?)?",
+        *("finished", "steer", "amend D-003", True),
     ),
     "more": Spec(r"more interviewing|继续访谈", "finished", "steer", grows=True),
     "export": Spec(
@@ -66,6 +67,9 @@ _WITH_TEXT = re.compile(
     r"(?P<correct>(?:correct|更正)\s*[:：])|(?P<overrule>(?:overrule|否决)\s*+[:：]?(?=\s*+\d))",
     re.IGNORECASE,
 )
+_AMENDMENT = re.compile(
+    r"(?:amend|修订) ?(?:d-?)?(\d{1,4})\s*+[:：]\s*+(.+)", re.IGNORECASE | re.DOTALL
+)
 _BESIDE_ANSWERS = re.compile(
     r"\b(?:skip|explain) \d{1,4}\b|(?:跳过|解释) ?\d{1,4}|\bask \d{1,4} @[^\n,;]{1,80}"
     r"|\baccept(?: the)?(?: rest)?[.! ]*$",
@@ -80,6 +84,8 @@ class Command:
     name: str
     numbers: tuple[int, ...] = ()
     rest: str = ""
+    answer: str = ""
+    """For `amend D-002: five minutes`."""
 
 
 def bare(text: str) -> str:
@@ -91,6 +97,8 @@ def bare(text: str) -> str:
 def parse_command(text: str) -> Command | None:
     if match := _WITH_TEXT.match(text.strip()):
         return Command(str(match.lastgroup), rest=match.string[match.end() :].strip())
+    if match := _AMENDMENT.fullmatch(text.strip()):
+        return Command("amend", (int(match[1]),), answer=match[2])
     plain = bare(text)
     if len(plain.partition("@")[0]) > _LONGEST_COMMAND:
         return None

@@ -1,5 +1,7 @@
 """The artifact that every finished session yields. Other programs read these keys."""
 
+from collections.abc import Iterable
+from operator import not_
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field
@@ -45,14 +47,18 @@ class Vote(Value):
     person: str
     choice: str
     reason: str = ""
-    words: str = Field("", description="What they wrote, where it was counted as an option.")
+    words: str = Field(
+        "", description="What they wrote, where it was counted as an option.", exclude_if=not_
+    )
 
 
 class Alternative(Value):
     label: str
     tradeoff: str = ""
-    proposed_by: str = Field("", description="Who wrote it in. Empty in a blind vote.")
-    words: str = Field("", description="What they wrote.")
+    proposed_by: str = Field(
+        "", description="Who wrote it in. Empty in a blind vote.", exclude_if=not_
+    )
+    words: str = Field("", description="What they wrote.", exclude_if=not_)
 
 
 class Revision(Value):
@@ -99,7 +105,7 @@ class Decision(Value):
     supersedes: str = Field("", description="An earlier decision's full name: SESSION/D-001.")
     superseded_by: str = ""
     history: tuple[Revision, ...] = ()
-    date: str = Field("", description="When this choice first stood in a result, in ISO 8601.")
+    date: str = Field("", description="When it was made, if before `data.date`.")
     search_words: tuple[str, ...] = Field((), description="Other words for what it is about.")
 
     @property
@@ -118,8 +124,8 @@ class Constraint(Value):
     type: Literal["stack", "requirement", "scope", "user-override"]
     value: str
     source: Literal["detected", "user", "requirements-file"]
-    author: str = Field("", description="Who said it, if it was said in passing.")
-    link: str = ""
+    author: str = Field("", description="Who said it, if it was said in passing.", exclude_if=not_)
+    link: str = Field("", exclude_if=not_)
 
 
 class Scope(Value):
@@ -175,7 +181,7 @@ class Statement(Value):
     id: str = ""
     text: str
     sources: tuple[str, ...] = Field(
-        (), description="Each is request, discussion, D-001, C-1, SESSION/D-001 or path:line."
+        (), description="request, discussion, research, D-001, C-1, SESSION/D-001 or path:line."
     )
     assumed: bool = Field(False, description="Nobody said it: the model filled a gap.")
 
@@ -201,6 +207,36 @@ class Spec(Value):
     out_of_scope: tuple[Statement, ...] = ()
     acceptance: tuple[Scenario, ...] = ()
     files: tuple[FilePlan, ...] = ()
+
+    @classmethod
+    def numbered(cls, **lists: Iterable[Statement]) -> Self:
+        prefixes = {"requirements": "FR", "edge_cases": "EC", "out_of_scope": "OS"}
+        return cls.model_validate(
+            {
+                name: [it.but(id=f"{prefixes[name]}-{n:03}") for n, it in enumerate(entries, 1)]
+                for name, entries in lists.items()
+            }
+        )
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (*self.requirements, *self.edge_cases, *self.out_of_scope)
+
+    def without(self, mark: str) -> Self:
+        """Without the statements that rest on another session, whose names start with `mark`."""
+
+        def kept(entries: Iterable[Statement]) -> tuple[Statement, ...]:
+            own = (
+                (it, tuple(name for name in it.sources if not name.startswith(mark)))
+                for it in entries
+            )
+            return tuple(it.but(sources=names) for it, names in own if names or not it.sources)
+
+        return self.but(
+            requirements=kept(self.requirements),
+            edge_cases=kept(self.edge_cases),
+            out_of_scope=kept(self.out_of_scope),
+        )
 
 
 class ResearchUse(Value):

@@ -58,7 +58,8 @@ class Read(Value):
     kind: Literal["read"] = "read"
     id: str
     looks: tuple[Look, ...]
-    then: Think
+    then: Think | None = None
+    """None where the paths of a finished spec are being checked."""
 
 
 class Gather(Value):

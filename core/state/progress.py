@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from core.base.values import Record, Value
-from core.state.artifact import CodeFact, Constraint, Coverage, Decision, Topic
+from core.state.artifact import CodeFact, Constraint, Coverage, Decision, FilePlan, Spec, Topic
 from core.state.brainstorm import BrainstormProgress
 from core.state.interview import InterviewProgress
 from core.state.questions import Question
@@ -66,6 +66,16 @@ class Progress(Record):
     challenged: list[str] = Field(default_factory=list)
     """Earlier decisions about which people have been asked: keep or supersede?"""
     amending: str = ""
+    amend_reason: str = ""
+
+    title: str = ""
+    spec: Spec | None = None
+    spec_basis: str = ""
+    """A hash of what the spec is written from."""
+    spec_open: list[str] = Field(default_factory=list)
+    """What its writer found that only the team can answer."""
+    unchecked: list[FilePlan] = Field(default_factory=list)
+    """The files that it names, until the project has been asked whether they exist."""
     brainstorm: BrainstormProgress | None = None
     interview: InterviewProgress | None = None
 

@@ -241,11 +241,8 @@ class Session(Record):
 
     def calls(self) -> dict[str, Think]:
         """The model calls under way, or waiting for a look-up, by their effects' ids."""
-        return {
-            effect.id: effect.then if isinstance(effect, Read) else effect
-            for effect in self.outstanding()
-            if isinstance(effect, Think | Read)
-        }
+        calls = {it.id: it.then if isinstance(it, Read) else it for it in self.outstanding()}
+        return {key: call for key, call in calls.items() if isinstance(call, Think)}
 
     def is_doing(self, *kinds: type[Effect]) -> bool:
         return any(isinstance(effect, kinds) for effect in self.outstanding())

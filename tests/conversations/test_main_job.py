@@ -27,10 +27,10 @@ def test_typed_and_clicked_answers_end_in_an_artifact(chat):
         [],
     )
     assert artifact["data"]["topic"] == REQUEST
-    assert f"/scout {artifact['slug']}" in chat.text
+    assert artifact["data"]["next_step"] == f"/scout {artifact['slug']}"
     assert "3 from people, 0 from the model" in chat.text
     assert "Rollout: Beta" in chat.files()[f"clarify-{artifact['slug']}.md"]
-    assert sorted(set(chat.controls())) == ["", "correct:", "export"]
+    assert set(chat.controls()) == {"amend", "correct:", "export", "export here", "export spec-kit"}
     assert chat.pinged() == []
 
 

@@ -94,6 +94,7 @@ class SlowTable(Table):
         if "several" in twists:
             text = "Which ways should carry the notifications to people?"
             ways = point("Ways", text, "Email", "Chat", "SMS", several=True)
+            self.model.always("decisions", {"later": ["ways"]})
             self.model.always("review", {"questions": [ways]})
 
     def happen(self, event):

@@ -26,7 +26,7 @@ def test_step_leaves_its_session_alone(table):
     after, effects = step(before, Said(person=Person(id="ann", name="ann"), text="accept", at=1), 2)
     assert before.model_dump_json() == stored
     assert len(after.progress.decisions) == 3
-    assert [effect.analysis for effect in effects] == ["review"]
+    assert [effect.analysis for effect in effects] == ["spec"]
 
 
 def test_a_clear_request_gets_no_question(table):
@@ -36,7 +36,8 @@ def test_a_clear_request_gets_no_question(table):
     assert table.session.asked == {}
     assert [(d.choice, d.source) for d in table.decisions] == [("wording one", "gemini")]
     assert table.session.artifact.route_hint == "quickfix"
-    assert f"/quickfix --context .clarify-{table.session.artifact.slug}.json" in table.last
+    artifact = table.session.artifact
+    assert artifact.data.next_step == f"/quickfix --context .clarify-{artifact.slug}.json"
     assert "0 from people, 1 from the model" in table.last
 
 
@@ -83,6 +84,7 @@ def test_a_follow_up_is_asked_and_a_near_repeat_is_not(table):
         "A",
         "B",
     )
+    table.model.script("decisions", {"later": ["wording"]})
     table.model.script("review", {"questions": [repeat, *points(1)]})
     table.start(REQUEST).say("accept")
     assert [asked.question.area for asked in table.session.asked.values()][3:] == ["wording"]
@@ -90,7 +92,7 @@ def test_a_follow_up_is_asked_and_a_near_repeat_is_not(table):
 
 def test_the_final_card_says_what_was_not_covered(table):
     covered = ["purpose", "data", "interaction", "quality", "integrations", "limits"]
-    table.model.script("review", {"coverage": {"clear": covered, "not_applicable": ["terms"]}})
+    table.model.script("spec", {"coverage": {"clear": covered, "not_applicable": ["terms"]}})
     table.start(REQUEST).say("accept")
     assert "Not fully covered: failure cases, how we know it is done." in table.last
 
@@ -198,7 +200,7 @@ def test_talk_gets_no_reply_and_reaches_the_next_prompt(table):
     assert len(table.session.cards) == cards
     assert len(table.model.calls_to("prose")) == 1
     table.say("accept")
-    assert "bob: 2d canvas is slow" in table.prompt("review")
+    assert "bob: 2d canvas is slow" in table.prompt("spec")
 
 
 def test_prose_that_would_close_the_round_waits_for_a_yes(table):
@@ -311,6 +313,6 @@ def test_a_reply_to_a_superseded_request_is_dropped(table):
 
 def test_an_assumption_that_an_answer_replaced_leaves_the_record(table):
     table.model.script("gate", {"assumptions": ["Only staff get it.", "It is in English."]})
-    table.model.script("review", {"replaced": [1]})
+    table.model.script("spec", {"replaced": [1]})
     table.start(REQUEST).say("1c 2a 3a")
     assert table.session.artifact.data.assumptions == ("It is in English.",)

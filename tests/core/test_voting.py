@@ -157,6 +157,7 @@ def test_the_decider_can_overrule_a_vote_that_has_ended_the_session(table):
 def test_the_first_votes_voters_are_waited_for_later(table):
     later = point("Sender", "Who sends the payment notifications out?", "Billing", "Support")
     table.model.script("review", {"questions": [later]})
+    table.model.script("decisions", {"questions": [ONE], "later": ["sender"]})
     vote(table, "--vote", bob="1a", cy="1a", ann="close")
     assert table.pinged == ["bob", "cy"]
     cast(table, bob="2b", cy="2b")

@@ -57,8 +57,6 @@ def test_the_brief_says_who_decided_what_and_who_disagreed():
         "- Only in part: quality attributes",
         "- Ana took over from Di, who was absent (2026-03-03)",
         "- Estimated scope: medium (files: 6, stories: 2)",
-        "- Route: `standard`",
-        "- Next step: `/scout notify-failed-payments`",
     ],
 )
 def test_the_brief_holds_the_rest_of_the_record(line):
@@ -66,7 +64,7 @@ def test_the_brief_holds_the_rest_of_the_record(line):
 
 
 def test_the_brief_leaves_out_empty_parts():
-    assert headings(export(QUICK, "markdown")) == ["Scope and next step"]
+    assert headings(export(QUICK, "markdown")) == ["Scope"]
 
 
 def test_madr_has_its_front_matter_and_sections():

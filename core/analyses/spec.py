@@ -1,0 +1,273 @@
+"""The last call of a session: what to build, written from all that was said."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+
+from core.analyses.base import Analysis, LooksUp, Problem
+from core.analyses.briefing import Briefing, fit
+from core.analyses.looking import Known, verified
+from core.analyses.terms import CorrectedTerms
+from core.base.values import Value
+from core.base.words import normalise
+from core.state.artifact import CodeFact, Decision, Spec, Statement
+from core.state.coverage import CHECKLIST, CoverageReport
+from core.state.effects import About
+from core.state.session import Session
+
+DECIDED_CHARS = 40_000
+"""Room for every answer whole: half of one can say the opposite."""
+_FIGURE = re.compile(r"(?<![a-z\d_.])\d+(?:\.\d+)?")
+_SPELT = "zero one two three four five six seven eight nine ten eleven twelve"
+_TALK = ("conversation", "discussion")
+
+
+class Sentence(Value):
+    text: str
+    by: tuple[str, ...] = Field((), description="Its sources. Empty if nobody said it.")
+
+
+class Example(Value):
+    given: str
+    when: str
+    then: str
+
+
+class Touched(Value):
+    path: str
+    action: Literal["change", "new", "reuse"]
+    note: str = Field(description="The function or class, and what to do with it. One phrase.")
+
+
+class Filing(Value):
+    id: str
+    words: str = Field(
+        description="About 12 other words or short phrases, between commas, by which someone might "
+        "look for this decision later: synonyms, abbreviations and their long forms, and half of "
+        "them as someone outside engineering would put it. None that it has already."
+    )
+    why: str = Field("", description="Only if it is marked `no reason`: what speaks for it.")
+
+
+Title = Annotated[str, Field(description="What is to be built, in under ten words.")]
+
+
+class Written(LooksUp):
+    title: Title = ""
+    summary: str = Field("", description="The goal: what is built and for whom, in one sentence.")
+    motivation: str = Field("", description="Why it is wanted, if people said; else empty.")
+    requirements: tuple[Sentence, ...] = ()
+    edge_cases: tuple[Sentence, ...] = ()
+    out_of_scope: tuple[Sentence, ...] = ()
+    acceptance: tuple[Example, ...] = ()
+    files: tuple[Touched, ...] = ()
+    open: tuple[str, ...] = Field(
+        (), description="Questions that only the team can answer and that no default could settle."
+    )
+    decisions: tuple[Filing, ...] = ()
+    coverage: CoverageReport = Field(CoverageReport(), description=CHECKLIST)
+    replaced: tuple[int, ...] = Field(
+        (), description="Numbers of <assumptions> that no longer hold, or that the spec now states."
+    )
+    terms: CorrectedTerms = ()
+
+    @property
+    def sentences(self) -> tuple[Sentence, ...]:
+        return (*self.requirements, *self.edge_cases, *self.out_of_scope)
+
+
+class WriteSpec(Analysis[Written]):
+    name = "spec"
+    reply_type = Written
+    instructions = """
+    The questions are over. Write the spec from which a stranger or a coding agent, who sees nothing
+    else, builds the right thing. People wait while you write: say each thing once, in few words.
+
+    requirements: one testable MUST or MUST NOT sentence each, in the order in which the thing is
+    used. Each stands alone: it names who or what acts, when, and the exact names, values, units
+    and messages; never "as decided", "that option" or "appropriate". Together they cover every
+    part of the request, even parts that no question touched, every constraint, every ticked item
+    and every decision. Where statements clash, corrections and decisions prevail.
+    An answer in people's own words is the best material that you have. Keep every fact, condition,
+    name and figure in it, spelt as they did, even what goes beyond the question; resolve "that" or
+    "the first" from the options offered, and add nothing from options that it does not mention.
+    An option that was not chosen is never a requirement, nor is its opposite. An unticked item is
+    out of scope if it is a feature that a builder might add; otherwise leave it out.
+    edge_cases: an awkward case and its outcome in one sentence, if no requirement has it.
+    out_of_scope: what is not to be built, a few words each.
+
+    In `by`, give what a sentence rests on: request (with its files and corrections), discussion,
+    research, an id such as D-001 or C-1, an earlier decision's full name, or for how the code works
+    today `path: a few exact characters of the line`. A source must say all of the sentence. What
+    nobody said goes in a sentence of its own with an empty `by`, and is shown as an assumption.
+    Assume only what the builder cannot start without, at most six things, such as a name, a default
+    or what was left with no preference: choose the plainest concrete answer, and never one that
+    goes against anything said.
+
+    acceptance: two to five scenarios with concrete values, for the main path and the rules that are
+    easiest to get wrong. They test only what has a source. Leave out the words Given, When, Then.
+    files: the files to change or add, tests included, and the code to reuse. Name only code that
+    you have seen.
+    If there is a <previous_spec>, keep word for word each sentence that still holds.
+    """
+
+    briefing: Briefing
+    decided: tuple[Decision, ...] = ()
+    suggested: dict[str, str] = Field(default_factory=dict)
+    """By decision, what its question recommended. People's own words may refer to it."""
+    constraints: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    unresolved: tuple[str, ...] = ()
+    known: tuple[CodeFact, ...] = ()
+    previous: Spec | None = None
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        progress, briefing = session.progress, Briefing.of(session)
+        told = {*(known.value for known in briefing.constraints), *briefing.requirements}
+        return cls(
+            briefing=briefing,
+            decided=tuple(made for made in progress.decisions if not made.superseded_by),
+            suggested={
+                asked.decision: asked.question.labels(asked.question.recommended)
+                for asked in session.asked.values()
+            },
+            constraints=tuple(c.value if c.value in told else "" for c in progress.constraints),
+            assumptions=tuple(progress.assumptions),
+            unresolved=tuple(progress.unresolved),
+            known=tuple(progress.code_facts),
+            previous=session.artifact and session.artifact.data.spec,
+        )
+
+    def prompt(self) -> str:
+        tags = (tag for tag in self.briefing.tags if tag not in ("constraints", "decided"))
+        earlier = self.previous.statements if self.previous else ()
+        return self.briefing.only(*tags).text(
+            constraints="\n".join(f"{name} {text}" for name, text in self._constraints.items()),
+            decided=fit(map(self._decision, self.decided), DECIDED_CHARS),
+            no_preference="\n".join(self.briefing.no_preference),
+            unresolved="\n".join(self.unresolved),
+            known="\n".join(f"{fact.place} {fact.text}" for fact in self.known),
+            assumptions="\n".join(f"{n}. {text}" for n, text in enumerate(self.assumptions, 1)),
+            previous_spec="\n".join(statement.text for statement in earlier),
+        )
+
+    def unwanted(self) -> set[str]:
+        needed = {
+            "files": bool(self.briefing.paths or self.briefing.project.tree),
+            "replaced": bool(self.assumptions),
+            "decisions": bool(self.decided),
+            "why": any(made.reasoning_by == "nobody" for made in self.decided),
+        }
+        return {name for name, wanted in needed.items() if not wanted}
+
+    def problems(self, reply: Written) -> list[Problem]:
+        found = [
+            Problem("uncovered", f"No sentence has {made.id} in `by`, with all of its figures.")
+            for made in self.uncovered(map(self.checked, reply.sentences))
+        ]
+        if not (reply.title.strip() and reply.requirements):
+            found.append(Problem("empty", "Give a title and at least one requirement."))
+        return found
+
+    def salvage(self, reply: Written) -> Written | None:
+        """What the model keeps leaving out stands in people's own words."""
+        missing = self.uncovered(map(self.checked, reply.sentences))
+        added = (Sentence(text=f"{made.area}: {made.choice}", by=(made.id,)) for made in missing)
+        whole = reply.but(requirements=(*reply.requirements, *added))
+        return whole if reply.requirements else None
+
+    def checked(self, sentence: Sentence) -> Statement:
+        """Only sources that exist. With none that a person or the code stands behind, or with a
+        figure that nobody gave, it is an assumption."""
+        sources = tuple(dict.fromkeys(filter(None, map(self._source, sentence.by))))
+        unconfirmed = {made.id for made in self.decided if made.source != "user"}
+        invented = figures(sentence.text) - self._figures_said(sources)
+        assumed = bool(invented) or set(sources) <= unconfirmed
+        return Statement(text=sentence.text.strip(), sources=sources, assumed=assumed)
+
+    def uncovered(self, statements: Iterable[Statement]) -> list[Decision]:
+        """The decisions that no statement names, or whose figures are lost."""
+        texts: dict[str, str] = {}
+        for statement in statements:
+            for source in statement.sources:
+                texts[source] = f"{texts.get(source, '')} {statement.text}"
+        return [
+            made
+            for made in self.decided
+            if made.id not in texts or figures(made.choice) - figures(texts[made.id], spelt=True)
+        ]
+
+    @property
+    def _constraints(self) -> dict[str, str]:
+        return {f"C-{n}": text for n, text in enumerate(self.constraints, 1) if text}
+
+    def _source(self, cited: str) -> str:
+        briefing, cited = self.briefing, cited.strip()
+        if cited.lower() in _TALK:
+            return "discussion" if briefing.shown(_TALK).strip() else ""
+        if cited.lower() in ("request", "corrections", *briefing.documents):
+            return "request"
+        named = (
+            *(made.id for made in self.decided),
+            *self._constraints,
+            *(old.name for old in briefing.earlier),
+            *(fact.place for fact in self.known),
+            *(("research",) if briefing.themes else ()),
+        )
+        if cited in named:
+            return cited
+        path, _colon, quote = cited.partition(":")
+        found = verified([Known(text="", path=path, quote=quote)], briefing.project)
+        return next((fact.place for fact in found), "")
+
+    def _figures_said(self, sources: tuple[str, ...]) -> set[str]:
+        briefing = self.briefing
+        tags = ["request", "corrections", "earlier_decisions", "research", *_TALK]
+        if any(":" in source for source in sources):
+            tags += ("project", "code")
+        said = (
+            briefing.shown(tags),
+            *self.constraints,
+            *(fact.text for fact in self.known),
+            *(f"{made.question} {made.choice}" for made in self.decided),
+            *(vote.reason for made in self.decided for vote in made.votes),
+            *(" ".join(made.rejected) for made in self.decided if _own_words(made)),
+        )
+        return figures("\n".join(said), spelt=True)
+
+    def _decision(self, made: Decision) -> str:
+        # Who decided and by what rule are left out, so that a guess gives the same prompt.
+        return " ".join(self._parts(made))
+
+    def _parts(self, made: Decision) -> Iterator[str]:
+        yield f"{made.id} [{made.area}] {made.question}"
+        others = " / ".join(made.rejected)
+        if _own_words(made):
+            yield f"In their own words: “{made.choice}”"
+            if others:
+                yield f"(offered: {others}; suggested: {self.suggested.get(made.id) or 'none'})"
+        else:
+            yield f"Chosen: {made.choice}" + (f" (not chosen: {others})" if others else "")
+        if made.reasoning_by == "people":
+            yield f"(because: {made.reasoning})"
+        elif made.reasoning_by == "nobody":
+            yield "(no reason)"
+
+
+def figures(text: str, *, spelt: bool = False) -> set[str]:
+    """The numbers in digits; if `spelt`, also the small ones in English or Chinese words."""
+    text = re.sub(r"(?<=\d),(?=\d{3})|\b[dc]-\d+", "", normalise(text))
+    found = {f"{float(number):.12g}" for number in _FIGURE.findall(text)} - {"0"}
+    if spelt:
+        words = set(re.findall(r"[a-z]+|.", text.replace("两", "二")))
+        for names in (_SPELT.split(), "零一二三四五六七八九十"):
+            found |= {str(number) for number, name in enumerate(names) if name in words}
+    return found
+
+
+def _own_words(made: Decision) -> bool:
+    offered = {option.label for option in made.options}
+    return made.choice not in offered and not set(made.choice.split("; ")) <= offered

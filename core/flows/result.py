@@ -1,0 +1,165 @@
+"""What the thread is shown of a result. It has to read well on a phone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from core.artifacts.labels import action_label, complexity_label, topic_label
+from core.artifacts.outline import Outline
+from core.base.words import clip
+from core.cards.parts import Line, Menu, MenuItem, Section, bold, code, italic, section, spans
+from core.locales import _, line
+from core.state.artifact import Artifact, Data, Decision, FilePlan, Statement
+from core.state.coverage import uncovered
+
+LISTED = 12
+WHOLE = 100
+LINE_CHARS = 400
+
+
+def summary(artifact: Artifact, before: Artifact | None) -> Iterator[Section]:
+    """A first version leads with the spec, and a later one with what has changed."""
+    data, outline = artifact.data, Outline(artifact)
+    title = spans(bold(outline.title)) if data.spec else ()
+    yield section(title, spans(data.input_summary))
+    if before:
+        yield from _changes(before.data, data)
+    if data.spec and not (before and before.data.spec):
+        yield from _spec(outline, LISTED)
+    else:
+        yield from _listing(_("Constraints"), (_bullet(c.value) for c in data.constraints))
+    yield from _listing(_("Unresolved"), map(_bullet, data.unresolved))
+    if data.decisions:
+        yield section(*_decided(data), aside=bool(data.spec))
+    earlier = (_bullet(f"{old.area}: {old.choice} ({old.name})") for old in data.relied_on)
+    yield from _listing(_("Relied on"), earlier)
+    yield section(*_facts(artifact), aside=True)
+
+
+def with_decisions(part: Section, data: Data) -> Section:
+    """The section as it would now be, if it is the list of decisions."""
+    lines = _decided(data)
+    return part.but(lines=lines) if part.lines[:1] == lines[:1] else part
+
+
+def _decided(data: Data) -> tuple[Line, ...]:
+    by_people = sum(decision.source == "user" for decision in data.decisions)
+    heading = _(
+        "Decisions: {all} ({people} from people, {model} from the model)",
+        all=len(data.decisions),
+        people=by_people,
+        model=len(data.decisions) - by_people,
+    )
+    return (spans(bold(heading)), *map(decision_line, data.decisions))
+
+
+def whole(artifact: Artifact) -> Iterator[Section]:
+    data, outline = artifact.data, Outline(artifact)
+    yield section(spans(data.input_summary), spans(data.motivation))
+    yield from _spec(outline, WHOLE)
+    yield from _listing(_("Edge cases"), map(_stated, _firm(outline.spec.edge_cases)), WHOLE)
+    tests = (*map(outline.told, outline.spec.acceptance), *data.success_criteria)
+    yield from _listing(_("Done when"), (spans(f"• {test}") for test in tests), WHOLE)
+    yield from _listing(_("Unresolved"), map(_bullet, data.unresolved), WHOLE)
+
+
+def decision_line(decision: Decision) -> Line:
+    remarks = []
+    if decision.source != "user":
+        remarks.append(_("recommended, not confirmed"))
+    if decision.rule == "overrule":
+        remarks.append(_("overruled by {name}", name=decision.decided_by))
+    if dissent := decision.dissent:
+        names = clip(", ".join(vote.person for vote in dissent), 100)
+        remarks.append(_("dissent: {names}", names=names))
+    remark = italic(f"({'; '.join(remarks)})") if remarks else ""
+    choice = clip(decision.choice, 300)
+    return spans(code(decision.id), " ", bold(decision.area), f": {choice}", remark and " ", remark)
+
+
+def amend_menu(decisions: Iterable[Decision]) -> Menu:
+    """The colon makes chat ask why."""
+    items = (
+        MenuItem(label=clip(f"{made.id} {made.area}: {made.choice}", 75), value=f"{made.id}:")
+        for made in decisions
+    )
+    return Menu(label=_("Change a decision"), says="amend", items=tuple(items))
+
+
+def changed(before: Data, after: Data) -> list[tuple[Decision, Decision]]:
+    was = {made.id: made for made in before.decisions}
+    pairs = ((was.get(made.id), made) for made in after.decisions)
+    return [(old, new) for old, new in pairs if old and new.history != old.history]
+
+
+def _changes(before: Data, after: Data) -> Iterator[Section]:
+    lines = []
+    for old, new in changed(before, after):
+        choices = f": {clip(old.choice, 200)} → {clip(new.choice, 200)}"
+        why = italic(f" “{clip(new.reasoning, 300)}”") if new.reasoning_by == "people" else ""
+        lines.append(spans(code(new.id), " ", bold(new.area), choices, f" ({new.decided_by})", why))
+    if before.spec and after.spec:
+        for sign, ours, theirs in (
+            (_("Now:"), after.spec, before.spec),
+            (_("No longer:"), before.spec, after.spec),
+        ):
+            texts = {each.text for each in theirs.statements}
+            for each in ours.statements:
+                if each.text not in texts:
+                    scope = f"{_('Out of scope')}: " if each in ours.out_of_scope else ""
+                    lines.append(_stated(each, f"{sign} {scope}"))
+    yield from _listing(_("What changed"), lines, 2 * LISTED)
+
+
+def _spec(outline: Outline, most: int) -> Iterator[Section]:
+    spec = outline.spec
+    yield from _listing(_("Requirements"), map(_stated, _firm(spec.requirements)), most)
+    yield from _listing(_("Out of scope"), map(_stated, _firm(spec.out_of_scope)), most)
+    assumed = map(_bullet, (*outline.assumed, *outline.data.assumptions))
+    yield from _listing(_("Assumed, since nobody said"), assumed, most)
+    yield from _listing(_("In the code"), map(_file, spec.files), most)
+
+
+def _firm(statements: Sequence[Statement]) -> Iterator[Statement]:
+    return (each for each in statements if not each.assumed)
+
+
+def _stated(statement: Statement, lead: str = "") -> Line:
+    # By its name, a line that rests on another session is found again if that one is forgotten.
+    earlier = [source for source in statement.sources if "/D-" in source]
+    remarks = ", ".join((*earlier, *([_("assumption")] if statement.assumed else ())))
+    return _bullet(lead + statement.text) + spans(remarks and italic(f" ({remarks})"))
+
+
+def _file(plan: FilePlan) -> Line:
+    return spans(f"• {action_label(plan.action)} ", code(plan.path), f": {clip(plan.note, 200)}")
+
+
+def _bullet(text: str) -> Line:
+    return spans(f"• {clip(text, LINE_CHARS)}")
+
+
+def _listing(heading: str, entries: Iterable[Line], most: int = LISTED) -> Iterator[Section]:
+    lines = list(entries)
+    if len(lines) > most + 1:
+        lines[most:] = [line("and {count} more", count=len(lines) - most)]
+    if lines:
+        yield section(spans(bold(heading)), *lines)
+
+
+def _facts(artifact: Artifact) -> Iterator[Line]:
+    data, scope = artifact.data, artifact.scope
+    if gaps := uncovered(data.coverage):
+        yield line("Not fully covered: {topics}.", topics=", ".join(map(topic_label, gaps)))
+    if used := data.research:
+        yield line(
+            "Research: {findings} findings, {conflicts} conflicts.",
+            findings=used.findings,
+            conflicts=used.conflicts,
+        )
+    if data.summarised:
+        yield line("The input was long, so I worked from a summary of it.")
+    yield line(
+        "Scope: {size} (files: about {files}, stories: {stories}).",
+        size=complexity_label(scope.complexity),
+        files=scope.files,
+        stories=scope.stories,
+    )

@@ -1,0 +1,152 @@
+"""Having the spec written, and checking it before anyone sees it."""
+
+from collections.abc import Iterable
+
+from core.analyses.base import takes
+from core.analyses.looking import inquire
+from core.analyses.spec import Filing, Sentence, WriteSpec, Written, figures
+from core.base import refs
+from core.base.words import clip
+from core.rounds.glossary import learn
+from core.state import coverage, lifecycle
+from core.state.artifact import Decision, FilePlan, Scenario, Spec, Statement
+from core.state.effects import Effect, Read, Think
+from core.state.material import Look, Looked
+from core.state.session import Session
+
+MOST_FILES = 20
+SEARCH_WORDS = 15
+_PATHS = "spec-paths"
+
+
+def begin(session: Session) -> None:
+    """Start the call, unless a spec of what now stands is written or under way."""
+    progress = session.progress
+    basis = refs.digest(
+        *(f"{made.id} {made.choice}" for made in progress.decisions),
+        *(known.value for known in progress.constraints),
+        *progress.corrections,
+        *progress.no_preference,
+        str(len(session.material.documents)),
+    )
+    in_hand = basis == progress.spec_basis and (progress.spec or session.awaits(WriteSpec))
+    if not in_hand:
+        progress.spec, progress.spec_basis = None, basis
+        session.cancel(WriteSpec)
+        session.drop(_PATHS)
+        if not session.options.small_model:
+            inquire(session, WriteSpec)
+    elif progress.unchecked and _PATHS not in session.pending:
+        _check_paths(session)
+
+
+def over(session: Session) -> bool:
+    """Have it written. True once it is, or once the call has failed: the decisions do not wait."""
+    begin(session)
+    return failed(session) or not (session.awaits(WriteSpec) or _PATHS in session.pending)
+
+
+def failed(session: Session) -> bool:
+    return any(map(_is_spec, (failure.effect for failure in session.failures.values())))
+
+
+def cancel_calls(session: Session) -> None:
+    """All of them, but for a spec that waits for Retry."""
+    waiting = {key: it for key, it in session.failures.items() if _is_spec(it.effect)}
+    session.failures = {key: it for key, it in session.failures.items() if key not in waiting}
+    session.cancel()
+    session.drop(_PATHS)
+    session.failures |= waiting
+
+
+def _is_spec(effect: Effect) -> bool:
+    return isinstance(effect, Think) and effect.analysis == WriteSpec.name
+
+
+@takes(WriteSpec)
+def _take_written(session: Session, analysis: WriteSpec, reply: Written) -> None:
+    progress = session.progress
+    progress.title = " ".join(reply.title.split())
+    progress.summary = reply.summary or progress.summary
+    progress.motivation = reply.motivation or progress.motivation
+    progress.coverage = coverage.updated(progress.coverage, reply.coverage, progress.decisions)
+    numbered = enumerate(progress.assumptions, 1)
+    progress.assumptions = [text for number, text in numbered if number not in reply.replaced]
+    progress.spec_open = list(reply.open)
+    learn(session, reply.terms)
+    filings = {filing.id: filing for filing in reply.decisions}
+    progress.decisions = [_filed(made, filings.get(made.id)) for made in progress.decisions]
+    progress.spec = _spec(analysis, reply)
+    plans = {it.path.strip().removeprefix("./"): it for it in reply.files[:MOST_FILES]}
+    progress.unchecked = [
+        FilePlan(path=path, action=it.action, note=it.note) for path, it in plans.items() if path
+    ]
+    _check_paths(session)
+
+
+def _spec(analysis: WriteSpec, reply: Written) -> Spec:
+    def checked(sentences: Iterable[Sentence]) -> list[Statement]:
+        return [analysis.checked(each) for each in sentences if each.text.strip()]
+
+    spec = Spec.numbered(
+        requirements=checked(reply.requirements),
+        edge_cases=checked(reply.edge_cases),
+        out_of_scope=checked(reply.out_of_scope),
+    )
+    firm = figures(" ".join(each.text for each in spec.statements if not each.assumed))
+    guessed = figures(" ".join(each.text for each in spec.statements if each.assumed)) - firm
+    scenarios = (
+        Scenario(**dict(each), assumed=bool(figures(each.then) & guessed))
+        for each in reply.acceptance
+    )
+    return spec.but(acceptance=tuple(scenarios))
+
+
+def _filed(made: Decision, filing: Filing | None) -> Decision:
+    if filing is None:
+        return made
+    if made.reasoning_by == "nobody" and filing.why.strip():
+        made = made.but(reasoning=filing.why.strip(), reasoning_by="model")
+    words = (clip(word.strip(), 60) for word in filing.words.replace("，", ",").split(","))
+    return made.but(search_words=tuple(filter(None, words))[:SEARCH_WORDS] or made.search_words)
+
+
+def _check_paths(session: Session) -> None:
+    project = session.material.project
+    seen = {part.path for part in project.excerpts} if project else set()
+    unseen = tuple(Look(path=it.path) for it in session.progress.unchecked if it.path not in seen)
+    if unseen and project and project.pin:
+        session.start(Read(id=_PATHS, looks=unseen))
+    else:
+        take_paths(session, ())
+
+
+def take_paths(session: Session, looked: Iterable[Looked]) -> None:
+    """A file that is there is not new, and one that is not there cannot be reused."""
+    progress, project = session.progress, session.material.project
+    real = {part.path: part.path for part in project.excerpts} if project else {}
+    absent = set()
+    for look, excerpts, note in ((it.look, it.excerpts, it.note) for it in looked):
+        # A folder's listing, and the note on an empty or binary file, start with the path.
+        if excerpts or note.startswith(look.path):
+            real[look.path] = excerpts[0].path if excerpts else look.path
+        else:
+            absent.add(look.path)
+    files = []
+    for plan in progress.unchecked:
+        found = real.get(plan.path)
+        if plan.action == "new":
+            files.append(plan.but(action="change") if found == plan.path else plan)
+        elif found:
+            files.append(plan.but(path=found))
+        elif plan.action == "change" and plan.path in absent:
+            files.append(plan.but(action="new"))
+    progress.unchecked = []
+    if progress.spec is None:
+        return
+    progress.spec = progress.spec.but(files=tuple(files))
+    progress.files = sum(plan.action != "reuse" for plan in files) or progress.files
+    if session.status == "finished":
+        # It comes after a Retry, when the decisions have been delivered without it.
+        lifecycle.change(session, "reopened")
+        progress.enter("ending")

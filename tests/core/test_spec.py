@@ -1,0 +1,203 @@
+"""The spec that a session ends with, and changing a decision afterwards."""
+
+import pytest
+
+from core.artifacts.exports import export
+from core.context.project import project_of
+from core.context.snapshot import Snapshot
+from core.engine.foresight import calls_after, likely_outcomes
+from core.state.effects import Gather, Read
+from core.state.events import Gathered
+from core.state.options import Options
+from tests.core.table import Table
+from tests.standins.replies import point
+from workers.models.base import ModelError
+
+REQUEST = "add notifications for failed payments"
+ALL = {"text": "It MUST follow the decisions.", "by": ["D-001", "D-002", "D-003"]}
+
+
+def called(table):
+    return [
+        call.analysis for call in table.model.calls if call.analysis not in ("gate", "decisions")
+    ]
+
+
+def spec_of(table):
+    return table.session.artifact.data.spec
+
+
+def test_the_spec_takes_the_last_reviews_place_and_is_guessed(table):
+    table.start(REQUEST)
+    guessed = calls_after(table.session, likely_outcomes(table.session)[0])
+    table.say("accept")
+    assert called(table) == ["spec"]
+    assert [analysis.prompt() for analysis in guessed.values()] == [table.prompt("spec")]
+    assert "• Storage MUST be: Postgres" in table.text
+    assert "/scout" not in table.text
+
+
+def test_own_words_are_reviewed_first(table):
+    table.start(REQUEST).say("1: only those in Spain\n2a 3a")
+    assert called(table)[-2:] == ["review", "spec"]
+
+
+def test_a_small_model_writes_none(table):
+    table.start(REQUEST, options=Options(small_model=True)).say("accept")
+    assert (table.finished, called(table), spec_of(table)) == (True, [], None)
+
+
+@pytest.mark.parametrize(
+    ("text", "by", "sources", "assumed"),
+    [
+        ("It MUST notify.", ["request", "D-002"], ("request", "D-002"), False),
+        ("It MUST notify.", [], (), True),
+        ("It MUST notify.", ["D-009", "C-4", "discussion", "pay.py: def pay"], (), True),
+        ("It MUST try 7 times.", ["request"], ("request",), True),
+        ("It MUST try 3 times for 1000 people.", ["request"], ("request",), False),
+    ],
+)
+def test_what_nobody_said_is_an_assumption(table, text, by, sources, assumed):
+    table.model.script("spec", {"requirements": [{"text": text, "by": by}, ALL]})
+    table.start(f"{REQUEST} of 1,000 people, with three tries").say("accept")
+    first = spec_of(table).requirements[0]
+    assert (first.sources, first.assumed) == (sources, assumed)
+    assert (f"Assumed, since nobody said\n• {text}" in table.text) == assumed
+    for name in ("markdown", "madr", "spec-kit"):
+        assert (f"{text} **(assumption)**" in export(table.session.artifact, name)) == assumed
+
+
+@pytest.mark.parametrize("by", [["D-001", "D-002"], ALL["by"]])
+def test_a_decision_or_figure_that_the_model_drops_stands_in_peoples_words(table, by):
+    table.model.always("spec", {"requirements": [ALL | {"by": by}]})
+    table.start(REQUEST).say("1a 2a\n3: within 90 seconds")
+    assert "No sentence has D-003" in table.prompt("spec")
+    assert spec_of(table).requirements[-1].text == "Timing: within 90 seconds"
+
+
+def test_reasons_are_peoples_own_or_labelled(table):
+    filed = [{"id": "D-002", "words": "database, SQL,"}]
+    table.model.script("spec", {"decisions": filed})
+    table.start(REQUEST).say("1b because they expect bugs\n2a 3a")
+    artifact, (own, accepted, silent) = table.session.artifact, table.decisions
+    made = (own, accepted.but(reasoning_by="model"), silent.but(reasoning="Chosen by ann."))
+    brief = export(artifact.but(data=artifact.data.but(decisions=made)), "markdown").splitlines()
+    assert "Chosen by" not in "".join(brief)
+    assert "- Why: they expect bugs" in brief
+    assert "- Why: It is the simplest that would do. (the model's reason)" in brief
+    assert table.decisions[1].search_words == ("database", "SQL")
+
+
+class Checkout(Table):
+    code = Snapshot.of_files(
+        {"pay.py": "import x\ndef notify_failed_payments(): ...", "z/a.py": "a", "z/b.py": "b"}
+    )
+
+    def _result(self, effect):
+        if isinstance(effect, Gather):
+            return Gathered(effect=effect.id, project=project_of(self.code, REQUEST))
+        if isinstance(effect, Read):
+            return Gathered(effect=effect.id, looked=tuple(map(self.code.look, effect.looks)))
+        return super()._result(effect)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_paths_are_checked_against_the_project_with_no_second_call(language):
+    table = Checkout()
+    named = {"z/a.py": "new", "b.py": "reuse", "z": "reuse", "no.py": "reuse", "n.py": "change"}
+    files = [{"path": path, "action": action, "note": ""} for path, action in named.items()]
+    cited = {"text": "It MUST keep its name.", "by": ["pay.py: def notify_failed"]}
+    table.model.script("spec", {"files": files, "requirements": [cited, ALL]})
+    table.start(REQUEST, errand=Gather(), options=Options(language=language)).say("accept")
+    assert [(plan.path, plan.action) for plan in spec_of(table).files] == [
+        ("z/a.py", "change"),
+        ("z/b.py", "reuse"),
+        ("z", "reuse"),
+        ("n.py", "new"),
+    ]
+    assert spec_of(table).requirements[0].sources == ("pay.py:2",)
+    assert called(table) == ["spec"]
+
+
+def test_the_decisions_are_delivered_when_the_spec_fails_and_retry_writes_it(table):
+    table.model.script("spec", ModelError("blocked", "The model refused."))
+    table.start(REQUEST).say("accept")
+    assert (table.finished, len(table.decisions), spec_of(table)) == (True, 3, None)
+    assert "⚠ The model refused." in table.text
+    table.say("retry")
+    assert (table.finished, len(spec_of(table).requirements)) == (True, 4)
+    assert not table.session.failures
+
+
+@pytest.mark.parametrize(
+    ("request_", "slug"),
+    [("make it faster", "make-faster"), ("Problem statement\nIt is slow.", "speed-up-checkout")],
+)
+def test_only_a_request_that_names_no_work_loses_its_slug(table, request_, slug):
+    table.model.script("spec", {"title": "Speed up checkout"})
+    table.start(request_).say("accept")
+    assert (table.session.artifact.slug, table.session.artifact.data.title) == (
+        slug,
+        "Speed up checkout",
+    )
+
+
+def test_the_whole_spec_can_be_read_in_the_thread(table):
+    table.start(REQUEST).say("accept")
+    table.say("export here")
+    assert "Given it is live, when it is used, then it works" in table.last
+
+
+@pytest.mark.parametrize("flag", ["--deep", "--brainstorm"])
+def test_the_longer_modes_cover_every_decision_with_no_call_of_their_own(table, flag):
+    table.start(f"{flag} {REQUEST}")
+    for _ in range(40):
+        if not table.finished:
+            table.say("accept")
+    named = {source for each in spec_of(table).statements for source in each.sources}
+    assert named >= {made.id for made in table.decisions} != set()
+    assert "spec" not in called(table)
+
+
+def test_a_change_reopens_only_what_rested_on_it_and_tells_who_voted(table):
+    table.start(f"{REQUEST} --with @bob")
+    for person in ("bob", "ann"):
+        table.say("1a 2a 3a", by=person)
+    first, table.now = table.session.artifact.data.date, table.now + 86_400
+    doubt = {"id": "D-003", "why": "Files cannot push.", "options": ["Every minute"]}
+    table.model.script("dependents", {"dependents": [doubt]})
+    table.say("amend D-002: no database here", card="v1")
+    table.say("4c", by="bob")
+    table.say("4c")
+    assert "These rested on D-002" in table.text
+    assert not table.finished
+    table.say("accept", by="bob")
+    table.say("accept")
+    assert table.choices == ["Staff", "Files", "Every minute"]
+    card = table.session.cards["v2"]
+    assert "Storage: Postgres → Files" in card.text
+    assert "“no database here”" in card.text
+    assert "Now: Timing MUST be: Every minute" in card.text
+    assert "No longer: Timing MUST be: At once" in card.text
+    assert [person.name for person in card.notify] == ["bob"]
+    assert [made.date for made in table.decisions] == [first, "", ""]
+
+
+def test_stopping_half_way_leaves_the_result_as_it_was(table):
+    table.start(REQUEST).say("accept")
+    before = table.session.artifact
+    table.model.script("dependents", {"dependents": [{"id": "D-003", "why": "It follows."}]})
+    for text in ("amend D-002", "4c", "stop"):
+        table.say(text)
+    assert (table.finished, table.session.artifact) == (True, before)
+    assert tuple(table.session.progress.decisions) == before.data.decisions
+
+
+def test_amend_alone_offers_the_decisions(table):
+    ways = point("Ways", "Which ways carry the payment notices?", "Email", "SMS", several=True)
+    table.model.script("decisions", {"questions": [ways]})
+    table.start(REQUEST).say("1ab")
+    table.say("amend")
+    assert "D-001 Ways: Email; SMS" in table.last
+    table.say("amend D-001:", card="v1")
+    assert "Why the change?" in table.text
