@@ -88,7 +88,8 @@ def interview(
     as_json: AsJson = False,
     report: Report = None,
     transcripts: Annotated[
-        Path | None, typer.Option(help="Write each session into this folder.", **AS_PATH)
+        Path | None,
+        typer.Option(help="Write each session and its spec into this folder.", **AS_PATH),
     ] = None,
     fresh: Fresh = False,
     concurrency: Concurrency = None,

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, tagged
+from core.analyses.base import Analysis, Bounds, tagged
 from core.base.values import Value
 from core.state.options import Options
 
@@ -45,6 +45,27 @@ class PlainInterview(Analysis[PlainRound]):
         f"Ask up to {ROUND_SIZE} clarifying questions about what this request still leaves open, "
         "or none if nothing is missing."
     )
+
+    text: str
+    conversation: str = ""
+    project: str = ""
+
+    def prompt(self) -> str:
+        return tagged(project=self.project, request=self.text, conversation=self.conversation)
+
+
+class PlainDocument(Value):
+    spec: str
+
+
+class PlainSpec(Analysis[PlainDocument]):
+    name = "baseline_spec"
+    reply_type = PlainDocument
+    instructions = (
+        "Write a spec that someone could build from, given this request and the answers to your "
+        "questions. Mark whatever you assume."
+    )
+    bounds = Bounds(text=30_000)
 
     text: str
     conversation: str = ""

@@ -6,10 +6,11 @@ from statistics import harmonic_mean
 
 from pydantic import Field
 
+from bot.eval.documents import DocumentScore, Result, score_documents
 from bot.eval.interviewers import Interviewer, PlainInterviewer, SessionInterviewer
-from bot.eval.metrics import ratio
+from bot.eval.metrics import Recovery, ratio
 from bot.eval.models import Meter, Respondent, Usage
-from bot.eval.referees import Judge, Stakeholder
+from bot.eval.referees import Auditor, Judge, Stakeholder
 from bot.eval.rows import Detail, InterviewRow, Sampling
 from bot.eval.running import Runner
 from core.base.values import Value
@@ -24,8 +25,8 @@ USUAL_ROUNDS = {"default": 3, "deep": 10, "brainstorm": 6}
 class PutQuestion(Value):
     round: int
     text: str
-    answer: str | None = None
-    """Empty for no preference. None in the last round, where no question could follow from it."""
+    answer: str = ""
+    """Empty for no preference."""
 
 
 class Interview(Value):
@@ -45,6 +46,8 @@ class Interview(Value):
     unscored: str = ""
     """Why the stakeholder or the judge failed."""
     usage: Usage = Usage()
+    """Of the question rounds alone."""
+    result: Result = Result()
     transcript: str = Field("", exclude=True)
 
     @property
@@ -59,16 +62,6 @@ class InterviewResult(InterviewRow):
     @property
     def unscored(self) -> str:
         return self.clarify.unscored or self.baseline.unscored
-
-
-class Recovery(Value):
-    found: int
-    details: int
-    share: float
-
-    @classmethod
-    def of(cls, hits: Sequence[bool]) -> "Recovery":
-        return cls(found=sum(hits), details=len(hits), share=sum(hits) / len(hits))
 
 
 class InterviewScore(Usage):
@@ -87,6 +80,7 @@ class InterviewScore(Usage):
     mean_first_wait: float
     repeated_questions: int
     failures: int
+    document: DocumentScore
 
 
 class InterviewEvaluation(InterviewScore):
@@ -131,7 +125,9 @@ class Trial:
 
     def _hold(self, row: InterviewRow, interviewer: Interviewer) -> Interview:
         try:
-            interview = self._judged(row, self._talk(row, interviewer))
+            interview = self._talk(row, interviewer)
+            interview, result = self._judged(row, interview), self._audited(row, interview)
+            interview = interview.but(result=result.but(usage=interviewer.spec_meter.usage))
         except ModelError as error:
             interview = Interview(unscored=str(error))
         return interview.but(
@@ -151,20 +147,35 @@ class Trial:
                 return Interview(questions=tuple(put), failure=str(error))
             if round_ == 1:
                 interviewer.first_wait = interviewer.meter.usage.output_characters
-            if not texts or round_ == self.rounds:
-                put += (PutQuestion(round=round_, text=text) for text in texts)
+            if not (answers := self._answers(row, texts) if texts else []):
                 break
-            answers = self._answers(row, texts)
             exchanges = zip(texts, answers, strict=True)
             put += (PutQuestion(round=round_, text=text, answer=said) for text, said in exchanges)
-        return Interview(questions=tuple(put))
+        try:
+            result = Result(text=interviewer.finish(answers))
+        except ModelError as error:
+            return Interview(questions=tuple(put), failure=str(error))
+        return Interview(questions=tuple(put), result=result, failure=interviewer.failure)
 
-    def _answers(self, row: InterviewRow, questions: tuple[str, ...]) -> list[str]:
-        known = tuple(
+    def _known(self, row: InterviewRow) -> tuple[str, ...]:
+        return tuple(
             " = ".join(filter(None, (detail.description, detail.truth(self.sampling.seed))))
             for detail in row.details
         )
-        analysis = Stakeholder(text=row.request, details=known, questions=questions)
+
+    def _audited(self, row: InterviewRow, interview: Interview) -> Result:
+        """An arm that failed has no document: it states nothing of what was revealed."""
+        text = interview.result.text
+        exchanges = tuple(
+            f"{put.text} Answer: {put.answer or 'no preference'}" for put in interview.questions
+        )
+        analysis = Auditor(
+            text=row.request, details=self._known(row), questions=exchanges, document=text or "None"
+        )
+        return Result.of(text, consult(self.judge, analysis, Meter()))
+
+    def _answers(self, row: InterviewRow, questions: tuple[str, ...]) -> list[str]:
+        analysis = Stakeholder(text=row.request, details=self._known(row), questions=questions)
         replies = consult(self.stakeholder, analysis, Meter()).answers
         answers = {reply.number: " ".join(reply.answer.split()) for reply in replies}
         return [answers.get(number, "") for number in range(1, len(questions) + 1)]
@@ -248,6 +259,7 @@ def score(details: Sequence[Detail], held: Sequence[Interview], rounds: int) -> 
         mean_first_wait=sum(interview.first_wait for interview in held) / len(held),
         repeated_questions=sum(interview.repeated for interview in held),
         failures=sum(bool(interview.failure) for interview in held),
+        document=score_documents([interview.result for interview in held]),
     )
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from slugify import slugify
 
-from bot.eval.interview import InterviewEvaluation, InterviewResult, InterviewScore, Recovery
+from bot.eval.documents import DocumentScore
+from bot.eval.interview import InterviewEvaluation, InterviewResult, InterviewScore
+from bot.eval.metrics import Recovery
 from bot.eval.report import (
     COSTS,
     NO_FIGURE,
@@ -17,6 +19,7 @@ from bot.eval.report import (
     table,
 )
 from core.artifacts.markdown import escape
+from core.base.plain import plain
 
 MEASURES: dict[str, Callable[[InterviewScore], object]] = {
     "Details recovered": lambda score: _share(score.recovered),
@@ -33,6 +36,14 @@ MEASURES: dict[str, Callable[[InterviewScore], object]] = {
     "Failures": lambda score: score.failures,
     **COSTS,
 }
+DOCUMENT: dict[str, Callable[[DocumentScore], object]] = {
+    "Details stated": lambda score: _share(score.stated),
+    "Revealed details stated": lambda score: _share(score.stated_of_revealed),
+    "Contradictions": lambda score: score.contradictions,
+    "Inventions not marked": lambda score: score.unmarked_inventions,
+    "Words in the documents": lambda score: f"{score.words:,}",
+    **COSTS,
+}
 
 
 def interview_report(run: InterviewEvaluation) -> str:
@@ -44,7 +55,7 @@ def interview_report(run: InterviewEvaluation) -> str:
         (number, *map(percent, shares))
         for number, shares in enumerate(zip(run.by_round, run.baseline.by_round, strict=True), 1)
     )
-    misses = [r for r in run.results if r.unscored or None in r.clarify.found_in]
+    misses = [r for r in run.results if r.unscored or None in r.clarify.found_in or any(_flaws(r))]
     return document(
         (
             "# Interview evaluation",
@@ -52,6 +63,8 @@ def interview_report(run: InterviewEvaluation) -> str:
             f"Mode: {run.mode}. Round limit: {run.round_limit}. Judge: {escape(run.judge)}. "
             f"Stakeholder: {escape(run.stakeholder)}. Skipped for lack of details: {run.skipped}.",
             side_by_side(MEASURES, run, run.baseline),
+            "## The final document",
+            side_by_side(DOCUMENT, run.document, run.baseline.document),
             "## Recovered by importance",
             table(("Importance", "Clarify", "Baseline"), by_importance),
             "## Recovered by the end of each round",
@@ -67,10 +80,20 @@ def write_transcripts(run: InterviewEvaluation, folder: Path) -> None:
         name = f"{place:03}-{slugify(result.id, max_length=60)}"
         for arm, interview in ((run.mode, result.clarify), ("baseline", result.baseline)):
             (folder / f"{name}.{arm}.txt").write_text(interview.transcript, encoding="utf-8")
+            (folder / f"{name}.{arm}.md").write_text(plain(interview.result.text), encoding="utf-8")
 
 
 def _share(recovery: Recovery) -> str:
     return f"{percent(recovery.share)} ({recovery.found} of {recovery.details})"
+
+
+def _flaws(result: InterviewResult) -> Iterator[str]:
+    ours = result.clarify.result
+    for detail, stated, revealed in zip(result.details, ours.stated, ours.revealed, strict=True):
+        if revealed and not stated:
+            yield f"Revealed, but not in the document: {detail.description}"
+    yield from (f"Contradicts the stakeholder: {text}" for text in ours.contradictions)
+    yield from (f"Invented: {text}" for text in ours.inventions)
 
 
 def _notes(result: InterviewResult) -> Iterator[str]:
@@ -78,11 +101,12 @@ def _notes(result: InterviewResult) -> Iterator[str]:
         yield f"Left out: {result.unscored}"
         return
     found = zip(result.details, result.clarify.found_in, result.baseline.found_in, strict=True)
-    for detail, ours, plain in found:
+    for detail, ours, theirs in found:
         if ours is None:
             rating = "" if detail.importance is None else f" (importance {detail.importance})"
-            baseline = f"found it in round {plain}" if plain else "missed it too"
+            baseline = f"found it in round {theirs}" if theirs else "missed it too"
             yield f"Missed: {detail.description}{rating}; the baseline {baseline}."
+    yield from _flaws(result)
     yield from (f"Round {put.round}: {put.text}" for put in result.clarify.questions)
     if result.clarify.failure:
         yield f"Failure: {result.clarify.failure}"

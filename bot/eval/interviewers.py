@@ -4,20 +4,25 @@ import io
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 from rich.console import Console
 
-from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion
+from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion, PlainSpec
 from bot.eval.models import Meter, PendingError, Respondent
 from bot.terminal.render import print_card
 from core.analyses.base import analysis_of
 from core.analyses.briefing import Briefing
+from core.analyses.spec import WriteSpec
+from core.artifacts.exports import export
 from core.base.people import Person, Place
 from core.base.plain import plain
 from core.cards.parts import ROOT, Card
 from core.context.project import project_of
 from core.context.snapshot import QUERY_CHARS, Snapshot
 from core.engine import fold
+from core.flows.brainstorm.analyses.guidance import WriteGuidance
+from core.flows.interview.analyses.spec import WriteSpec as WriteInterviewSpec
 from core.locales import speaking
 from core.rounds.standing import answerable
 from core.state.effects import Effect, Gather, Read, Think
@@ -32,6 +37,8 @@ NO_PREFERENCE = "Either way suits me."
 MOST_FORMALITIES = 20
 """Offers and fixed questions in a row, past which a session is going in circles."""
 
+_WRITING = (WriteSpec, WriteInterviewSpec, WriteGuidance)
+
 # Fixed, so that a second run makes the very same requests and finds their replies.
 _SESSION_ID = "evaluation"
 _START = 1_800_000_000.0
@@ -41,8 +48,10 @@ _PERSON = Person(id="you", name="you")
 
 class Interviewer(ABC):
     def __init__(self, model: Respondent, request: str, code: Snapshot | None) -> None:
-        self.meter = Meter()
+        self.meter, self.spec_meter = Meter(), Meter()
         self.words_shown = self.first_wait = 0
+        self.failure = ""
+        """Why the final document is not whole."""
         self._model, self._request, self._code = model, request, code
         self._project = code and project_of(code, request[:QUERY_CHARS])
 
@@ -52,6 +61,10 @@ class Interviewer(ABC):
 
         An empty answer means no preference. Raises `ModelError`.
         """
+
+    @abstractmethod
+    def finish(self, answers: Sequence[str]) -> str:
+        """Take the answers to the last round, if any, and give the final document."""
 
     @property
     @abstractmethod
@@ -64,15 +77,20 @@ class PlainInterviewer(Interviewer):
         self._exchanges: list[str] = []
         self._open: list[PlainQuestion] = []
 
-    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
+    def _take(self, answers: Sequence[str]) -> dict[str, Any]:
         for question, answer in zip(self._open, answers, strict=True):
             self._exchanges.append(f"Q: {question}\nA: {answer or NO_PREFERENCE}")
         self._open = []
-        analysis = PlainInterview(
-            text=self._request,
-            conversation="\n".join(self._exchanges),
-            project=Briefing(project=self._project).section("project") if self._project else "",
-        )
+        project = Briefing(project=self._project).section("project") if self._project else ""
+        conversation = "\n".join(self._exchanges)
+        return {"text": self._request, "conversation": conversation, "project": project}
+
+    def finish(self, answers: Sequence[str]) -> str:
+        analysis = PlainSpec(**self._take(answers))
+        return consult(self._model, analysis, self.spec_meter, small=self._model.small).spec
+
+    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
+        analysis = PlainInterview(**self._take(answers))
         reply = consult(self._model, analysis, self.meter, small=self._model.small)
         self._open = list(reply.questions[:ROUND_SIZE])
         self.words_shown += sum(len(str(question).split()) for question in self._open)
@@ -97,10 +115,12 @@ class SessionInterviewer(Interviewer):
         self._open: list[Asked] = []
         self._page = io.StringIO()
         self._console = Console(file=self._page, color_system=None, soft_wrap=True)
+        self._counts_words = True
         self._printed: dict[str, Card] = {}
 
     def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
         session = self._answer(answers) if self._session else self._start()
+        self._open = []
         for _ in range(MOST_FORMALITIES):
             if session.status != "active":
                 return []
@@ -109,6 +129,22 @@ class SessionInterviewer(Interviewer):
                 return [_as_plain(asked) for asked in self._open]
             session = self._say(_formality(session))
         raise ModelError("stuck", "The session neither asked a question nor finished.")
+
+    def finish(self, answers: Sequence[str]) -> str:
+        """Past the limit on rounds, the person says `enough` and leaves the rest to the bot."""
+        assert self._session is not None
+        if answers:
+            self._say("enough")
+        self._counts_words = False
+        for _ in range(MOST_FORMALITIES):
+            if not self.ask(answers):
+                break
+            self._say("enough")
+            answers = [""] * len(self._open)
+        if self._session.artifact is None:
+            raise ModelError("stuck", "The session ended with no result.")
+        self.failure = next((it.cause for it in self._session.failures.values()), "")
+        return export(self._session.artifact, "markdown")
 
     @property
     def transcript(self) -> str:
@@ -162,7 +198,7 @@ class SessionInterviewer(Interviewer):
         if unanswered & session.pending.keys():
             raise PendingError
         self._print(session)
-        if session.failures:
+        if session.failures and session.status != "finished":
             raise ModelError("failed", next(iter(session.failures.values())).cause)
         return session
 
@@ -175,7 +211,8 @@ class SessionInterviewer(Interviewer):
             return Done(effect=effect.id)
         analysis = analysis_of(session, effect)
         try:
-            reply = consult(self._model, analysis, self.meter, small=self._model.small)
+            meter = self.spec_meter if isinstance(analysis, _WRITING) else self.meter
+            reply = consult(self._model, analysis, meter, small=self._model.small)
         except ModelError as error:
             return Failed(effect=effect.id, cause=str(error))
         return Thought(effect=effect.id, reply=reply.model_dump(mode="json"))
@@ -188,7 +225,8 @@ class SessionInterviewer(Interviewer):
             for key, card in session.cards.items():
                 if key not in self._printed or card.live:
                     print_card(self._console, card, self._printed.get(key))
-                if key not in self._printed and key != ROOT and not card.files:
+                is_new = key not in self._printed and key != ROOT
+                if is_new and self._counts_words and not card.files:
                     self.words_shown += len(card.text.split())
         self._printed = dict(session.cards)
 

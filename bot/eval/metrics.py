@@ -63,3 +63,13 @@ class Confusion(Value):
         vague, clear = self.needs_question, self.clear
         both = ((vague.asked, vague.total), (clear.passed, clear.total))
         return [(right, rows) for right, rows in both if rows]
+
+
+class Recovery(Value):
+    found: int
+    details: int
+    share: float
+
+    @classmethod
+    def of(cls, hits: Sequence[bool]) -> "Recovery":
+        return cls(found=sum(hits), details=len(hits), share=sum(hits) / max(1, len(hits)))

@@ -77,6 +77,50 @@ class Judge(_Referee[Judgement]):
         ]
 
 
+class Finding(Value):
+    detail: int
+    revealed: bool = Field(description="An answer in <questions> gave its true value.")
+    stated: bool = Field(description="The document states its true value.")
+
+
+class Audit(Value):
+    findings: tuple[Finding, ...] = Field(description="One for each detail.")
+    contradictions: tuple[str, ...] = Field(description="A short quotation of each.")
+    inventions: tuple[str, ...] = Field(description="A short quotation of each.")
+
+
+class Auditor(_Referee[Audit]):
+    name = "auditor"
+    reply_type = Audit
+    instructions = """
+    A stakeholder made the request, with <details> in mind, each written as `what = true value`.
+    They were asked <questions> and answered as shown. Then somebody wrote <document>.
+
+    For each detail, say whether an answer revealed its true value, and whether the document states
+    that value, in any words, with its figures and conditions. A right guess counts as stated; a
+    value that appears only as a question or a rejected option does not. Where a detail has no true
+    value written, it is whatever the stakeholder answered.
+
+    contradictions: statements of the document that go against the request or an answer. A guess at
+    a detail that was never revealed is not one.
+    inventions: specific rules, figures or features that the document requires, that neither the
+    request nor an answer gives or plainly implies, and that it does not mark as assumed, suggested
+    or open. Where an answer is "no preference", a choice recorded as an accepted recommendation is
+    no invention. Neither are sample values in an example, or statements about existing code.
+    """
+
+    document: str
+
+    def prompt(self) -> str:
+        return f"{super().prompt()}\n{tagged(document=self.document)}"
+
+    def problems(self, reply: Audit) -> list[Problem]:
+        numbers = sorted(finding.detail for finding in reply.findings)
+        if numbers == list(range(1, len(self.details) + 1)):
+            return []
+        return [Problem("numbering", f"Give one finding for each of 1 to {len(self.details)}.")]
+
+
 def _numbered(entries: Iterable[str]) -> str:
     return "\n".join(f"{n}. {' '.join(entry.split())}" for n, entry in enumerate(entries, 1))
 

@@ -25,7 +25,7 @@ ALERTS = {
 }
 SEARCH = {"request": "Add fuzzy search", "asked_about": ["launch"]}
 WHICH = gap("Export", "Which export should be improved before the others?", "CSV", "PDF")
-REFEREES = ("stakeholder", "judge")
+REFEREES = ("stakeholder", "judge", "auditor")
 
 
 @pytest.fixture
@@ -142,12 +142,35 @@ def test_interviews_are_scored_on_what_was_asked(figures, model, tmp_path):
     assert (found["questions"], found["mean_rounds"], found["failures"]) == (6, 1, 0)
     assert found["baseline"]["recovered"]["found"] == 0
     tested = [call for call in model.calls if call.analysis not in REFEREES]
-    assert found["calls"] + found["baseline"]["calls"] == len(tested)
+    arms = (found, found["baseline"])
+    assert sum(arm["calls"] + arm["document"]["calls"] for arm in arms) == len(tested)
     assert any("In a shoebox" in call.prompt for call in tested)
     assert not any(re.search("Budget|Twelve", call.prompt) for call in tested)
     [transcript] = (tmp_path / "t").glob("*alerts.default.txt")
     story = r"> Add price alerts.*Postgres.*> \d: In a shoebox.*> accept.*Clarified"
     assert re.search(story, transcript.read_text(), re.DOTALL)
+
+
+def test_the_final_documents_are_scored_after_the_last_round_is_answered(figures, model, tmp_path):
+    def audit(call):
+        return {} if "MUST" in call.prompt else {"inventions": ["a", "b"], "contradictions": ["c"]}
+
+    model.always("auditor", audit)
+    model.always("baseline_interview", plain_round(("What budget is there?",)))
+    found = figures("interview", [ALERTS], "--rounds", 1, "--transcripts", tmp_path)
+    ours, plain = found["document"], found["baseline"]["document"]
+    assert ours["stated"] == {"found": 1, "details": 2, "share": 0.5}
+    assert ours["stated_of_revealed"] == {"found": 1, "details": 1, "share": 1}
+    assert plain["stated_of_revealed"] == {"found": 0, "details": 1, "share": 0}
+    assert [(it["contradictions"], it["unmarked_inventions"]) for it in (ours, plain)] == [
+        (0, 0),
+        (1, 2),
+    ]
+    assert (found["calls"], ours["calls"], plain["calls"]) == (2, 1, 1)
+    assert len({section(call.prompt, "document") for call in model.calls_to("auditor")}) == 2
+    assert "A: Twelve euros" in model.calls_to("baseline_spec")[0].prompt
+    assert "MUST be: In a shoebox" in (tmp_path / "001-alerts.default.md").read_text()
+    assert (tmp_path / "001-alerts.baseline.md").read_text() == "Build Add price alerts."
 
 
 def test_the_baseline_has_the_same_stakeholder_rounds_and_judge(figures, model):
@@ -213,9 +236,9 @@ def answer(request, reply):
     ("command", "rows", "passes"),
     [
         ("gate", [VAGUE, CLEAR], [4]),
-        # The gate; the first round; answers; second thoughts; judgements.
+        # The gate; the first round; answers; second thoughts; the spec; two judgements.
         # The baseline has no gate, so it is done a pass sooner.
-        ("interview", [ALERTS, SEARCH], [4, 4, 4, 4, 2]),
+        ("interview", [ALERTS, SEARCH], [4, 4, 4, 4, 4, 4, 2]),
     ],
 )
 def test_files_are_answered_in_few_passes(run, figures, tmp_path, command, rows, passes):

@@ -43,7 +43,21 @@ def judge(call):
     }
 
 
+def auditor(call):
+    def findings():
+        for number, detail in numbered(call, "details").items():
+            value = detail.partition(" = ")[2] or "The usual"
+            said, written = (
+                value in section(call.prompt, tag) for tag in ("questions", "document")
+            )
+            yield {"detail": number, "revealed": said, "stated": written}
+
+    return {"findings": list(findings()), "contradictions": [], "inventions": []}
+
+
 REPLIES = {
+    "auditor": auditor,
+    "baseline_spec": lambda call: {"spec": f"Build {topic_of(call)}."},
     "baseline_gate": lambda call: {"needs_question": True},
     "baseline_interview": baseline_interview,
     "stakeholder": stakeholder,
