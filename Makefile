@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-TRIAL_MODEL := local:HuggingFaceTB/SmolLM2-360M-Instruct
+TRIAL_MODEL := local:auto
 
 .PHONY: chat test check bench faults pins
 
@@ -22,8 +22,8 @@ WANTS_LOCAL = $(findstring local:,$(CLARIFY_MODEL) $(CHAT_ARGS))
 
 chat: .venv/.installed
 ifeq ($(CONFIGURED),)
-	@echo "No model is configured, so this runs SmolLM2-360M on your own processor." >&2
-	@echo "That is a 720 MB download, once. It only shows the flow: its questions are poor." >&2
+	@echo "No model is configured, so a small one runs on your own processor." >&2
+	@echo "It is slow, and its questions are plain." >&2
 	@echo "For real work, set GEMINI_API_KEY; or, for Ollama, CLARIFY_MODEL=openai:NAME and" >&2
 	@echo "OPENAI_BASE_URL=http://127.0.0.1:11434/v1." >&2
 	@$(MAKE) --silent .venv/.local-extra

@@ -21,22 +21,39 @@ from workers.models.base import Completion, ModelError
 from workers.models.consult import consult
 from workers.models.local.engine import messages
 from workers.models.local.forms import small_form
+from workers.models.local.forms.requests import EXAMPLES
 from workers.monitoring.metrics import Counters
 
 BRIEFING = Briefing(request="Let people export the monthly report as PDF")
+PLANNING = FindDecisions(briefing=BRIEFING)
 FORMAT = Question(
     area="Format",
     text="Which format should the export use?",
     options=(Option(label="CSV file"), Option(label="PDF file")),
 )
-SIZE = {"task": "Export the monthly report.", "files": 3, "stories": 1}
+SIZE = {"files": 3, "stories": 1}
 GOOD = {
     "question": "Who should be able to export the report?",
     "topic": "Access",
     "options": ["Managers only", "Everyone"],
+    "best": "Managers only",
     "why": "It holds salaries.",
 }
-BLAMING = GOOD | {"question": "You failed to say who it is for, so who is it?"}
+BLAMING = GOOD | {"question": "You failed to say who the report is for, so who is it?"}
+PAPER = {
+    "topic": "Paper",
+    "question": "Which paper size should the PDF have?",
+    "options": ["A4", "Letter"],
+    "best": "Letter",
+    "why": "Letter suits the office printers.",
+}
+STRAY = {
+    "topic": "Pets",
+    "question": "Which animal do you like best?",
+    "options": ["Cats", "Dogs"],
+    "best": "Cats",
+    "why": "They are quiet.",
+}
 
 
 class Replies:
@@ -87,28 +104,78 @@ FULL = Briefing(
 
 
 @pytest.mark.parametrize("analysis", analyses(FULL), ids=lambda analysis: analysis.name)
-def test_a_prompt_stays_short_and_its_examples_fit_its_reply(analysis):
-    form = small_form(analysis)
-    request = form.request()
-    assert len(request.prompt) < 5_000
-    assert bool(request.examples) == (analysis.name in ("gate", "decisions", "estimate"))
-    for _prompt, reply in request.examples:
-        assert list(json.loads(reply)) == request.reply_schema["required"]
-        assert isinstance(form.parse(reply), analysis.reply_type)
+def test_a_prompt_stays_short(analysis):
+    assert len(small_form(analysis).request().prompt) < 5_000
+
+
+def test_the_short_forms_open_alike_so_that_the_engine_reads_that_once():
+    turns = [messages(small_form(each).request().model_dump()) for each in analyses(BRIEFING)[:3]]
+    assert turns[0][:5] == turns[1][:5] == turns[2][:5]
+    assert [turn["role"] for turn in turns[0]] == ["system", *["user", "assistant"] * 2, "user"]
+
+
+def test_the_examples_pass_the_checks_that_replies_must():
+    for prompt, reply in EXAMPLES:
+        plan = Replies(reply).to(FindDecisions(briefing=Briefing(request=prompt)))
+        picks = [point.as_question().labels(point.recommended) for point in plan.questions]
+        assert picks == [asked["best"] for asked in reply["questions"]]
 
 
 def test_a_small_model_sees_the_answers_without_their_questions(table):
     table.start("export the monthly report").say("1a")
     table.say("accept")
-    prompt = small_form(Gate.of(table.session, About())).request().prompt
-    assert prompt.endswith("\nAnswered: " + "; ".join(table.choices))
+    request = small_form(Gate.of(table.session, About())).request()
+    assert all(choice in request.prompt for choice in table.choices)
+    assert "?" not in request.prompt
+    assert "questions" not in request.reply_schema["properties"]
 
 
-def test_examples_reach_the_engine_as_earlier_turns():
-    request = small_form(Estimate(briefing=BRIEFING)).request()
-    turns = messages(request.model_dump())
-    assert [turn["role"] for turn in turns] == ["system", *["user", "assistant"] * 3, "user"]
-    assert turns[-1]["content"] == request.prompt
+def test_the_gates_question_does_not_wait_for_a_round():
+    (gap,) = Replies(look(GOOD)).to(Gate(briefing=BRIEFING, mode="default")).gaps
+    assert gap.stands_alone
+
+
+@pytest.mark.parametrize(
+    ("change", "recommended"),
+    [
+        ({}, ("b",)),
+        ({"best": "letter"}, ("b",)),
+        ({"options": ["A4", "a4", "Letter"]}, ("b",)),
+        ({"why": "Letter is wider than A4."}, ("b",)),
+        ({"best": "Legal"}, ()),
+        ({"why": "A4 suits the office printers."}, ()),
+    ],
+)
+def test_only_the_models_own_pick_is_recommended(change, recommended):
+    (point,) = Replies({"questions": [PAPER | change]}).to(PLANNING).questions
+    assert point.as_question().recommended == recommended
+
+
+@pytest.mark.parametrize(
+    "unfit",
+    [
+        STRAY,
+        BLAMING | {"topic": "Readers", "options": ["Staff", "Clients"]},
+        PAPER | {"why": "That leaves time to rebook."},
+        PAPER | {"topic": "access"},
+        GOOD | {"topic": "Roles", "question": "Which roles get the export button?"},
+    ],
+    ids=["off topic", "blaming", "copied", "same heading", "same options"],
+)
+def test_an_unfit_question_is_dropped_without_a_reprompt(unfit):
+    model = Replies({"questions": [GOOD, unfit]})
+    assert [point.question for point in model.to(PLANNING).questions] == [GOOD["question"]]
+    assert len(model.requests) == 1
+
+
+def test_a_lone_stray_question_is_asked_for_again():
+    (gap,) = Replies(look(STRAY), look(GOOD)).to(Gate(briefing=BRIEFING)).gaps
+    assert gap.question == GOOD["question"]
+
+
+def test_the_summary_is_in_peoples_own_words():
+    estimate = Estimate(briefing=BRIEFING.but(corrections=("Weekly too.",)))
+    assert Replies(SIZE).to(estimate).summary == f"{BRIEFING.request} Weekly too."
 
 
 def test_the_gate_shows_the_models_question_without_a_doubled_option():
@@ -119,10 +186,10 @@ def test_the_gate_shows_the_models_question_without_a_doubled_option():
     assert verdict.options == ("Managers only", "Everyone")
 
 
-def test_with_no_question_the_gate_assumes_the_models_reading():
+def test_with_no_question_the_gate_assumes_only_the_request():
     gate = Gate(briefing=BRIEFING)
     verdict = gate.verdict(Replies(look()).to(gate))
-    assert (verdict.decision, verdict.default_assumption) == ("proceed", SIZE["task"])
+    assert (verdict.decision, verdict.default_assumption) == ("proceed", BRIEFING.request)
 
 
 def test_scope_is_judged_only_against_stated_capabilities():
@@ -142,16 +209,9 @@ def test_a_reprompt_gives_the_reason_but_not_the_rejected_words():
     assert first.temperature < second.temperature < third.temperature
 
 
-@pytest.mark.parametrize("design", [BLAMING | {"options": ["Now", "Later"]}, GOOD])
-def test_one_good_question_costs_no_reprompt(design):
-    model = Replies(SIZE | {"purpose": GOOD, "design": design})
-    plan = model.to(FindDecisions(briefing=BRIEFING))
-    assert [point.question for point in plan.questions] == [GOOD["question"]]
-    assert len(model.requests) == 1
-
-
 def test_text_stopped_at_its_limit_is_marked():
-    assert Replies(SIZE | {"task": "x" * 200}).to(Estimate(briefing=BRIEFING)).summary[-1] == "…"
+    (point,) = Replies({"questions": [GOOD | {"why": "x" * 200}]}).to(PLANNING).questions
+    assert point.why[-1] == "…"
 
 
 def test_an_analysis_with_no_short_form_gets_less_material_and_a_bounded_reply():

@@ -14,6 +14,7 @@ from core.locales import _
 from workers.base.retries import retried
 from workers.models.base import Completion, Model, ModelError
 from workers.models.local.forms import small_form
+from workers.models.local.forms.form import UnfitError
 from workers.monitoring.metrics import Counters
 
 REPROMPTS = 2
@@ -51,6 +52,8 @@ def consult(
             reply = form.parse(text, tuple(sources))
         except _OversizedError:
             problems = [_too_long(analysis.bounds)]
+        except UnfitError as error:
+            problems = [error.problem]
         except (ValueError, RecursionError) as error:
             problems = [Problem("bad_json", _faults(error))]
         else:

@@ -1,22 +1,39 @@
-"""The child process of `local:`. It answers each line of JSON on standard input with another."""
+"""The child process of `local:`.
+
+Given a model's folder, it answers each line of JSON on standard input with another. Given a second
+folder, it writes the quantised model there instead.
+"""
 
 import json
 import os
 import sys
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 MAX_TOKENS = 1536
 TEMPERATURE = 0.2
+SPACING = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+"""That of `json.dumps`. Left free, a small model spends its tokens on white space."""
 
 
 @cache
 def _runner(folder: str) -> Any:
     from mistralrs import Runner, Which
 
+    quantised = sorted(file.name for file in Path(folder).glob("*.uqff"))
     # The library's type stubs do not know that `Which.Plain` is a `Which`.
-    which: Any = Which.Plain(model_id=folder)
+    which: Any = Which.Plain(model_id=folder, from_uqff=quantised or None)
     return Runner(which, max_seqs=1, token_source="none")
+
+
+def _quantise(folder: str, target: str) -> None:
+    from mistralrs import ModelDType, Runner, Which
+
+    # Left to choose, it would widen the weights to 32 bits first, in twice the memory.
+    file = str(Path(target, "q4k.uqff"))
+    which: Any = Which.Plain(model_id=folder, dtype=ModelDType.BF16, write_uqff=file)
+    Runner(which, in_situ_quant="Q4K", max_seqs=1, token_source="none")
 
 
 def messages(request: dict[str, Any]) -> list[dict[str, str]]:
@@ -30,8 +47,7 @@ def messages(request: dict[str, Any]) -> list[dict[str, str]]:
 def _answer(folder: str, request: dict[str, Any]) -> dict[str, Any]:
     from mistralrs import ChatCompletionRequest
 
-    # Left free, a small model spends its tokens on white space.
-    schema = request["reply_schema"] | {"x-guidance": {"whitespace_flexible": False}}
+    schema = request["reply_schema"] | {"x-guidance": SPACING}
     response = _runner(folder).send_chat_completion_request(
         ChatCompletionRequest(
             model="default",
@@ -65,4 +81,7 @@ def _serve(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    if sys.argv[2:]:
+        _quantise(sys.argv[1], sys.argv[2])
+    else:
+        _serve(sys.argv[1])

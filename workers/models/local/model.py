@@ -6,14 +6,12 @@ off the terminal.
 
 import json
 import subprocess
-import sys
 import threading
 import time
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from core.analyses.request import ModelRequest
@@ -21,9 +19,7 @@ from core.base.words import clip
 from core.locales import _
 from workers.models import failures
 from workers.models.base import Completion, ModelError
-
-# A repository often holds the same weights again, in other formats and in subfolders.
-_NEEDED = ["*.safetensors", "*.safetensors.index.json", "*config.json", "tokenizer.*", "*.jinja"]
+from workers.models.local import weights
 
 
 def open_local(name: str, timeout: float) -> "LocalModel":
@@ -33,31 +29,8 @@ def open_local(name: str, timeout: float) -> "LocalModel":
             "In Clarify's folder, run: pip install '.[local]'"
         )
         raise ModelError("setup", message)
-    engine = Path(__file__).with_name("engine.py")
-    # -P keeps this folder, with its openai.py, off the child's import path.
-    return LocalModel(name, [sys.executable, "-P", str(engine), _folder_of(name)], timeout)
-
-
-def _folder_of(name: str) -> str:
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return str(folder)
-    if folder.is_absolute() or name.startswith("."):
-        raise ModelError("setup", _("There is no model folder at {path}.", path=folder))
-    from huggingface_hub import logging, snapshot_download
-
-    logging.set_verbosity_error()
-    try:
-        # mistralrs has a downloader too, but it ignores the system's certificates.
-        return str(snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns=["*/*"]))
-    except Exception as error:  # The hub's errors share no base class.
-        message = _(
-            "{model} could not be downloaded ({reason}). Check its name, the network and the free "
-            "disk space, or name a folder after local:.",
-            model=name,
-            reason=type(error).__name__,
-        )
-        raise ModelError("setup", message) from None
+    name = weights.suited_to_this_machine() if name == "auto" else name
+    return LocalModel(name, [*weights.ENGINE, str(weights.prepared(name))], timeout)
 
 
 class LocalModel:

@@ -1,11 +1,12 @@
-"""The pieces of a short reply. Each has a length limit, as a small model may never stop."""
+"""The pieces of a short reply, and what must hold before people see them."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from core.base.values import Value
-from core.base.words import clip, normalise
+from core.base.words import clip, content_words, normalise
 
 QUESTION_CHARS = 180
 
@@ -21,32 +22,46 @@ def _uncut(question: str) -> str:
     return question
 
 
-Label = Annotated[str, Field(min_length=2, max_length=80), _marking_cuts(80)]
+# Each has a length limit, as a small model may never stop.
+Label = Annotated[str, Field(min_length=1, max_length=80), _marking_cuts(80)]
 Sentence = Annotated[str, Field(min_length=10, max_length=200), _marking_cuts(200)]
 OneQuestion = Annotated[
     str, Field(pattern=rf'^[^?"\\\n]{{15,{QUESTION_CHARS}}}\?$'), AfterValidator(_uncut)
 ]
 
 
-class Sized(Value):
-    task: Sentence
-    files: int = Field(ge=1, le=30)
-    stories: int = Field(ge=1, le=9)
+def words_of(*texts: str) -> set[str]:
+    return set(content_words(" ".join(texts)))
+
+
+def named_in(text: str, labels: Iterable[str]) -> set[int]:
+    """The places of the options that the text names, by a word that no other option has."""
+    each, said = [words_of(label) for label in labels], words_of(text)
+    return {
+        place
+        for place, own in enumerate(each)
+        if said & own.difference(*each[:place], *each[place + 1 :])
+    }
 
 
 class ShortQuestion(Value):
-    question: OneQuestion
     topic: Label
+    question: OneQuestion
     options: tuple[Label, ...] = Field(min_length=2, max_length=3)
+    best: Label
     why: Sentence
 
     def proposed(self) -> dict[str, Any]:
-        """The fields of a `ProposedQuestion`. This model recommends nothing."""
+        """The fields of a `ProposedQuestion`."""
         distinct: dict[str, str] = {}
         for label in self.options:
             distinct.setdefault(normalise(label), label)
-        return {"area": self.topic, "question": self.question, "options": tuple(distinct.values())}
-
-
-def example_question(question: str, topic: str, *options: str, why: str) -> dict[str, Any]:
-    return {"question": question, "topic": topic, "options": options, "why": why}
+        options = tuple(distinct.values())
+        fields = {"area": self.topic, "question": self.question, "options": options}
+        if normalise(self.best) not in distinct:
+            return fields
+        pick = list(distinct).index(normalise(self.best))
+        # A reason that speaks only of another option leaves it unclear which the model meant.
+        if (argued := named_in(self.why, options)) and pick not in argued:
+            return fields
+        return fields | {"suggested": "abc"[pick], "why": self.why}

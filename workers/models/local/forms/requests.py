@@ -1,104 +1,161 @@
-"""Short forms of the analyses that look at a request: the gate, the decisions and the estimate."""
+"""Short forms of the analyses that look at a request: the gate, the decisions and the estimate.
 
-from typing import Any
+All three open with the same instructions and examples, which the engine then reads only once.
+"""
+
+import json
+from abc import abstractmethod
+from copy import deepcopy
+from typing import Any, Generic, TypeVar
 
 from pydantic import Field
 
+from core.analyses.base import Problem, ReplyT, schema_of
+from core.analyses.briefing import Briefing, fit
 from core.analyses.decisions import FindDecisions, OpenPoint, Plan
 from core.analyses.estimate import Estimate, Estimation
 from core.analyses.gate import Gap, Gate, GateReply
-from core.base.words import clip
-from workers.models.local.forms.form import SECTION_CHARS, Example, ShortForm, about, labelled
-from workers.models.local.forms.parts import Sentence, ShortQuestion, Sized, example_question
+from core.base.limits import SMALL_MODEL_CHARS
+from core.base.values import Value
+from core.base.words import clip, likeness
+from workers.models.local.forms.form import SECTION_CHARS, SmallForm, SmallRequest, UnfitError
+from workers.models.local.forms.parts import Sentence, ShortQuestion, words_of
 
-_GALLERY = "Request: The photo gallery is slow, can we do something about it?"
-_GALLERY_SIZE = {"task": "Make the photo gallery faster.", "files": 6, "stories": 2}
-_UPLOAD_SIZE = _GALLERY_SIZE | {"task": "Make uploading photos to the gallery faster."}
-_REMINDER = "Request: Customers forget their bookings, so we should remind them."
-_REMINDER_SIZE = {"task": "Remind customers of their bookings.", "files": 4, "stories": 2}
-_RENAME = "Request: Please rename the Basket button to Cart."
-_RENAME_SIZE = {"task": "Rename the Basket button to Cart.", "files": 1, "stories": 1}
+INSTRUCTIONS = (
+    "A colleague sends a request. Ask what you must know before you start. Each question names the "
+    "thing requested and has concrete options. Never ask what is already said. Reply in JSON."
+)
+_REMINDER = "Request: Diners forget their reservations, so we should remind them."
+_ASK_MORE = "Ask about other things"
+_CHANNEL = {
+    "topic": "Channel",
+    "question": "How should the reminder reach diners?",
+    "options": ["Phone call", "Text message", "Email"],
+    "best": "Text message",
+    "why": "It is cheap and read quickly.",
+}
+_TIMING = {
+    "topic": "Timing",
+    "question": "When should the reminder go out?",
+    "options": ["A day before", "An hour before"],
+    "best": "A day before",
+    "why": "A day leaves time to rebook.",
+}
+_SILENCE = {
+    "topic": "No reply",
+    "question": "What happens if a diner ignores the reminder?",
+    "options": ["Release the table", "Keep the table"],
+    "best": "Keep the table",
+    "why": "Many will still come.",
+}
+EXAMPLES: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("Request: Rename the Basket button to Cart.", {"files": 1, "stories": 1, "questions": []}),
+    (_REMINDER, {"files": 4, "stories": 2, "questions": [_CHANNEL]}),
+    (
+        f"{_REMINDER}\nAlready decided: Channel: Email\n{_ASK_MORE}.",
+        {"questions": [_TIMING, _SILENCE]},
+    ),
+)
+EXAMPLES_OWN = "diners reservations basket"
+SAME_QUESTION = 0.6
+
+AnalysisT = TypeVar("AnalysisT", bound=Gate | FindDecisions | Estimate)
 
 
-class Look(Sized):
-    questions: tuple[ShortQuestion, ...] = Field(max_length=1)
-    reason: Sentence
+class Short(Value):
+    files: int = Field(1, ge=1, le=30)
+    stories: int = Field(1, ge=1, le=9)
+    questions: tuple[ShortQuestion, ...] = ()
+    reason: Sentence = ""
     lacking: str = Field("", max_length=120)
 
 
-_SLOW_PART = example_question(
-    "Which part of the photo gallery should get faster first?",
-    "Slow part",
-    "Loading thumbnails",
-    "Uploading photos",
-    "Searching albums",
-    why="Every visitor waits for thumbnails.",
-)
-_CHANNEL = example_question(
-    "How should the booking reminder reach customers?",
-    "Reminder channel",
-    "By email",
-    "By text message",
-    why="Email costs nothing to send.",
-)
-# Shown a clear request among these, the trial model takes every request for clear.
-_LOOKS: tuple[Example, ...] = (
-    (_GALLERY, _GALLERY_SIZE | {"questions": [_SLOW_PART], "reason": "The slow part is open."}),
-    (
-        f"{_GALLERY}\nAnswered: Uploading photos",
-        _UPLOAD_SIZE | {"questions": [], "reason": "Enough is known to start."},
-    ),
-    (_REMINDER, _REMINDER_SIZE | {"questions": [_CHANNEL], "reason": "The channel is open."}),
-)
-_LOOKS_WITH_TOOLS: tuple[Example, ...] = (
-    (
-        f"We can only: write recipes\n{_RENAME}",
-        _RENAME_SIZE
-        | {"questions": [], "reason": "It is no recipe.", "lacking": "A way to change a button."},
-    ),
-    *(
-        (f"We can only: change the web site\n{prompt}", reply | {"lacking": ""})
-        for prompt, reply in _LOOKS
-    ),
-)
+class _ShortForm(SmallForm[AnalysisT, ReplyT], Generic[AnalysisT, ReplyT]):
+    examples = EXAMPLES[:-1]
 
+    @property
+    def briefing(self) -> Briefing:
+        return self.analysis.briefing
 
-class ShortGate(ShortForm[Gate, Look, GateReply]):
-    instructions = (
-        "Restate the request as a task. If something is open, ask one question about it, with "
-        "options, the best first. If it is clear or answered, ask nothing."
-    )
-    short_type = Look
+    @property
+    def task(self) -> str:
+        """People's own words. Asked to restate them, the model adds requirements."""
+        words = " ".join((self.briefing.request, *self.briefing.corrections)).split()
+        return clip(" ".join(words), SECTION_CHARS)
 
-    def __init__(self, analysis: Gate) -> None:
-        super().__init__(analysis)
-        self._tools = clip(analysis.briefing.capabilities, 2 * SECTION_CHARS)
-        self.examples = _LOOKS_WITH_TOOLS if self._tools else _LOOKS
+    @abstractmethod
+    def fields(self) -> dict[str, dict[str, Any]]:
+        """The fields of `Short` that this call wants, each with any further limits."""
+
+    @abstractmethod
+    def full(self, short: Short) -> ReplyT: ...
 
     def prompt(self) -> str:
-        return f"{labelled(('We can only', self._tools))}\n{about(self.analysis.briefing)}".strip()
+        return _about(self.briefing)
 
-    def narrow(self, fields: dict[str, Any]) -> None:
-        if not self._tools:
-            del fields["lacking"]
-        if self.analysis.lenient:
-            fields["questions"]["maxItems"] = 0
+    def request(self) -> SmallRequest:
+        schema = deepcopy(schema_of(Short, self.analysis.name))
+        fields = {name: schema["properties"][name] | more for name, more in self.fields().items()}
+        return SmallRequest(
+            instructions=INSTRUCTIONS,
+            examples=tuple((prompt, json.dumps(reply)) for prompt, reply in self.examples),
+            prompt=self.prompt(),
+            reply_schema=schema | {"properties": fields, "required": list(fields)},
+        )
 
-    def full(self, short: Look) -> GateReply:
-        gaps = tuple(
-            Gap(
-                **asked.proposed(),
-                unresolved="detail",
-                ambiguity_type="other",
-                description=short.reason,
-            )
+    def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT:
+        short, given = Short.model_validate_json(text), words_of(_about(self.briefing))
+        kept: list[ShortQuestion] = []
+        for asked in short.questions:
+            if _belongs(asked, given) and not self._repeats(asked, kept):
+                kept.append(asked)
+        if short.questions and not (kept or self.briefing.asked):
+            raise UnfitError(Problem("off_topic", "The question is not about this request."))
+        return self.full(short.but(questions=tuple(kept)))
+
+    def _repeats(self, asked: ShortQuestion, others: list[ShortQuestion]) -> bool:
+        """A small model asks again in other words, with much the same options or heading."""
+        decided = self.briefing.decided
+        headings = [*(made.area for made in decided), *(other.topic for other in others)]
+        offers = [
+            *([option.label for option in made.options] for made in decided),
+            *(other.options for other in others),
+        ]
+        offer = words_of(*asked.options) - words_of(self.briefing.request)
+        return any(likeness(asked.topic, heading) == 1 for heading in headings) or any(
+            len(offer & words_of(*labels)) >= max(2, len(offer) / 3) for labels in offers
+        )
+
+
+_SIZE: dict[str, dict[str, Any]] = {"files": {}, "stories": {}}
+
+
+class ShortGate(_ShortForm[Gate, GateReply]):
+    """Its one question is shown at once, so that the first card waits for a single short call."""
+
+    def prompt(self) -> str:
+        tools = clip(self.briefing.capabilities, 2 * SECTION_CHARS)
+        lacking = tools and "what we cannot do of this request, or nothing"
+        scope = _labelled(("We can only", tools), ("Put in lacking", lacking))
+        return f"{super().prompt()}\n{scope}".strip()
+
+    def fields(self) -> dict[str, dict[str, Any]]:
+        fields = dict(_SIZE)
+        if not (self.analysis.lenient or self.briefing.asked):
+            fields["questions"] = {"maxItems": 1}
+        if self.analysis.mode is None:
+            fields["reason"] = {}
+        return fields | ({"lacking": {}} if self.briefing.capabilities else {})
+
+    def full(self, short: Short) -> GateReply:
+        gaps = (
+            Gap(**asked.proposed(), unresolved="reading", description=short.reason)
             for asked in short.questions
         )
         return GateReply(
-            intent=short.task,
+            intent=self.task,
             missing_capability=short.lacking,
-            gaps=gaps,
-            assumptions=(),
+            gaps=tuple(gaps),
             # Only a question stops the request: the model cannot rate its own doubt.
             confidence=1,
             basis=short.reason,
@@ -107,81 +164,58 @@ class ShortGate(ShortForm[Gate, Look, GateReply]):
         )
 
 
-class Points(Sized):
-    purpose: ShortQuestion
-    design: ShortQuestion
-
-
-class ShortDecisions(ShortForm[FindDecisions, Points, Plan]):
-    instructions = (
-        "Restate the request as a task. Ask one question on why it is needed and one on how it "
-        "should work. Give each options, the best first."
-    )
-    short_type = Points
-    examples = (
-        (
-            f"{_GALLERY}\nAnswered: Uploading photos",
-            _UPLOAD_SIZE
-            | {
-                "purpose": example_question(
-                    "What goes wrong today without a faster photo gallery?",
-                    "Reason for speed",
-                    "People give up on uploads",
-                    "The server is overloaded",
-                    why="Lost uploads hurt the most.",
-                ),
-                "design": example_question(
-                    "Where should large photos be made smaller?",
-                    "Resizing",
-                    "In the browser",
-                    "On the server",
-                    why="Less data has to travel.",
-                ),
-            },
-        ),
-        (
-            _REMINDER,
-            _REMINDER_SIZE
-            | {
-                "purpose": example_question(
-                    "What goes wrong today without booking reminders?",
-                    "Reason for reminders",
-                    "Booked slots stay empty",
-                    "Staff must phone everyone",
-                    why="Empty slots lose money.",
-                ),
-                "design": example_question(
-                    "When should the booking reminder be sent?",
-                    "Timing",
-                    "A day before",
-                    "An hour before",
-                    why="A day leaves time to rebook.",
-                ),
-            },
-        ),
-    )
+class ShortDecisions(_ShortForm[FindDecisions, Plan]):
+    examples = EXAMPLES
 
     def prompt(self) -> str:
-        return about(self.analysis.briefing)
+        return super().prompt() + (f"\n{_ASK_MORE}." if self.briefing.decided else "")
 
-    def full(self, short: Points) -> Plan:
-        questions = (
-            OpenPoint(**short.purpose.proposed(), topic="purpose"),
-            OpenPoint(**short.design.proposed(), topic="behaviour"),
-        )
-        repeated = set(short.design.options) == set(short.purpose.options)
-        return Plan(
-            questions=questions[:1] if repeated else questions,
-        )
+    def fields(self) -> dict[str, dict[str, Any]]:
+        # Where the gate found something open, there is more. The model would stop too soon.
+        return {"questions": {"minItems": 2 if self.briefing.asked else 0, "maxItems": 2}}
+
+    def full(self, short: Short) -> Plan:
+        points = (OpenPoint(**asked.proposed(), topic="behaviour") for asked in short.questions)
+        return Plan(questions=tuple(points))
 
 
-class ShortEstimate(ShortForm[Estimate, Sized, Estimation]):
-    instructions = "Restate the request as a task. Estimate its files and user stories."
-    short_type = Sized
-    examples = ((_GALLERY, _GALLERY_SIZE), (_RENAME, _RENAME_SIZE), (_REMINDER, _REMINDER_SIZE))
+class ShortEstimate(_ShortForm[Estimate, Estimation]):
+    def fields(self) -> dict[str, dict[str, Any]]:
+        return _SIZE
 
-    def prompt(self) -> str:
-        return about(self.analysis.briefing)
+    def full(self, short: Short) -> Estimation:
+        return Estimation(summary=self.task, files=short.files, stories=short.stories)
 
-    def full(self, short: Sized) -> Estimation:
-        return Estimation(summary=short.task, files=short.files, stories=short.stories)
+
+def _belongs(asked: ShortQuestion, given: set[str]) -> bool:
+    """It has a word of the material, and nothing that could only come from the examples."""
+    words = words_of(asked.topic, asked.question, *asked.options, asked.why)
+    copied = not words_of("remind") & given and any(
+        likeness(getattr(asked, part), str(shown[part])) >= SAME_QUESTION
+        for shown in (_CHANNEL, _TIMING, _SILENCE)
+        for part in ("question", "why")
+    )
+    return bool(words & given) and not (copied or (words - given) & words_of(EXAMPLES_OWN))
+
+
+def _labelled(*entries: tuple[str, str]) -> str:
+    """One line an entry, so that no text can pass for another entry."""
+    return "\n".join(
+        f"{label}: {' '.join(text.split())}" for label, text in entries if text.strip()
+    )
+
+
+def _about(briefing: Briefing) -> str:
+    talk = " ".join(f"{said.author}: {said.text}" for said in briefing.conversation)
+    # The choices without their questions, which the model would only ask again.
+    answers = fit((f"{made.area}: {made.choice}" for made in briefing.decided[-6:]), SECTION_CHARS)
+    return _labelled(
+        # Not its files, whose names the model would take for the request.
+        ("Project", clip(f"{briefing.project.name} {briefing.project.description}", SECTION_CHARS)),
+        ("Constraints", clip(briefing.section("constraints"), SECTION_CHARS)),
+        ("Conversation", talk[-SECTION_CHARS:]),
+        ("Request", clip(briefing.request, SMALL_MODEL_CHARS)),
+        ("Correction", " ".join(briefing.corrections)[-SECTION_CHARS:]),
+        ("Already decided", answers.replace("\n", "; ")),
+        ("Write in", briefing.language),
+    )
