@@ -7,6 +7,7 @@ processes interleave.
 import argparse
 import itertools
 import random
+import shutil
 import signal
 import tempfile
 import threading
@@ -158,13 +159,13 @@ def storm(folder, weather):
         with ThreadPoolExecutor(weather.at_once) as people:
             plays = [people.submit(story.play, saboteur.before_action) for story in stories]
         saboteur.finish()
-        _judge(cluster, dict(zip(stories, plays, strict=True)), report)
+        _judge(folder, cluster, dict(zip(stories, plays, strict=True)), report)
     for name, thrown in dice.items():
         report.counts.update({f"{name}: {fault}": n for fault, n in thrown.dealt.items()})
     return report
 
 
-def _judge(cluster, plays, report):
+def _judge(folder, cluster, plays, report):
     dead = [process for process in cluster.processes if not process.alive]
     report.breaches += [f"{process.log.name}: it has exited" for process in dead]
     sessions = cluster.sessions_at_rest()
@@ -174,6 +175,7 @@ def _judge(cluster, plays, report):
             story.check(sessions)
         except AssertionError as error:
             report.breaches.append(f"{story}: {error}")
+            (folder / f"{story.word}.txt").write_text(story.evidence(sessions))
         else:
             report.counts["deleted threads" if story.kind == "doomed" else "finished"] += 1
         report.counts.update(story.counts)
@@ -203,8 +205,10 @@ def main():
     # Two seeds in a row try each store with each of Slack's transports.
     shared = harsh(many, rounds_of_blows=max(1, many // 35), socket_mode=even)
     alone = harsh(few, rounds_of_blows=max(1, few // 15), socket_mode=not even, embedded=True)
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as aside:
-        folder = wanted.keep or Path(scratch)
+    folder = wanted.keep or Path(tempfile.mkdtemp(prefix="clarify-storm-"))
+    # Said first, since a run may also end in an exception.
+    print(f"The logs and the stores are in {folder}, and stay there if the run fails.", flush=True)
+    with ThreadPoolExecutor() as aside:
         # Side by side, since a storm mostly waits.
         on_redis = aside.submit(_reported_storm, folder / "redis", shared)
         breaches = _reported_storm(folder / "embedded", alone)
@@ -218,7 +222,10 @@ def main():
     if max(drill.call_resumed_after, drill.post_resumed_after) > RESUME_SECONDS:
         breaches.append(f"work took over {RESUME_SECONDS} s to resume")
     print("\n".join(breaches) or "Every invariant held.")
-    raise SystemExit(bool(breaches))
+    if breaches:
+        raise SystemExit(f"See {folder}. Each failed session has a text file beside the logs.")
+    if not wanted.keep:
+        shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

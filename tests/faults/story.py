@@ -3,6 +3,7 @@
 import random
 import time
 from collections import Counter
+from datetime import UTC, datetime
 from itertools import groupby
 
 from tests.faults.cluster import PATIENCE
@@ -26,6 +27,7 @@ class Story:
     def __init__(self, number, kind, venue, seed):
         self.kind, self.venue, self.word = kind, venue, f"ledger{number}x"
         self.counts = Counter()
+        self._diary = []
         self._chance = chance = random.Random(f"{seed}/{number}")
         self._starter = f"ann{number}"
         self._voters = [f"bob{number}", f"cy{number}"] if kind == "team" else [self._starter]
@@ -59,14 +61,15 @@ class Story:
     def check(self, sessions):
         """`sessions` are all that are stored, once the workers have come to rest."""
         venue, room = self.venue, self._room
-        ours = [each for each in sessions if each.place.channel == venue.channel_of(room)]
+        ours = self._among(sessions)
         if self.kind == "doomed":
             assert [bool(session.unreachable) for session in ours] in ([], [True]), "not given up"
             return
         assert [session.status for session in ours] == ["finished"], "not one finished session"
         decisions = venue.artifact(room)["data"]["decisions"]
         wanted = [OPTIONS[question][letter] for question, letter in self._picks.items()]
-        assert [made["choice"] for made in decisions] == wanted, "an answer was lost"
+        chosen = [made["choice"] for made in decisions]
+        assert chosen == wanted, f"an answer was lost: {chosen}, not {wanted}"
         for made in decisions if self.kind == "team" else ():
             votes = sorted((vote["person"], vote["choice"]) for vote in made["votes"])
             assert votes == [(name, made["choice"]) for name in self._voters], "a vote was lost"
@@ -77,6 +80,18 @@ class Story:
         shown = [key for key, _parts in groupby(key for key, _part in parts) if key in public]
         assert shown == public, f"cards are missing or out of order: {shown}"
         self.counts["messages"] = len(parts)
+
+    def evidence(self, sessions):
+        """What its people did, with times as in the logs, and then what is stored of it."""
+        documents = (each.model_dump_json(indent=1) for each in self._among(sessions))
+        return "\n".join((*self._diary, *documents))
+
+    def _among(self, sessions):
+        channel = self.venue.channel_of(self._room)
+        return [each for each in sessions if each.place.channel == channel]
+
+    def _note(self, what):
+        self._diary.append(f"{datetime.now(UTC):%FT%T.%fZ} {what}")
 
     def _heard_why(self):
         return any("deleted" in text for text in self.venue.told(self._room, self._starter))
@@ -103,12 +118,16 @@ class Story:
     def _action(self, by, says):
         clicks = self._chance.random() < 0.5 or (self.kind == "team" and not self.venue.typed_votes)
         click = clicks and self.venue.click(self._room, by, says)
+        self._note(f"{by} {'clicks' if click else 'types'} {says}")
         return click or self.venue.typed(self._room, by, says)
 
     def _deliver(self, action):
         copies = self._chance.choice((1, 1, 2))
         self.counts["duplicated events"] += copies - 1
-        return self.venue.deliver(action, copies)
+        self._note(f"delivering {copies} of {action.by}'s action")
+        acknowledged = self.venue.deliver(action, copies)
+        self._note("acknowledged" if acknowledged else "not acknowledged")
+        return acknowledged
 
     def _retry(self):
         if self.venue.offers(self._room, "retry"):
@@ -119,6 +138,7 @@ class Story:
 
     def _until(self, condition, what):
         deadline = time.monotonic() + 2 * PATIENCE
+        self._note(f"waiting for {what}")
         while not condition():
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
             time.sleep(0.3)
