@@ -1,4 +1,4 @@
-"""A request's size, for when no questions may be asked."""
+"""A request's size and stated requirements, for when no questions may be asked."""
 
 from typing import Self
 
@@ -7,12 +7,17 @@ from pydantic import Field
 from core.analyses.base import Analysis
 from core.analyses.briefing import Briefing
 from core.analyses.decisions import Sizing
+from core.analyses.spec import Title
 from core.state.effects import About
 from core.state.options import Destination
 from core.state.session import Session
 
 
 class Estimation(Sizing):
+    title: Title = ""
+    requirements: tuple[str, ...] = Field(
+        (), description="All that the request demands, each as one testable MUST sentence."
+    )
     permissions: tuple[str, ...] = Field(
         (),
         description="Each thing that doing this would itself publish, delete, deploy or spend, "

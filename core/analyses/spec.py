@@ -48,6 +48,9 @@ class Filing(Value):
         "look for this decision later: synonyms, abbreviations and their long forms, and half of "
         "them as someone outside engineering would put it. None that it has already."
     )
+    meaning: str = Field(
+        "", description="Only if their own words make no sense alone: the answer, spelt out."
+    )
     why: str = Field("", description="Only if it is marked `no reason`: what speaks for it.")
 
 
@@ -88,8 +91,8 @@ class WriteSpec(Analysis[Written]):
     requirements: one testable MUST or MUST NOT sentence each, in the order in which the thing is
     used. Each stands alone: it names who or what acts, when, and the exact names, values, units
     and messages; never "as decided", "that option" or "appropriate". Together they cover every
-    part of the request, even parts that no question touched, every constraint, every ticked item
-    and every decision. Where statements clash, corrections and decisions prevail.
+    part of the request, even parts that no question touched, every ticked item, every decision
+    and every constraint but the stack. Where statements clash, corrections and decisions prevail.
     An answer in people's own words is the best material that you have. Keep every fact, condition,
     name and figure in it, spelt as they did, even what goes beyond the question; resolve "that" or
     "the first" from the options offered, and add nothing from options that it does not mention.
@@ -101,15 +104,15 @@ class WriteSpec(Analysis[Written]):
     In `by`, give what a sentence rests on: request (with its files and corrections), discussion,
     research, an id such as D-001 or C-1, an earlier decision's full name, or for how the code works
     today `path: a few exact characters of the line`. A source must say all of the sentence. What
-    nobody said goes in a sentence of its own with an empty `by`, and is shown as an assumption.
-    Assume only what the builder cannot start without, at most six things, such as a name, a default
-    or what was left with no preference: choose the plainest concrete answer, and never one that
-    goes against anything said.
+    nobody said goes in a plain sentence of its own, with no MUST and an empty `by`, and is shown as
+    an assumption. Assume only what the builder cannot start without, at most six things, such as a
+    name, a default or what was left with no preference: choose the plainest concrete answer, and
+    never one that goes against anything said.
 
     acceptance: two to five scenarios with concrete values, for the main path and the rules that are
     easiest to get wrong. They test only what has a source. Leave out the words Given, When, Then.
     files: the files to change or add, tests included, and the code to reuse. Name only code that
-    you have seen.
+    you have seen. For a change to code, say also what existing callers and stored data keep.
     If there is a <previous_spec>, keep word for word each sentence that still holds.
     """
 
@@ -134,7 +137,10 @@ class WriteSpec(Analysis[Written]):
                 asked.decision: asked.question.labels(asked.question.recommended)
                 for asked in session.asked.values()
             },
-            constraints=tuple(c.value if c.value in told else "" for c in progress.constraints),
+            constraints=tuple(
+                f"{known.type}: {known.value}" if known.value in told else ""
+                for known in progress.constraints
+            ),
             assumptions=tuple(progress.assumptions),
             unresolved=tuple(progress.unresolved),
             known=tuple(progress.code_facts),
@@ -159,6 +165,7 @@ class WriteSpec(Analysis[Written]):
             "files": bool(self.briefing.paths or self.briefing.project.tree),
             "replaced": bool(self.assumptions),
             "decisions": bool(self.decided),
+            "meaning": any(made.in_own_words for made in self.decided),
             "why": any(made.reasoning_by == "nobody" for made in self.decided),
         }
         return {name for name, wanted in needed.items() if not wanted}
@@ -234,7 +241,7 @@ class WriteSpec(Analysis[Written]):
             *(fact.text for fact in self.known),
             *(f"{made.question} {made.choice}" for made in self.decided),
             *(vote.reason for made in self.decided for vote in made.votes),
-            *(" ".join(made.rejected) for made in self.decided if _own_words(made)),
+            *(" ".join(made.rejected) for made in self.decided if made.in_own_words),
         )
         return figures("\n".join(said), spelt=True)
 
@@ -245,7 +252,7 @@ class WriteSpec(Analysis[Written]):
     def _parts(self, made: Decision) -> Iterator[str]:
         yield f"{made.id} [{made.area}] {made.question}"
         others = " / ".join(made.rejected)
-        if _own_words(made):
+        if made.in_own_words:
             yield f"In their own words: “{made.choice}”"
             if others:
                 yield f"(offered: {others}; suggested: {self.suggested.get(made.id) or 'none'})"
@@ -266,8 +273,3 @@ def figures(text: str, *, spelt: bool = False) -> set[str]:
         for names in (_SPELT.split(), "零一二三四五六七八九十"):
             found |= {str(number) for number, name in enumerate(names) if name in words}
     return found
-
-
-def _own_words(made: Decision) -> bool:
-    offered = {option.label for option in made.options}
-    return made.choice not in offered and not set(made.choice.split("; ")) <= offered

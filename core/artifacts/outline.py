@@ -107,8 +107,7 @@ class Outline:
     def considered(decision: Decision) -> list[Alternative]:
         """The options that were offered, and any answer given in people's own words."""
         offered = {option.label: option for option in decision.options}
-        known = decision.choice in offered or set(decision.choice.split("; ")) <= offered.keys()
-        labels = (*offered, *(() if known else (decision.choice,)), *decision.rejected)
+        labels = (*offered, *([decision.choice] * decision.in_own_words), *decision.rejected)
         return [offered.get(label) or Alternative(label=label) for label in dict.fromkeys(labels)]
 
     @staticmethod

@@ -71,14 +71,14 @@ def decision_line(decision: Decision) -> Line:
         names = clip(", ".join(vote.person for vote in dissent), 100)
         remarks.append(_("dissent: {names}", names=names))
     remark = italic(f"({'; '.join(remarks)})") if remarks else ""
-    choice = clip(decision.choice, 300)
+    choice = clip(decision.meaning or decision.choice, 300)
     return spans(code(decision.id), " ", bold(decision.area), f": {choice}", remark and " ", remark)
 
 
 def amend_menu(decisions: Iterable[Decision]) -> Menu:
     """The colon makes chat ask why."""
     items = (
-        MenuItem(label=clip(f"{made.id} {made.area}: {made.choice}", 75), value=f"{made.id}:")
+        MenuItem(label=clip(f"{made.id} {made.area}", 75), value=f"{made.id}:")
         for made in decisions
     )
     return Menu(label=_("Change a decision"), says="amend", items=tuple(items))

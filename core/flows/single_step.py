@@ -2,9 +2,12 @@
 
 from core.analyses.base import takes
 from core.analyses.estimate import Estimate, Estimation
+from core.analyses.spec import Sentence, WriteSpec
 from core.flows.base import MainFlow
 from core.locales import _
 from core.rounds.asking import ask
+from core.state.artifact import Spec
+from core.state.effects import About
 from core.state.questions import Answer
 from core.state.session import Session
 
@@ -28,6 +31,10 @@ def _take_estimate(session: Session, analysis: Estimate, reply: Estimation) -> N
     progress.summary = progress.intent = reply.summary
     progress.files, progress.stories = reply.files, reply.stories
     progress.unresolved, progress.destination = list(reply.permissions), reply.destination
+    progress.title = " ".join(reply.title.split())
+    check = WriteSpec.of(session, About()).checked
+    stated = [check(Sentence(text=text, by=("request",))) for text in reply.requirements if text]
+    progress.spec = Spec.numbered(requirements=stated) if stated else None
     progress.enter("ending")
 
 

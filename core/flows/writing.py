@@ -107,6 +107,8 @@ def _filed(made: Decision, filing: Filing | None) -> Decision:
         return made
     if made.reasoning_by == "nobody" and filing.why.strip():
         made = made.but(reasoning=filing.why.strip(), reasoning_by="model")
+    if made.in_own_words and figures(filing.meaning) == figures(made.choice):
+        made = made.but(meaning=filing.meaning.strip() or made.meaning)
     words = (clip(word.strip(), 60) for word in filing.words.replace("，", ",").split(","))
     return made.but(search_words=tuple(filter(None, words))[:SEARCH_WORDS] or made.search_words)
 

@@ -87,6 +87,7 @@ class Decision(Value):
     id: str = ""
     area: str
     choice: str
+    meaning: str = Field("", description="A model's reading of a `choice` such as “that, but 5”.")
     reasoning: str
     reasoning_by: Literal["people", "model", "nobody"] | None = None
     source: Literal["user", "gemini", "default"]
@@ -107,6 +108,11 @@ class Decision(Value):
     history: tuple[Revision, ...] = ()
     date: str = Field("", description="When it was made, if before `data.date`.")
     search_words: tuple[str, ...] = Field((), description="Other words for what it is about.")
+
+    @property
+    def in_own_words(self) -> bool:
+        offered = {option.label for option in self.options}
+        return self.choice not in offered and not set(self.choice.split("; ")) <= offered
 
     @property
     def dissent(self) -> tuple[Vote, ...]:

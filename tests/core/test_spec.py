@@ -6,6 +6,7 @@ from core.artifacts.exports import export
 from core.context.project import project_of
 from core.context.snapshot import Snapshot
 from core.engine.foresight import calls_after, likely_outcomes
+from core.state.artifact import Spec, Statement
 from core.state.effects import Gather, Read
 from core.state.events import Gathered
 from core.state.options import Options
@@ -40,6 +41,32 @@ def test_the_spec_takes_the_last_reviews_place_and_is_guessed(table):
 def test_own_words_are_reviewed_first(table):
     table.start(REQUEST).say("1: only those in Spain\n2a 3a")
     assert called(table)[-2:] == ["review", "spec"]
+
+
+def test_quick_states_the_request_in_its_one_call(table):
+    wanted = ["It MUST notify.", "It MUST do so within 5 seconds."]
+    table.model.script("estimate", {"title": "Payment notices", "requirements": wanted})
+    table.start(f"--quick {REQUEST}")
+    assert called(table) == ["estimate"]
+    assert [each.assumed for each in spec_of(table).requirements] == [False, True]
+
+
+@pytest.mark.parametrize(("minutes", "kept"), [(5, True), (50, False)])
+def test_words_that_lean_on_the_question_are_spelt_out_with_their_figures(table, minutes, kept):
+    meaning = f"At once, then every {minutes} minutes"
+    table.model.script("spec", {"decisions": [{"id": "D-003", "words": "", "meaning": meaning}]})
+    table.start(REQUEST).say("1a 2a\n3: the quick one and after it each 5 minutes")
+    assert (f"Timing: {meaning}" in table.text) == kept
+    assert "and after it each 5 minutes" in export(table.session.artifact, "markdown")
+
+
+def test_a_statement_goes_with_the_forgotten_session_that_it_rested_on():
+    theirs, shared = Statement(text="a", sources=("old/D-001",)), ("old/D-001", "request")
+    spec = Spec(requirements=(theirs, Statement(text="b", sources=shared), Statement(text="c")))
+    assert [(it.text, it.sources) for it in spec.without("old/").requirements] == [
+        ("b", ("request",)),
+        ("c", ()),
+    ]
 
 
 def test_a_small_model_writes_none(table):
