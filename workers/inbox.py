@@ -85,6 +85,8 @@ def _queue_for(runtime: Runtime, session: Session, effect: Effect) -> str:
         case HandOff(destination=name):
             own = f"handoff-{name}"
             return own if own in handoff_queues(runtime.settings) else "handoff"
+        case Gather(issues=[_, *_]):
+            return "repository"
         case Gather(bound_project=True) if runtime.store.channel(session.place).binding.repository:
             return "repository"
     return "fetch"

@@ -6,7 +6,7 @@ from core.base.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, 
 from core.base.people import Attachment
 from core.base.refs import digest
 from core.base.words import normalise
-from core.channels.destinations import pull_request_in
+from core.channels.destinations import PULL_REQUEST, pull_request_in
 from core.context.formats import too_large
 from core.flows.brainstorm.earlier import binding
 from core.flows.brainstorm.topic import read_request
@@ -53,7 +53,8 @@ def operator_options(settings: Settings, channel: Channel) -> Options:
     if repository := channel.binding.repository:
         about = _("An issue in {repository}.", repository=repository)
         destinations.append(Destination(name=GITHUB, description=about, repository=repository))
-        destinations.append(pull_request_in(repository))
+        if all(to.name != PULL_REQUEST for to in destinations):
+            destinations.append(pull_request_in(repository))
     return Options(
         threshold=settings.clarify_threshold,
         idle_limit=settings.clarify_idle_days * DAY,

@@ -19,7 +19,10 @@ _LEAD_IN = re.compile(
     r"|(?:do you|does anyone|anyone) (?:know|remember|recall))\b)*+"
 )
 _ASKS = r"(?:why|what|who|whom|whose|when|where|which|how)\b"
-_OPENS = re.compile(rf"{_ASKS}|(?:did|do|does|is|are|was|were|have|has|had|will)(?:n'?t)?\b")
+_OPENS = re.compile(
+    rf"(?:(?:if|once|after|before|for|in|on|at|with|by|to|under|during)\b.{{0,120}}?\b)?(?:{_ASKS}"
+    r"|(?:did|do|does|is|are|was|were|have|has|had|will|would|can|may|must)(?:n?'?t)?\b)"
+)
 _SETTLED = (
     r"\b(?:decided?|decisions?|agreed?|cho(?:o?se|sen)|pick(?:ed)?|settled?|voted?|(?:go|went) with"
     r"|reject(?:ed)?|rul(?:e|ed) out|turn(?:ed)? down|land(?:ed)? on|end(?:ed)? up|opt(?:ed)?"
@@ -32,9 +35,11 @@ _PAST = re.compile(
     r"|(?:what(?:'s| is| are) (?:the|our)|is there (?:a|any)|any) decisions?\b"
 )
 _PROPOSES = re.compile(
-    r"\b(?:should|shall|could|would|might)\b|^(?:can|may|will you|what if|what about|how about)\b"
-    r"|^how (?:to|(?:do|can) (?:we|i|you))\b|^why (?:not|don'?t (?:we|you))\b|^(?:is it|any) "
-    r"(?:possible|chance|worth)|\b(?:best|better|a|any) way\b|\b(?:we|i) (?:need|want)\b"
+    r"\b(?:should|shall|could|might)\b|^(?:can|will|would) (?:we|you|someone|somebody|it)\b"
+    r"|^(?:what if|what about|how about|how to|how (?:can|would) (?:we|i)|why don'?t (?:we|you))\b"
+    r"|^(?:how (?:do|will) (?:we|i|you)|why not) (?:add|build|make|improve|fix|speed|reduce|get"
+    r"|implement|create|decide|design|set up|let|move|migrate)\b"
+    r"|^(?:is it|any) (?:possible|chance|worth)|\b(?:best|better|a|any) way\b|\b(?:we|i) (?:need|want)\b"
 )
 _ZH_ASKS = re.compile(r"为什么|为何|为啥|什么|谁|哪|怎么|多少|多久|吗|是否|有没有")
 _ZH_PAST = re.compile(r"当时|当初|(?:决定|定|选|选择|讨论)[了的过]|谁(?:决定|反对)|为[什何啥]么?没")
@@ -79,5 +84,6 @@ def kind_of(text: str) -> Kind:
     past, proposes = _PAST.match(said), _PROPOSES.search(said)
     if past and not clause and not (proposes and proposes.start() < past.end()):
         return "record"
-    is_question = _OPENS.match(said) if marked else re.match(r"why\b", said)
-    return "either" if is_question and not proposes else "request"
+    last = re.split(r"[.:;—] | - ", said)[-1]
+    is_question = _OPENS.match(said) or _OPENS.match(last) if marked else re.match(r"why\b", said)
+    return "either" if is_question and not (proposes or _PROPOSES.search(last)) else "request"

@@ -27,7 +27,7 @@ from workers.runtime import Runtime
 from workers.store import inquiries
 from workers.store.errors import StoreError
 
-CANDIDATES = 25
+CANDIDATES = 40
 TRIES = 12
 """Past this many, the asker is told what holds the answer up, if they can be."""
 
@@ -62,7 +62,8 @@ def _reply(runtime: Runtime, ref: str, asked: Inquiry, tries: int) -> None:
     except (TryLaterError, UndeliverableError) as error:
         if isinstance(error, TryLaterError) and tries < TRIES // 4:
             raise
-        card = note(spans(_("I could not find out which channels you are in."), f" {error}"))
+        why = _("I could not find out which channels you are in.")
+        card = None if _start(runtime, asked) else note(spans(f"{why} {error}"))
     except Exception:
         log.exception("answer crashed")
         card = note(spans(_("A fault of mine kept me from handling that.")))
@@ -88,6 +89,8 @@ def _card(runtime: Runtime, ref: str, asked: Inquiry) -> Card | None:
         try:
             picked = _pick(runtime, asked, found) if found else ()
         except ModelError as error:
+            if _start(runtime, asked):
+                return None
             # Read again: one may have been forgotten while the model was being waited for.
             found = store.logged(places, [entry.name for entry in found])
             return answers.closest_card(asked, found, str(error))
