@@ -39,7 +39,8 @@ _PROPOSES = re.compile(
     r"|^(?:what if|what about|how about|how to|how (?:can|would) (?:we|i)|why don'?t (?:we|you))\b"
     r"|^(?:how (?:do|will) (?:we|i|you)|why not) (?:add|build|make|improve|fix|speed|reduce|get"
     r"|implement|create|decide|design|set up|let|move|migrate)\b"
-    r"|^(?:is it|any) (?:possible|chance|worth)|\b(?:best|better|a|any) way\b|\b(?:we|i) (?:need|want)\b"
+    r"|^(?:is it|any) (?:possible|chance|worth)|\b(?:best|better|a|any) way\b"
+    r"|\b(?:we|i) (?:need|want)\b"
 )
 _ZH_ASKS = re.compile(r"为什么|为何|为啥|什么|谁|哪|怎么|多少|多久|吗|是否|有没有")
 _ZH_PAST = re.compile(r"当时|当初|(?:决定|定|选|选择|讨论)[了的过]|谁(?:决定|反对)|为[什何啥]么?没")

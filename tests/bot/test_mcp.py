@@ -148,6 +148,8 @@ def vote_and_report(team, agent):
 
     [found] = agent.call("search_decisions", channel=team.place.key, words="retries")["decisions"]
     assert (found["name"], found["choice"]) == (f"{session}/D-001", "Redis")
+    assert (found["date"], found["dissenters"]) == (team.artifact["data"]["date"][:10], 1)
+    assert report["spec"] == team.files()[f"clarify-{team.artifact['slug']}.md"]
 
 
 @pytest.mark.parametrize("peer", [SlackPeer, DiscordPeer])
