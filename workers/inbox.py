@@ -148,7 +148,8 @@ def _jobs(runtime: Runtime, session: Session, started: list[Effect], *, stirred:
     """All that is outstanding, every time: a busy session may never be due for a sweep."""
     ref, platform = session.ref, session.place.platform
     jobs = []
-    if _has_post(session) and platform != "terminal":
+    # While the model works, the post job keeps the typing sign up.
+    if (_has_post(session) or session.calls()) and platform != "terminal":
         jobs.append(Job(f"post-{platform}", "post", (ref, platform)))
     taken = Counter[str]()
     thinkers = max(AT_ONCE, runtime.settings.clarify_threads // 2)

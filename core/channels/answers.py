@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from core.base.words import clip
 from core.cards.parts import Card, Line, Section, bold, italic, link, note, section, spans
-from core.channels.memory import REMARK_CHARS, Logged
+from core.channels.memory import LISTED, REMARK_CHARS, Logged
 from core.channels.questions import Inquiry
 from core.locales import _, line
 
@@ -56,6 +56,9 @@ def _account(entry: Logged) -> Iterator[Line]:
     for other in entry.rejected[:SHOWN]:
         tradeoff = other.tradeoff and f" ({other.tradeoff})"
         yield line("Not chosen: {option}", option=other.label + tradeoff)
+    if set(entry.supporters) - {entry.decided_by}:
+        more = ", …" if len(entry.supporters) == LISTED else ""
+        yield line("In favour: {names}", names=", ".join(entry.supporters) + more)
     for vote in entry.dissent[:SHOWN]:
         wanted = line("Dissent: {name} wanted {choice}", name=vote.person, choice=vote.choice)
         yield wanted + spans(vote.reason and f": “{vote.reason}”")

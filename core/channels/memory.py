@@ -29,6 +29,8 @@ class Logged(Precedent):
     date: str = ""
     question: str = ""
     rejected: tuple[Alternative, ...] = ()
+    supporters: tuple[str, ...] = ()
+    """The first few who voted for it."""
     dissent: tuple[Vote, ...] = ()
     dissenters: int = 0
     """How many there were; `dissent` lists the first few."""
@@ -50,6 +52,7 @@ def precedents_in(artifact: Artifact | None) -> dict[str, Logged]:
 def _logged(data: Data, decision: Decision) -> Logged:
     tradeoffs = {option.label: option.tradeoff for option in decision.options}
     dissent = sorted(decision.dissent, key=lambda vote: not vote.reason)
+    voters, against = (vote.person for vote in decision.votes), {vote.person for vote in dissent}
     return Logged(
         name=str(FullName(data.session_id, decision.id)),
         request=data.title,
@@ -66,8 +69,9 @@ def _logged(data: Data, decision: Decision) -> Logged:
             Alternative(label=_short(label), tradeoff=_short(tradeoffs.get(label, "")))
             for label in decision.rejected[:LISTED]
         ),
+        supporters=tuple(name for name in voters if name not in against)[:LISTED],
         dissent=tuple(
-            vote.but(choice=_short(vote.choice), reason=_short(vote.reason))
+            Vote(person=vote.person, choice=_short(vote.choice), reason=_short(vote.reason))
             for vote in dissent[:LISTED]
         ),
         dissenters=len(dissent),

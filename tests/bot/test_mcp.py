@@ -141,7 +141,7 @@ def vote_and_report(team, agent):
     assert (decision["choice"], decision["rule"]) == ("Redis", "majority")
     assert [vote["person"] for vote in decision["votes"]] == ["bob", "cy", "dee"]
     assert decision["dissent"] == [
-        {"person": "dee", "choice": "Postgres", "reason": "we must not lose one"}
+        {"person": "dee", "choice": "Postgres", "reason": "we must not lose one", "words": ""}
     ]
     assert report["artifact"] == team.artifact
     assert team.model.calls == []

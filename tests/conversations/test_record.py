@@ -44,6 +44,7 @@ def test_an_answer_gives_the_facts_to_members_and_goes_with_forget(team_chat):
     answer = ask(chat, QUESTION)
     for fact in ("Storage: Postgres", "we run it already", "cy wanted Redis", "faster", date, name):
         assert fact in answer
+    assert "In favour: ann, bob\n" in answer
     assert "Nothing was decided" in ask(chat, "What did we decide about the logo?")
     assert (len(chat.rig.sessions()), len(chat.model.calls_to("ask_record"))) == (1, 1)
 

@@ -42,7 +42,8 @@ class Upkeep:
     def running(self) -> Iterator[None]:
         heart = self.repeat(self._beat, BEAT_SECONDS)
         sweeper = self.repeat(self._sweep, SWEEP_SECONDS)
-        self.repeat(self._store.upgrade_logs, DAY)
+        if self._runtime.platforms:
+            self.repeat(self._store.upgrade_logs, DAY)
         if self._runtime.settings.redis_url:
             self.repeat(partial(erase_deleted, self._store), ERASE_SECONDS)
         try:
