@@ -10,7 +10,6 @@ from core.cards.parts import (
     Line,
     Section,
     bold,
-    italic,
     link,
     note,
     section,
@@ -19,24 +18,33 @@ from core.cards.parts import (
 from core.engine.overview import status_label, thread_help
 from core.locales import _, line
 from core.rounds.standing import names_of, waited_for
-from core.state.artifact import Precedent
 from core.state.session import Session
 
 TITLE_CHARS = 80
 
 
 def help_card() -> Card:
-    starting = section(
-        line("`/clarify <request>` asks what is really open, and records what you decide."),
-        line("`--gate` only what blocks the work · `--quick` no questions"),
-        line(
-            "`--brainstorm [--count N]` roles chosen by vote · `--deep [--threshold X]` interview"
-        ),
-        line("`--vote`, `--with @people`, `--deadline 2d`, `--blind` make rounds team votes"),
-        line("`--research FILE` starts from attached research"),
-        line("`--project`, `--glossary`, `--settings`, `--search WORDS`, `list`, `resume`"),
+    examples = section(
+        line("`/clarify add notifications for failed payments` asks what is really open."),
+        line("`/clarify --with @ann @bob move to usage-based billing` lets them vote."),
+        line("`/clarify why did we choose Postgres?` looks up what was decided."),
     )
-    return Card(title=_("Clarify"), sections=(starting, section(*thread_help())))
+    starting = section(
+        spans(bold(_("Other ways to start"))),
+        notes=(
+            line("A GitHub issue's link works as a request."),
+            line("`--gate` only what blocks the work · `--quick` no questions"),
+            line(
+                "`--brainstorm [--count N]` roles chosen by vote · "
+                "`--deep [--threshold X]` interview"
+            ),
+            line("`--vote`, `--with @people`, `--deadline 2d`, `--blind` make rounds team votes"),
+            line("`--research FILE` starts from attached research"),
+            line("`--project`, `--glossary`, `--settings`, `--search WORDS`, `list`, `resume`"),
+        ),
+    )
+    in_thread = section(spans(bold(_("In the thread"))), notes=thread_help())
+    return Card(title=_("Clarify"), sections=(examples, starting, in_thread))
 
 
 def list_card(sessions: list[Session], blockage: Callable[[str], str]) -> Card:
@@ -62,23 +70,6 @@ def home_card(person: str, sessions: Iterable[Session]) -> Card:
         sections.append(section(_title(session), *lines))
     nothing = (section(line("No question is waiting for you.")),)
     return Card(title=_("Waiting for you"), sections=tuple(sections) or nothing)
-
-
-def search_card(words: str, found: list[Precedent]) -> Card:
-    if not found:
-        return note(line("No decision here matches “{words}”.", words=clip(words, TITLE_CHARS)))
-    return Card(title=_("Decisions"), sections=tuple(map(_found, found)))
-
-
-def _found(entry: Precedent) -> Section:
-    who = entry.decided_by or _("the model, unconfirmed")
-    request = clip(entry.request, TITLE_CHARS)
-    return section(
-        spans(bold(entry.area), f": {entry.choice}"),
-        spans(clip(entry.reasoning, 300)),
-        spans(italic(f"{who} · {request} ·"), " ", link(entry.name, entry.link)),
-        line("Superseded by {name}.", name=entry.superseded_by) if entry.superseded_by else (),
-    )
 
 
 def _title(session: Session) -> Line:

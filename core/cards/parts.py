@@ -236,6 +236,8 @@ class Receipt(Value):
     thread: str = ""
     link: str = ""
     edited_at: float = 0
+    signed_at: float = 0
+    """Of the root card: when its thread was given the sign that the bot is at work."""
 
 
 class ControlId(NamedTuple):

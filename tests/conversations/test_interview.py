@@ -3,7 +3,7 @@
 
 def test_an_interview_ends_in_a_spec(chat):
     chat.start("--deep --threshold 0.4 a habit tracker for teams")
-    assert "Round 0" in chat.text
+    assert "First, the main parts" in chat.text
     chat.say("defer 2")
     chat.say("accept")
     chat.click("1b")

@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from core.engine.foresight import calls_after, likely_outcomes
+from core.engine.overview import status_card
 from core.state.artifact import Precedent
 from core.state.effects import Gather
 from core.state.events import Gathered
@@ -128,7 +129,7 @@ def test_three_components_converge_and_end_in_a_spec(table):
 def test_round_zero_adds_merges_and_defers(table):
     table.start(f"--deep {IDEA}")
     assert "ambiguity is 15% or less" in table.text
-    assert "Greenfield" in table.text
+    assert "I treat this as new" in table.text
     for edit in ("add: Billing", "add: Reports", "merge 1 and 2", "defer 9", "defer 1, 2, 3"):
         table.say(edit)
     assert "numbered 1 to 3" in table.text
@@ -145,7 +146,7 @@ def test_round_zero_adds_merges_and_defers(table):
 def test_a_threshold_of_three_tenths(table):
     table.model.always(ROUND, {"scores": [scored("Sync", 0.7)], "facts": [NO_APP]})
     table.open("--threshold 0.3", parts=["Sync"]).answer()
-    assert "Ambiguity is 30%; the threshold is 30%" in table.last
+    assert "Ambiguity is 30%; we aim for 30%" in table.last
     assert "Sync / intent (0.70): More on intent." in table.last
     table.say("continue")
     assert "Round 2" in table.last
@@ -157,7 +158,7 @@ def test_a_missing_boundary_test_holds_scope_down_and_is_asked_for(table):
     table.model.script(ROUND, clear, bounded)
     table.open(parts=["Sync"]).answer()
     assert table.state.ambiguity == 0.027  # 0.18 x 0.15
-    assert "All that is missing is a non-goal" in table.last
+    assert "All that is missing is something to leave out" in table.last
     table.answer()
     assert (table.state.ambiguity, table.session.offer.tag) == (0, "converged")
 
@@ -188,7 +189,8 @@ def test_a_split_vote_is_an_open_dispute_until_its_run_off(table):
     table.open("--with @bob @cy", parts=["Sync"])
     for voter, letter in zip(["bob", "cy"] * 2, "bbab", strict=True):
         table.answer(letter=letter, by=voter)
-    assert "Ambiguity 10% (threshold 15%, floor 10%)" in table.progress
+    assert "Ambiguity 10%; we aim for 15%" in table.progress
+    assert "cannot yet go below: 10%" in status_card(table.session).text
     assert "is split" in table.progress
     for voter in ("bob", "cy"):
         table.answer(by=voter)
@@ -251,7 +253,8 @@ def test_stop_resume_undo_skip_and_status(table):
     assert table.state.turns[1].skipped
     table.say("status")
     assert "0.55 × 0.27 = 0.149 intent" in table.last
-    assert "Ontology stability: 100% (stable: User, Item)" in table.progress
+    assert "Ontology" not in table.progress
+    assert "Ontology stability: 100% (stable: User, Item)" in status_card(table.session).text
     assert "User (actor): name; owns Item" in table.prompt(ROUND)
 
 
@@ -266,7 +269,7 @@ def test_amend_and_correct_issue_the_spec_again(table):
     known = next(each for each in table.state.settled("non_goal"))
     table.model.script(ROUND, {"facts": [fact("An app too.", contradicts=known.number)]})
     table.say("correct: we do want an app")
-    assert "Round 0" in table.last
+    assert "First, the main parts" in table.last
     table.say("accept")
     assert "we do want an app" in section(table.prompt(ROUND), "latest")
     assert (len(table.state.turns), table.state.target.reason) == (6, "non_goal")
@@ -283,7 +286,7 @@ def test_a_look_up_asks_nobody_and_is_no_requirement(table):
     table.model.script(ROUND, wants_a_fact("context"))
     table.model.script("interview_lookup", {"findings": found})
     table.open(parts=["Sync"]).answer()
-    assert "Brownfield" in table.text
+    assert "The idea changes your project" in table.text
     assert "Round 2" in table.last
     assert not table.model.calls_to("interview_search")
     assert [(t.stance, t.answer) for t in table.state.turns][1:] == [("fact-ground", "")]

@@ -39,7 +39,7 @@ def cast(table, **ballots):
 def test_the_majority_wins_and_the_brief_shows_dissent(table):
     vote(table, bob="1a", cy="1b because email is ignored", dee="1a")
     assert "Waiting for eli · closes" in table.text
-    assert "Email ★ · bob, cy" in table.text
+    assert "Email ★ · bob, dee" in table.text
     cast(table, eli="accept")
     [decision] = table.decisions
     assert (decision.choice, decision.rule, decision.decided_by) == (

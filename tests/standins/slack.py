@@ -18,6 +18,7 @@ _PREFIXES = {"public_channel": "channels", "private_channel": "groups", "mpim": 
 _HISTORY = {f"{prefix}:history" for prefix in _PREFIXES.values()}
 METHOD_SCOPES = {
     "apps.connections.open": set(),
+    "assistant.threads.setStatus": {"chat:write"},
     "auth.test": set(),
     "chat.delete": {"chat:write"},
     "chat.postEphemeral": {"chat:write"},
@@ -215,6 +216,9 @@ class SlackStandIn(StandIn, Workspace):
         message = self.add(channel, thread_ts, **fields)
         self.pings += slack_blocks.notified(message)
         return {"channel": channel.id, "ts": message["ts"], "message": message}
+
+    def _assistant_threads_setstatus(self, channel_id, thread_ts, status="", **_):
+        _require(thread_ts in self._joined(channel_id).messages, "invalid_thread_ts")
 
     def _chat_update(self, channel, ts, text, blocks, **_):
         message = self._own(channel, ts)

@@ -32,6 +32,7 @@ class Courier:
     """`faults` holds, for each method, what its next calls raise or run first; None is neither."""
 
     def __init__(self):
+        self.signs = []
         self.faults = defaultdict(deque)
         self.tries, self.posts, self.edits, self.apologies = [], [], [], []
 
@@ -45,6 +46,10 @@ class Courier:
         self._suffer("edit")
         self.edits.append(card)
         return posted.but(revision=card.revision)
+
+    def show_working(self, address, *, working):
+        self._suffer("show_working")
+        self.signs.append(working)
 
     def apologise(self, address, text):
         self._suffer("apologise")

@@ -6,6 +6,9 @@ from typing import Protocol
 from core.base.people import Attachment, Place, Remark
 from core.cards.parts import Card, Receipt
 
+SIGN_PATIENCE = 1
+"""Seconds. The next card may be waiting behind the sign."""
+
 
 @dataclass(frozen=True)
 class Address:
@@ -33,6 +36,9 @@ class Courier(Protocol):
 
     def edit(self, address: Address, card: Card, posted: Receipt) -> Receipt:
         """Make the posted messages show this revision. Files and pings are not sent again."""
+
+    def show_working(self, address: Address, *, working: bool) -> None:
+        """Set or clear the platform's own sign that the bot is at work. Any post clears it too."""
 
     def remove(self, address: Address) -> None:
         """Delete the root card, and all that the bot has posted in the thread opened from it."""

@@ -9,6 +9,7 @@ from functools import partial
 from core.base.limits import InputError
 from core.cards.parts import ROOT, Card, Receipt, note, spans
 from core.locales import _, speaking
+from core.state.effects import Read, Think
 from core.state.events import Unreachable
 from core.state.options import DAY
 from core.state.session import Session
@@ -25,6 +26,8 @@ EDIT_GAP = 1.2
 """Seconds between edits of one card. Slack allows about fifty edits a minute."""
 TURN_SECONDS = 1
 """After this long, a session with more to send goes to the back of the queue."""
+SIGN_SECONDS = {"slack": 100, "discord": 8}
+"""How soon the sign of work is renewed. Slack shows it for two minutes, Discord for ten seconds."""
 APOLOGY_TRIES = 5
 CRASHES_BORNE = 3
 
@@ -82,7 +85,29 @@ class _Delivery:
             if lane == "posts" and self._store.is_wanted(session.ref, "post"):
                 # This job will run again at once, and a new card matters more than an edit.
                 break
+        self._keep_sign(posted=bool(new))
         return False
+
+    def _keep_sign(self, *, posted: bool) -> None:
+        """While the model works, the platform's own sign says so. It is not worth a second try."""
+        session, now = self._session, time.time()
+        root = session.receipts.get(ROOT)
+        if root is None or session.cards.keys() - session.receipts.keys():
+            return
+        working = any(isinstance(effect, Think | Read) for effect in session.pending.values())
+        working = working and session.status != "closed"
+        lasts, since = SIGN_SECONDS[session.place.platform], 0 if posted else root.signed_at
+        if now - since >= lasts if working else since:
+            with suppress(TryLaterError, UndeliverableError):
+                self._courier.show_working(self._address, working=working)
+            since = now
+        signed_at = since if working else 0
+        if signed_at != root.signed_at:
+            # A receipt that was never edited is taken for a new post, and claims the thread.
+            kept = root.but(signed_at=signed_at, edited_at=root.edited_at or 1)
+            self._store.add_receipt(session, ROOT, kept)
+        if working:
+            self._store.wake(session.ref, signed_at + lasts - now)
 
     def _send(self, lane: Lane, card: Card) -> bool:
         """Returns whether the next card may follow."""
@@ -169,7 +194,8 @@ class _Delivery:
             raise
         except (UndeliverableError, InputError):
             receipt = posted.but(revision=card.revision)
-        self._store.add_receipt(self._session, card.key, receipt.but(edited_at=time.time()))
+        receipt = receipt.but(edited_at=time.time(), signed_at=posted.signed_at)
+        self._store.add_receipt(self._session, card.key, receipt)
 
     @contextmanager
     def _crashes_sorted(self, card: Card) -> Iterator[None]:

@@ -25,20 +25,24 @@ def bar(share: float) -> str:
 def show_progress(session: Session, state: InterviewProgress) -> None:
     if not (state.turns or state.target):
         return
-    target = state.target if state.phase == "rounds" else None
     sections = (
         section(*_standing(session, state)),
         section(*_dimensions(state)),
-        section(*(spans(f"• {c.name}: {_clarity(c)}") for c in state.components)),
-        section(*_ontology(state)),
-        section(line("Next target: {target}", target=target_label(target)) if target else ()),
+        section(*(spans(f"• {c.name}: {_clarity(c)}") for c in state.components), aside=True),
     )
     kept = tuple(part for part in sections if part.lines)
     session.show(Card(key=PROGRESS, title=_("Interview progress"), sections=kept, live=True))
 
 
 def weighted_table(session: Session, state: InterviewProgress) -> Iterator[Section]:
-    yield section(*_standing(session, state))
+    floor = scoring.floor(state, len(_split_votes(session, state)))
+    target = state.target if state.phase == "rounds" else None
+    yield section(
+        *_standing(session, state),
+        line("Floor, which it cannot yet go below: {floor}", floor=percent(floor)),
+        *_ontology(state),
+        line("Next target: {target}", target=target_label(target)) if target else (),
+    )
     for component in state.components:
         rows = (
             spans(
@@ -70,10 +74,9 @@ def _standing(session: Session, state: InterviewProgress) -> Iterator[Line]:
     splits = _split_votes(session, state)
     now = scoring.ambiguity(state, len(splits)) if splits else state.ambiguity
     yield line(
-        "Ambiguity {now} (threshold {threshold}, floor {floor})",
+        "Ambiguity {now}; we aim for {threshold} or less",
         now=bold(percent(now)),
         threshold=percent(session.options.threshold),
-        floor=percent(scoring.floor(state, len(splits))),
     )
     if len(state.turns) > 1:
         trend = " → ".join(percent(turn.ambiguity) for turn in state.turns[-TREND_ROUNDS:])
@@ -87,12 +90,9 @@ def _standing(session: Session, state: InterviewProgress) -> Iterator[Line]:
 def _dimensions(state: InterviewProgress) -> Iterator[Line]:
     component = state.component(state.turns[-1].component) if state.turns else None
     if component and component.scores:
-        yield spans(bold(component.name))
+        yield line("How clear {name} is:", name=bold(component.name))
         for name, each in component.scores.items():
-            gap = each.gap and f" — {clip(each.gap, GAP_CHARS)}"
-            yield spans(
-                code(f"{bar(each.score)} {each.score:.2f}"), f" {dimension_label(name)}", gap
-            )
+            yield spans(code(bar(each.score)), f" {dimension_label(name)}")
 
 
 def _clarity(component: Component) -> str:

@@ -104,9 +104,10 @@ class InterviewFlow(MainFlow):
 
     def closing(self, session: Session) -> tuple[Section, ...]:
         state = state_of(session)
+        is_clear = spec.status(session, state) == "PASSED"
         verdict = line(
             "Spec: {status}, at ambiguity {share} after {count} rounds.",
-            status=bold(spec.status(session, state)),
+            status=bold(_("clear enough") if is_clear else _("ended early")),
             share=percent(state.ambiguity),
             count=len(state.answered),
         )

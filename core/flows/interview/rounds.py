@@ -71,8 +71,7 @@ def put(session: Session, state: InterviewProgress, question: Question) -> None:
         share=wording.percent(state.ambiguity),
     )
     why = line("Why now: {why}", why=wording.why_now(state, target))
-    stance = line("Stance: {stance}", stance=wording.stance_label(target.stance))
-    intro = section(why, stance if target.stance != "clarify" else (), aside=True)
+    intro = section(why, spans(wording.angle(target.stance)), aside=True)
     state.wants_more = False
     show_progress(session, state)
     ask(session, [question.but(phase=PHASE)], title=title, intro=(intro,))
@@ -168,7 +167,7 @@ def _pause(
 ) -> None:
     """The first choice is the one that `accept` takes."""
     standing = line(
-        "Ambiguity is {share}; the threshold is {threshold}.",
+        "Ambiguity is {share}; we aim for {threshold} or less.",
         share=bold(wording.percent(state.ambiguity)),
         threshold=wording.percent(session.options.threshold),
     )
@@ -186,4 +185,4 @@ def _still_soft(session: Session, state: InterviewProgress) -> Section:
         lines.append(line("and {count} more", count=len(soft) - LISTED))
     if gaps := coverage.uncovered(session.progress.coverage):
         lines.append(line("Not fully covered: {topics}.", topics=", ".join(map(topic_label, gaps))))
-    return section(spans(bold(_("Still soft") if lines else _("Nothing is still soft."))), *lines)
+    return section(spans(bold(_("Still vague") if lines else _("Nothing is still vague."))), *lines)

@@ -102,11 +102,11 @@ def _edit(state: InterviewProgress, edit: re.Match[str]) -> str:
 
 def _announce(session: Session, state: InterviewProgress) -> None:
     if state.brownfield:
-        ground = line("Brownfield: the idea changes your project.")
+        ground = line("The idea changes your project.")
     elif session.material.project:
-        ground = line("Greenfield: the idea does not change your project.")
+        ground = line("The idea does not change your project.")
     else:
-        ground = line("Greenfield: I have no project, or could not explore it.")
+        ground = line("I have no code to go on, so I treat this as new.")
     plan = line(
         "I will ask one question at a time, until ambiguity is {threshold} or less.",
         threshold=percent(session.options.threshold),
@@ -126,6 +126,6 @@ def _present(session: Session, state: InterviewProgress) -> None:
         for number, each in enumerate(state.components, 1)
     )
     how = line("Is that the right split? To change it: `add: name`, `merge 1 2`, `defer 2`.")
-    card = Card(title=_("Round 0 · Components"), sections=(section(*listed), section(how)))
+    card = Card(title=_("First, the main parts"), sections=(section(*listed), section(how)))
     choices = {"accept": _("Confirm")}
     offer(session, OFFER, card, choices, recommended="accept", text_label=_("Change…"))

@@ -32,6 +32,15 @@ def stance_label(stance: Stance) -> str:
     }[stance]
 
 
+def angle(stance: Stance) -> str:
+    """Why a question comes from an unusual side."""
+    return {
+        "ontologist": _("Stepping back, to ask what this really is."),
+        "contrarian": _("Testing an assumption."),
+        "simplifier": _("Looking for the simplest version."),
+    }.get(stance, "")
+
+
 def target_label(target: Target) -> str:
     return f"{target.component} / {dimension_label(target.dimension)}"
 
@@ -40,20 +49,13 @@ def why_now(state: InterviewProgress, target: Target) -> str:
     if target.reason == "dispute":
         return _("Two statements conflict, and ambiguity cannot fall until one replaces the other.")
     if target.reason == "non_goal":
-        return _("All that is missing is a non-goal, with a test of what falls inside it.")
+        return _("All that is missing is something to leave out, and how to tell it apart.")
     component = state.component(target.component)
     if not (component and component.scores):
         return _("Nothing says yet what is in and what is out.")
-    scored = component.scores[target.dimension]
-    score, gap = scored.score, scored.gap and _("Still open: {gap}", gap=scored.gap)
-    if target.reason == "in_or_out":
-        why = _("Its scope is at {score:.2f}, and borders come first. {gap}", score=score, gap=gap)
-        return why.strip()
-    return _(
-        "It is the weakest point of the least clear component, at {score:.2f}. {gap}",
-        score=score,
-        gap=gap,
-    ).strip()
+    if gap := component.scores[target.dimension].gap:
+        return _("Still open: {gap}", gap=gap)
+    return _("This is the least clear point.")
 
 
 def soft_spots(state: InterviewProgress) -> Iterator[str]:

@@ -6,9 +6,11 @@ import threading
 import time
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import discord
+from discord.http import Route
 
 from core.base.limits import InputError
 from core.base.people import Attachment, Person, Place, Remark
@@ -17,7 +19,7 @@ from core.locales import _
 from core.state.session import Session
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.base.settings import Settings
-from workers.delivery.base import Address
+from workers.delivery.base import SIGN_PATIENCE, Address
 from workers.delivery.discord import reading
 from workers.delivery.discord.access import Access
 from workers.delivery.discord.missed import Missed, find
@@ -60,6 +62,13 @@ class DiscordCourier(ChatCourier):
             log.warning(
                 "starter not reached", extra={"session": address.session, "reason": str(error)}
             )
+
+    def show_working(self, address: Address, *, working: bool) -> None:
+        """Typing cannot be cleared, but it soon lapses."""
+        if working:
+            route = Route("POST", "/channels/{channel_id}/typing", channel_id=address.thread)
+            with suppress(TimeoutError):
+                self._run(asyncio.wait_for(self._rest.call(route), SIGN_PATIENCE))
 
     def download(self, attachment: Attachment) -> bytes:
         return self._run(reading.download(self._rest, attachment))

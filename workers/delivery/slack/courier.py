@@ -1,5 +1,6 @@
 """The workers' way into Slack."""
 
+import warnings
 from contextlib import suppress
 
 from core.base.limits import ATTACHMENT_BYTES, InputError
@@ -9,7 +10,7 @@ from core.context.documents import storable
 from core.context.formats import too_large
 from core.locales import _
 from workers.base.settings import Settings
-from workers.delivery.base import Address
+from workers.delivery.base import SIGN_PATIENCE, Address
 from workers.delivery.posting import ChatCourier
 from workers.delivery.slack import enclosures, markup, render
 from workers.delivery.slack.api import BarredError, Json, RefusedError, SlackApi
@@ -19,16 +20,27 @@ from workers.delivery.slack.private import Recipient, private_messages, whisper
 
 _NAME_SECONDS = 10
 
+# Its successor serves only apps that are declared as agents, and needs a further scope.
+warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
+
 
 class SlackCourier(ChatCourier):
     def __init__(self, settings: Settings) -> None:
         self._api = SlackApi(settings)
+        self._hasty_api = SlackApi(settings, timeout=SIGN_PATIENCE)
         self._directory = Directory(self._api, settings)
 
     def apologise(self, address: Address, text: str) -> None:
         with suppress(RefusedError):
             for message in render.messages(address.session, note(spans(text))):
                 whisper(self._api, Recipient.at(address.reply_url), message)
+
+    def show_working(self, address: Address, *, working: bool) -> None:
+        self._hasty_api.assistant_threads_setStatus(
+            channel_id=address.place.channel,
+            thread_ts=address.thread,
+            status=_("is thinking…") if working else "",
+        )
 
     def download(self, attachment: Attachment) -> bytes:
         """The handle is a file id, which outlasts any address."""
