@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TRIAL_MODEL := local:auto
 
-.PHONY: chat test check bench faults pins
+.PHONY: chat test check bench faults picture pins
 
 .venv/.installed: requirements.txt pyproject.toml
 	@echo "Building .venv; this takes a minute, once." >&2
@@ -47,6 +47,9 @@ bench: .venv/.dev-extra
 
 faults: .venv/.dev-extra
 	$(BIN)/python -m tests.faults.storm $(ARGS)
+
+picture: .venv/.dev-extra
+	$(BIN)/python -m tests.picture docs/cards.png
 
 pins:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --output-file requirements.txt

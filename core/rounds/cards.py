@@ -55,7 +55,7 @@ def _card(session: Session, round_: Round, sheet: Sheet, closed: bool) -> Card:
         parts.append(_footer(session, round_))
     return Card(
         key=sheet.key,
-        title=sheet.title,
+        title="" if closed and sheet.title == _("What is still open") else sheet.title,
         sections=tuple(parts),
         notify=sheet.notify,
         live=vote and not closed,
@@ -83,7 +83,7 @@ def _footer(session: Session, round_: Round) -> Section:
         line("{star} suggested", star=STAR) if starred else (),
         line("Reply like `{example}`", example=example_reply(still_open[:3])),
     )
-    return section(dotted(*_turnout(session)) if voting else (), how, controls=controls, aside=True)
+    return section(dotted(*_turnout(session)) if voting else (), notes=[how], controls=controls)
 
 
 def _turnout(session: Session) -> Iterator[Line]:

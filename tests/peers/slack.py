@@ -136,6 +136,9 @@ class SlackPeer:
     def messages(self):
         return [self._shown(message) for message in self._posted()]
 
+    def blocks(self):
+        return [message["blocks"] for message in self._posted()]
+
     def controls(self):
         blocks = (block for message in self._posted() for block in message["blocks"])
         return [

@@ -1,0 +1,44 @@
+"""A three-person vote, replayed through the real engine and the real Slack renderer.
+
+replies.json holds what a model, Claude, answered to this session's prompts through `files:`.
+"""
+
+import json
+from copy import deepcopy
+from pathlib import Path
+
+REQUEST = "--with @Bo @Cy move our API plans to usage-based billing"
+
+
+def replay(chat):
+    """The bot's messages as Block Kit: while Cy has yet to vote, and at the end."""
+    recorded = json.loads(Path(__file__).with_name("replies.json").read_text(encoding="utf-8"))
+    for analysis, reply in recorded.items():
+        # As text, so that the stand-in adds nothing of its own.
+        chat.model.script(analysis, json.dumps(reply))
+    for name in ("Ann", "Bo", "Cy"):
+        chat.person(name)
+    chat.start(REQUEST, by="Ann")
+    chat.say("1a 2a 3a", by="Ann")
+    chat.say("1a 2a 3b because a hard stop takes their prod down", by="Bo")
+    during = _blocks(chat)
+    chat.say("1b 2a 3b", by="Cy")
+    assert sorted(call.analysis for call in chat.model.calls) == sorted(recorded), (
+        "The session now makes other calls. Record their replies through files:."
+    )
+    return during, _blocks(chat)
+
+
+def _blocks(chat):
+    return [[_named(chat, block) for block in deepcopy(it)] for it in chat.peer.blocks()]
+
+
+def _named(chat, block):
+    """Slack looks up the name behind a mention, and styles `verbatim` text too."""
+    for element in block["elements"] if block["type"] == "context" else ():
+        element.pop("verbatim", None)
+    for part in block["elements"] if block["type"] == "rich_text" else ():
+        for element in part["elements"]:
+            if element["type"] == "user":
+                element["user_id"] = chat.slack.name(element["user_id"])
+    return block
