@@ -179,6 +179,15 @@ class Listener(discord.Client):
         while thread and self._backlog and self._backlog is not waited_for:
             waited_for = self._backlog
             await waited_for.wait(thread)
+            if self.is_closed():
+                # The thread may be unread. The next connection reads it, in order.
+                raise asyncio.CancelledError
+
+    async def _heard_so_far(self, thread: str) -> None:
+        """A click that ends a round must not overtake the answer typed just before it."""
+        if thread:
+            async with self._turn(int(thread)):
+                await self._caught_up(thread)
 
     async def _refusal(self, server: int | None, user: inbound.User) -> str:
         if server:
@@ -210,7 +219,7 @@ class Listener(discord.Client):
             ):
                 return replies.notice(obstacle)
             try:
-                await asyncio.wait_for(self._caught_up(origin.thread), _BACKLOG_SECONDS)
+                await asyncio.wait_for(self._heard_so_far(origin.thread), _BACKLOG_SECONDS)
             except TimeoutError:
                 return replies.notice(_("I am still reading this thread. Please try again."))
             expected = await self._note_token(origin)
