@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.desk import asking, channel, listings
+from bot.desk import asking, channel, forms, listings
 from bot.desk.origin import UNSAVED, Form, Message, Origin, Reply
 from bot.desk.starting import check_limits, prepare, research_file, spend_a_start
 from core.base import refs
@@ -131,7 +131,7 @@ class Desk:
             asked.text = _("Clarify what this conversation asks for.")
         research = research_file(asked.research, message.attachments)
         if not asked.text and all(file == research for file in message.attachments):
-            return _topic_form(message.text)
+            return forms.topic(message.text)
         self.start(origin, message, asked)
         return None
 
@@ -170,7 +170,7 @@ class Desk:
     def _click(self, origin: Origin, control: ControlId, message: Message) -> Reply:
         if not control.session:
             if control.kind == "text":
-                return _topic_form(control.says)
+                return forms.topic(control.says)
             return channel.resume(self._runtime, origin, control.says.removeprefix("resume "))
         ref = refs.join(origin.place.scope, control.session)
         if (head := self._store.head(ref)) is None:
@@ -178,8 +178,12 @@ class Desk:
         with speaking(head.language):
             if head.channel != origin.place.channel:
                 return note(line("That button works only in its own channel."))
-            if control.kind == "text":
-                return _answer_form(control)
+            if forms.concerns(control, message):
+                session = self._store.readable(ref)
+                entries, reply = forms.respond(session, origin.person.id, control, message)
+                if entries:
+                    self.say(ref, origin, Message("", entries=entries), card=control.card)
+                return reply
             self.say(ref, origin, replace(message, id=""), card=control.card)
             if control.says.startswith("pick "):
                 return None
@@ -199,6 +203,7 @@ def _said(origin: Origin, message: Message) -> Said:
         deleted=message.deleted,
         forwarded=message.forwarded,
         guest=origin.guest,
+        entries=message.entries,
     )
 
 
@@ -214,26 +219,7 @@ def _errors_as_cards(text: str, handle: Callable[[], Reply], *, quiet: bool = Fa
             return None if quiet else note(spans(text)).but(key=UNSAVED)
 
 
-def _topic_form(flags: str) -> Form:
-    return Form(
-        id=str(ControlId("", "", "text", "")),
-        title=_("Clarify"),
-        label=_("What should I clarify?"),
-        text=f"{flags.strip()} ".lstrip(),
-        takes_files=True,
-    )
-
-
 def _button_for(form: Form) -> Card:
     """A message cannot open a form, but a button can."""
     says = form.text.strip() if len(form.text) < 60 else ""
     return note(spans(form.label), controls=(TextBox(label=_("Write it…"), says=says),))
-
-
-def _answer_form(control: ControlId) -> Form:
-    number = control.says.removesuffix(":")
-    if number.isdigit():
-        label = _("Your answer to question {number}", number=number)
-    else:
-        label = _("What should be different?") if control.says else _("Your reply")
-    return Form(id=str(control), title=_("Clarify"), label=label)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from core.answers import Parsed
+from core.answers.entered import as_parsed
 from core.base.people import Attachment
 from core.locales import _
 from core.parsing.commands import Command, bare, parse_command, peel_commands
@@ -56,6 +57,9 @@ Intent = Command | Parsed | Choice | Confirmation | Files | Talk | Edit
 
 
 def interpret(session: Session, said: Said) -> Iterator[Intent]:
+    if said.entries:
+        yield as_parsed(said.entries)
+        return
     if said.edited:
         yield Edit()
         if answerable(session) and ballots.parse(session, said.text).doubtful:

@@ -10,6 +10,7 @@ from core.state.artifact import Artifact, Precedent
 from core.state.brainstorm import EarlierGuidance
 from core.state.channel import Term
 from core.state.effects import Bind, Gather
+from core.state.entries import Entry
 from core.state.material import Document, Looked, Project, Research
 from core.state.options import Options
 from core.state.questions import Question
@@ -57,6 +58,7 @@ class Said(Value):
     edited: bool = False
     deleted: bool = False
     forwarded: str = ""
+    entries: tuple[Entry, ...] = ()
     guest: bool = False
     request: Started | None = None
     """In a finished session's thread: what to start if this is a new request."""
