@@ -12,8 +12,8 @@ from workers.store.indexes import thread_of
 def open_threads(store: Store, platform: Platform) -> dict[str, str]:
     """Each thread's session, the most recently active first."""
     found = []
-    for key in store.redis.scan_iter(f"clarify:{platform}:*:channel:*:open", count=1_000):
-        scope = keys.place_of(key.decode()).scope
+    for key in store.find(f"clarify:{platform}:*:channel:*:open"):
+        scope = keys.place_of(key).scope
         for session_id in cast(list[bytes], store.redis.zrange(key, 0, -1)):
             session = store.readable(refs.join(scope, session_id.decode()))
             thread = thread_of(session) if session else ""
