@@ -1,4 +1,4 @@
-"""What the record says, in answer to a question or a search. No word of it is a model's."""
+"""What the record says, in answer to a question or a search. Code supplies every fact."""
 
 from collections.abc import Iterator, Sequence
 
@@ -46,13 +46,13 @@ def _echo(asked: Inquiry) -> list[Section]:
 
 
 def _in_brief(entry: Logged) -> Section:
-    return section(_choice(entry), spans(clip(entry.reasoning, REMARK_CHARS)), *_source(entry))
+    return section(_choice(entry), spans(_reason(entry, REMARK_CHARS)), *_source(entry))
 
 
 def _account(entry: Logged) -> Iterator[Line]:
     yield _choice(entry)
-    if entry.reasoning:
-        yield line("Why: {reason}", reason=clip(entry.reasoning, 2 * REMARK_CHARS))
+    if reason := _reason(entry, 2 * REMARK_CHARS):
+        yield line("Why: {reason}", reason=reason)
     for other in entry.rejected[:SHOWN]:
         tradeoff = other.tradeoff and f" ({other.tradeoff})"
         yield line("Not chosen: {option}", option=other.label + tradeoff)
@@ -65,6 +65,12 @@ def _account(entry: Logged) -> Iterator[Line]:
     if entry.dissenters > SHOWN:
         yield line("and {count} more", count=entry.dissenters - SHOWN)
     yield from _source(entry)
+
+
+def _reason(entry: Logged, length: int) -> str:
+    reason = "" if entry.reasoning_by == "nobody" else clip(entry.reasoning, length)
+    is_models = reason and entry.reasoning_by == "model"
+    return _("{reason} (the model's reason)", reason=reason) if is_models else reason
 
 
 def _choice(entry: Logged) -> Line:

@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from core.artifacts.labels import reason
 from core.base.words import clip, content_words, normalise
+from core.locales import speaking
 from core.state.artifact import Alternative, Artifact, Data, Decision, FullName, Precedent, Vote
 
 INDEXED_CHARS = 1_000
@@ -28,6 +30,7 @@ class Logged(Precedent):
 
     date: str = ""
     question: str = ""
+    reasoning_by: str | None = None
     rejected: tuple[Alternative, ...] = ()
     supporters: tuple[str, ...] = ()
     """The first few who voted for it."""
@@ -53,12 +56,15 @@ def _logged(data: Data, decision: Decision) -> Logged:
     tradeoffs = {option.label: option.tradeoff for option in decision.options}
     dissent = sorted(decision.dissent, key=lambda vote: not vote.reason)
     voters, against = (vote.person for vote in decision.votes), {vote.person for vote in dissent}
+    with speaking(data.language):
+        reasoning_by = decision.reasoning_by if reason(decision) else "nobody"
     return Logged(
         name=str(FullName(data.session_id, decision.id)),
         request=data.title,
         area=decision.area,
         choice=clip(decision.choice, INDEXED_CHARS),
         reasoning=clip(decision.reasoning, INDEXED_CHARS),
+        reasoning_by=reasoning_by,
         decided_by=decision.decided_by,
         link=decision.link,
         superseded_by=decision.superseded_by,

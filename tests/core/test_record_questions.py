@@ -1,5 +1,7 @@
 import pytest
 
+from core.channels.answers import search_card
+from core.channels.memory import Logged
 from core.channels.questions import kind_of
 
 KINDS = {
@@ -47,3 +49,12 @@ KINDS = {
 @pytest.mark.parametrize(("text", "kind"), [(t, kind) for kind in KINDS for t in KINDS[kind]])
 def test_a_question_about_the_past_is_told_from_a_request(text, kind):
     assert kind_of(text) == kind
+
+
+@pytest.mark.parametrize(
+    ("by", "shown"), [("people", "Cheap"), ("model", "Cheap (the model's reason)"), ("nobody", "")]
+)
+def test_a_reason_is_shown_as_whose_it_is(by, shown):
+    entry = Logged(name="s/D-001", request="r", area="A", choice="B", reasoning="Cheap")
+    lines = search_card("b", [entry.but(reasoning_by=by)]).text.splitlines()
+    assert "".join(lines[2:-1]) == shown
