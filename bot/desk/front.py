@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.desk import asking, channel, forms, listings
+from bot.desk import asking, channel, forms, listings, threads
 from bot.desk.origin import UNSAVED, Form, Message, Origin, Reply
 from bot.desk.starting import check_limits, prepare, research_file, spend_a_start
 from core.base import refs
@@ -13,14 +13,16 @@ from core.base.limits import InputError
 from core.base.people import Person, Place
 from core.base.words import clip, word_count
 from core.cards.parts import Card, ControlId, TextBox, code, note, spans
+from core.channels.questions import kind_of
 from core.locales import _, language_of, line, speaking
 from core.parsing.commands import parse_command
 from core.parsing.flags import Invocation, has_flags, parse_invocation
-from core.parsing.talk import is_courtesy, looks_like_answer
+from core.parsing.talk import is_courtesy, is_question, looks_like_answer
 from core.state.events import Said, Started
 from workers import inbox
 from workers.runtime import Runtime
 from workers.store.errors import StoreError
+from workers.store.indexes import Head
 
 FEWEST_REQUEST_WORDS = 3
 """In a finished session's thread, a shorter mention is a remark rather than a new request."""
@@ -115,9 +117,7 @@ class Desk:
 
     def _command(self, origin: Origin, message: Message) -> Reply:
         check_limits(message)
-        asked = parse_invocation(
-            message.text, message.mentions, now=origin.at, time_zone=origin.time_zone
-        )
+        asked = self._asked(origin, message)
         if asked.command:
             if not self._store.first_sight(refs.join(origin.place.scope, ""), origin.event_id):
                 return None
@@ -145,26 +145,40 @@ class Desk:
 
     def _message(self, origin: Origin, message: Message) -> Reply:
         ref = self._store.in_thread(origin.place, origin.thread) if origin.thread else None
-        if (
-            message.addressed
-            and not (message.edited or message.deleted)
-            and self._is_request(ref, origin, message)
-        ):
+        head = self._store.head(ref) if ref else None
+        is_new = message.addressed and not (message.edited or message.deleted)
+        if is_new and self._is_request(head, origin, message):
             return self._command(origin, message)
-        if ref:
+        if ref and head and head.follows:
+            ref = threads.addressee(self._store, ref, origin, message)
+            head = self._store.head(ref)
+        if ref and head and is_new and _may_be_request(head, origin, message):
+            # Only a model can tell "make it five minutes" from other work.
+            check_limits(message)
+            asked = self._asked(origin, message)
+            request = None if asked.command else prepare(self._runtime, origin, message, asked)
+            said = _said(origin, message).but(request=request)
+            inbox.submit(self._runtime, ref, said, origin.event_id)
+        elif ref:
             self.say(ref, origin, message)
         return None
 
-    def _is_request(self, ref: str | None, origin: Origin, message: Message) -> bool:
-        head = self._store.head(ref) if ref else None
+    def _is_request(self, head: Head | None, origin: Origin, message: Message) -> bool:
+        """Whether it plainly is not for the thread's session."""
         if head is None or has_flags(message.text) or message.text.strip() == "list":
             return True
-        if head.status not in ("finished", "closed") or origin.direct:
-            return False
-        steers = parse_command(message.text) or is_courtesy(message.text)
-        return not steers and (
-            word_count(message.text + message.forwarded) >= FEWEST_REQUEST_WORDS
-            or bool(message.attachments)
+        # A direct channel without threads keeps its last session, long after that has finished.
+        is_over = origin.thread == origin.place.channel and head.status == "finished"
+        if is_over and kind_of(message.text) == "record":
+            return True
+        brings_material = bool(message.attachments or message.forwarded)
+        return _may_be_request(head, origin, message) and (
+            brings_material or head.status == "closed" or self._runtime.settings.small_model
+        )
+
+    def _asked(self, origin: Origin, message: Message) -> Invocation:
+        return parse_invocation(
+            message.text, message.mentions, now=origin.at, time_zone=origin.time_zone
         )
 
     def _click(self, origin: Origin, control: ControlId, message: Message) -> Reply:
@@ -188,6 +202,16 @@ class Desk:
             if control.says.startswith("pick "):
                 return None
             return note(line("Received: {text}", text=code(clip(message.text, 200))))
+
+
+def _may_be_request(head: Head, origin: Origin, message: Message) -> bool:
+    if head.status not in ("finished", "closed") or origin.direct:
+        return False
+    text = message.text
+    asks = head.status == "finished" and is_question(text)
+    return not (parse_command(text) or is_courtesy(text) or asks) and (
+        word_count(text + message.forwarded) >= FEWEST_REQUEST_WORDS or bool(message.attachments)
+    )
 
 
 def _said(origin: Origin, message: Message) -> Said:

@@ -2,6 +2,7 @@
 
 from bot.desk.origin import Message, Origin
 from bot.desk.tickets import with_tickets
+from core.base import refs
 from core.base.limits import ATTACHMENT_BYTES, ATTACHMENTS, TEXT_CHARS, VOTERS, InputError
 from core.base.people import Attachment
 from core.base.refs import digest
@@ -15,9 +16,10 @@ from core.parsing.flags import Invocation
 from core.state.channel import Channel
 from core.state.effects import Gather
 from core.state.events import Started
-from core.state.options import DAY, GITHUB, HOUR, Destination, Options
+from core.state.options import DAY, GITHUB, Destination, Options
 from core.state.permissions import ALLOWED, outside_a_session
 from workers.base.settings import Settings
+from workers.jobs.budget import charge_start
 from workers.runtime import Runtime
 
 SESSION_ID_CHARS = 12
@@ -93,6 +95,7 @@ def prepare(
     if not may_use_the_project(origin):
         options = options.but(destinations=())
         reading = reading.but(for_guest=reading.bound_project)
+    before = runtime.store.in_thread(origin.place, origin.thread) if origin.thread else None
     guidance = (
         runtime.store.guidance(origin.place, read_request(asked.text).slug)
         if options.mode == "brainstorm"
@@ -105,6 +108,7 @@ def prepare(
         text=asked.text,
         options=options,
         thread=origin.thread,
+        follows=refs.id_of(before) if before and refs.id_of(before) != id_of(origin) else "",
         direct=origin.direct,
         reply_url=origin.reply_url,
         participants=asked.participants,
@@ -118,12 +122,7 @@ def prepare(
 
 
 def spend_a_start(runtime: Runtime, origin: Origin) -> None:
-    """Sessions and changes to a channel share one allowance, as both post for all to see."""
-    limit, quota = runtime.settings.clarify_sessions_per_hour, f"sessions:{origin.person.id}"
-    if not runtime.store.spend(origin.place.scope, quota, limit=limit, window=HOUR):
-        raise InputError(
-            _("You can start {limit} sessions an hour. Please try again later.", limit=limit)
-        )
+    charge_start(runtime, origin.place, origin.person)
 
 
 def research_file(name: str, files: tuple[Attachment, ...]) -> Attachment | None:

@@ -1,77 +1,202 @@
-"""Reading a reply that is written as prose."""
+"""Listening: what messages in prose answer, require and ask of the bot."""
 
+import re
+from collections.abc import Iterator
+from inspect import cleandoc
 from typing import Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import INPUT_BUDGET, Briefing
+from core.analyses import situation
+from core.analyses.base import Analysis, LooksUp, Problem
+from core.analyses.briefing import BUDGETS, INPUT_BUDGET, Briefing
 from core.analyses.followups import described
+from core.analyses.looking import Known, verified
+from core.analyses.request import ModelRequest
+from core.analyses.situation import is_verbatim
 from core.analyses.terms import CorrectedTerms
+from core.base.limits import SMALL_MODEL_CHARS
+from core.base.people import Utterance
 from core.base.values import Value
 from core.base.words import clip
 from core.state.effects import About
-from core.state.questions import Ballot, Question
+from core.state.questions import Question
 from core.state.session import Session
+
+MOST_COMMANDS = 3
+DECISION_ID = re.compile(r"\bD-\d{3}\b")
+_PLACE = re.compile(r"[\w./-]*\w\.[a-z]{1,5}(?=:\d)|[\w.-]+/[\w./-]*\w\.[a-z]{1,5}\b")
+
+LISTENING = """
+    <thread> is the talk so far, oldest first. Read only the messages that have a number, and give
+    that number in `message`; those marked [-] are there to make sense of them. A message speaks
+    for its own writer alone: "Bob wants b" is nobody's answer, and nor is a question, a joke, a
+    condition or a case made for both sides. If a writer changes their mind, report the last view.
+    "+1", "what she said" and the same idea in other words choose the option that they agree with:
+    follow the thread to the message meant, and give that option's letter. If you cannot tell which
+    message or question is meant, report nothing: a missed vote costs little and a wrong one a lot.
+    Use `own_words` only for a firm answer that no option gives, or one that changes an option.
+    Every `quote`, `reason` and `own_words` is copied exactly from that one message.
+
+    `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
+    "it must never ..."). Preferences, ideas, answers to the questions and what is among the
+    constraints already are not. Quote enough to stand alone.
+"""
+REPLYING = """
+    You are Clarify, and the <message> is addressed to you, so it needs at least one of these:
+    - `answers` or `requirements`, as above. They are acknowledged for you.
+    - `commands`, if it asks you to do what one of these does. Write it exactly so, whoever asks:
+      permissions are checked and the writer is asked to confirm, so never say that it is done.
+        deadline Friday 5pm | deadline 2 days (more or less time to vote)
+        skip 3 (drop a question) | accept (take the recommendations) | close (end the vote now)
+        ask 3 @name (leave a question to someone) | with @name (add voters) | ask the team
+        take back 3 (withdraw the writer's vote) | stay (keep it) | undo (reopen the last round)
+        overrule 2b | overrule 2: new answer (change what is settled, while the session runs)
+        amend D-002 | amend D-002: new answer (change a decision, once it has finished)
+        correct: what you misunderstood | strike P1 | keep P1 (a noted point) | decider @name
+        enough (no more questions) | stop | resume | retry | status | help | forget (delete it all)
+        export markdown | send DESTINATION
+      Asking whether or why is no request to act, and a question's number is not a decision's.
+    - `reply`, if it asks or says anything else: one to three plain sentences, as a colleague would
+      write them. Use only <standing>, <record>, <thread> and code that you have read. Name a
+      decision by its id, and give a person only the votes and reasons that stand beside their name
+      there. A reason that nobody gave is the model's: say so. Back what you say of the code with
+      `sources`, and look code up only for a question about it. If you do not know or cannot do it,
+      say so plainly. Asked for your view, give it as a view.
+    - `new_request`, only if the session has finished and it asks for other work to be clarified.
+      A question, thanks, or a change to this record is never that.
+"""
+NO_CODE = "You cannot see the project's code for this writer. If asked about it, say that."
 
 
 class ReadAnswer(Value):
+    message: int = 0
+    quote: str = Field("", description="The words in which the writer gives this answer.")
     number: int
     letters: tuple[str, ...] = Field((), description="The options that the message chooses.")
     own_words: str = Field(
         "", description="If it answers with something that is not an option: that part, quoted."
     )
+    reason: str = Field("", description="The writer's reason for this answer, if they give one.")
     unsure: bool = Field(False, description="It says that the writer cannot answer this one.")
 
 
-class Reading(Value):
+class Requirement(Value):
+    message: int = 0
+    quote: str
+
+
+class Reading(LooksUp):
     answers: tuple[ReadAnswer, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
     explain: tuple[int, ...] = Field((), description="Questions that it wants explained.")
     terms: CorrectedTerms = ()
+    commands: tuple[str, ...] = ()
+    reply: str = ""
+    sources: tuple[Known, ...] = ()
+    new_request: bool = False
 
 
 class ReadProse(Analysis[Reading]):
     name = "prose"
     reply_type = Reading
     instructions = """
-    Somebody wrote a <message> in a thread where these <questions> are open. Report what it plainly
-    answers and what it asks to have explained. Thinking aloud, talking to a colleague and weighing
-    options answer nothing: then leave the lists empty. An option that the writer rejects, quotes
-    from somebody else or goes on to correct is not chosen. Never guess an answer.
+    People are talking in a thread about a request, where these <questions> are open. Report what
+    they plainly answer. Thinking aloud, asking a colleague and weighing options answer nothing:
+    then leave the lists empty. An option that the writer rejects, quotes from somebody else or
+    goes on to correct is not chosen. Never guess an answer.
     """
 
     briefing: Briefing
     questions: dict[int, Question]
-    message: Ballot
-    """Who wrote what, and when."""
-    expected: bool = False
-    """The writer seems to have meant an answer, so they hear of it if none is found."""
+    talk: tuple[Utterance, ...]
+    batch: bool = False
+    """Nobody waits for it. Otherwise `talk` is one message."""
+    sections: dict[str, str] = Field(default_factory=dict)
+    """The thread and the session's state. A small model gets none, and only finds answers."""
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
-        assert about.message is not None
+        talk = about.talk
+        if old := about.message:
+            said = Utterance(person=session.person(old.person), text=old.text, at=old.at)
+            talk = (said.but(message=old.message, numbers=about.numbers, expected=about.expected),)
+        briefing = Briefing.of(session).only("request", "glossary", "constraints", "decided")
+        sections = {}
+        if not session.options.small_model:
+            with_code = talk[0].addressed and not about.guest and bool(session.material.project)
+            sections["write_ins"] = situation.write_ins(session, about.numbers)
+            if talk[0].addressed:
+                left_out = {"decided", "discussion", *(() if with_code else ("project", "code"))}
+                briefing = briefing.only(*(tag for tag in BUDGETS if tag not in left_out))
+                sections["standing"] = situation.standing(session)
+                sections["record"] = situation.record(session)
+            sections["thread"] = situation.transcript(session, talk, guests=not with_code)
+        questions = {number: session.asked[number].question for number in about.numbers}
         return cls(
-            briefing=Briefing.of(session).only("request", "glossary", "decided"),
-            questions={number: session.asked[number].question for number in about.numbers},
-            message=about.message,
-            expected=about.expected,
+            briefing=briefing, questions=questions, talk=talk, batch=about.batch, sections=sections
         )
+
+    @property
+    def replies(self) -> bool:
+        return "standing" in self.sections
 
     def prompt(self) -> str:
         listed = (described(number, question) for number, question in self.questions.items())
-        return self.briefing.text(
-            questions="\n".join(listed), message=clip(self.message.text, INPUT_BUDGET)
-        )
+        room = INPUT_BUDGET if self.sections else SMALL_MODEL_CHARS
+        message = "" if self.batch else clip(self.talk[0].text, room)
+        return self.briefing.text(questions="\n".join(listed), **self.sections, message=message)
+
+    def request(self) -> ModelRequest:
+        request, parts = super().request(), []
+        if self.sections:
+            parts.append(LISTENING)
+        if self.replies:
+            parts += [REPLYING, *([] if "project" in self.briefing.tags else [NO_CODE])]
+        opening, _gap, rules = request.instructions.partition("\n\n")
+        return request.but(instructions="\n\n".join((opening, *map(cleandoc, parts), rules)))
+
+    def unwanted(self) -> set[str]:
+        return {
+            *(("explain",) if self.replies or self.batch else ()),
+            *(("terms",) if self.batch else ()),
+            *(() if self.replies else ("commands", "reply", "new_request")),
+            *(() if "project" in self.briefing.tags else ("sources",)),
+            *(() if self.sections else ("requirements", "message", "quote", "reason")),
+        }
+
+    def source_of(self, found: ReadAnswer | Requirement) -> Utterance | None:
+        """The message that it names, if the quotation is really there."""
+        if len(self.talk) == 1 and found.message in (0, 1):
+            said = self.talk[0]
+            return said if not found.quote or is_verbatim(found.quote, said.text) else None
+        named = self.talk[found.message - 1] if 0 < found.message <= len(self.talk) else None
+        return named if named and is_verbatim(found.quote, named.text) else None
 
     def problems(self, reply: Reading) -> list[Problem]:
-        return [
+        problems = [
             Problem("no_such_option", f"Question {answer.number} cannot be answered like that.")
             for answer in reply.answers
             if not self._fits(answer)
         ]
+        claims: tuple[ReadAnswer | Requirement, ...] = (*reply.answers, *reply.requirements)
+        problems += [
+            Problem("misquoted", f'Message {found.message} does not say "{found.quote}".')
+            for found in claims
+            if not self.source_of(found)
+        ]
+        return problems + [
+            Problem("no_such_source", f"{source} is not in what you have read.")
+            for source in self._unfounded(reply)
+        ]
 
     def salvage(self, reply: Reading) -> Reading:
-        return reply.but(answers=tuple(filter(self._fits, reply.answers)))
+        if any(self._unfounded(reply)):
+            reply = reply.but(reply="", sources=())
+        return reply.but(
+            answers=tuple(it for it in reply.answers if self._fits(it) and self.source_of(it)),
+            requirements=tuple(filter(self.source_of, reply.requirements)),
+        )
 
     def _fits(self, answer: ReadAnswer) -> bool:
         question = self.questions.get(answer.number)
@@ -79,5 +204,14 @@ class ReadProse(Analysis[Reading]):
             question is not None
             and len(set(answer.letters)) <= question.max_picks
             and set(answer.letters) <= set(question.letters)
-            and bool(answer.letters or answer.unsure or (answer.own_words and not question.fixed))
+            and bool(answer.letters or answer.unsure or (answer.own_words and question.takes_text))
         )
+
+    def _unfounded(self, reply: Reading) -> Iterator[str]:
+        """The quotations, files and decisions that the reply rests on and that do not exist."""
+        for claim in reply.sources if "project" in self.briefing.tags else ():
+            if not any(verified([claim], self.briefing.project)):
+                yield f'"{claim.quote}" in {claim.path}'
+        if named := (*DECISION_ID.findall(reply.reply), *_PLACE.findall(reply.reply)):
+            shown = self.prompt()
+            yield from (name for name in named if name not in shown)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from core.analyses.followups import Explain, Reword, RunOff
-from core.analyses.prose import ReadProse
 from core.base.words import clip
 from core.cards.parts import ROOT
-from core.engine import forgetting, hearing, restoring, results
+from core.engine import forgetting, hearing, listening, restoring, results
+from core.engine import replying as replying  # It takes the model's readings.
 from core.engine.overview import root_card
-from core.flows import precedents
+from core.flows import points, precedents
 from core.flows.modes import FLOWS
 from core.flows.stages import flow_in_charge
 from core.locales import language_of, speaking
@@ -64,6 +64,7 @@ def fold(
     if session is None:
         return None, []
     with speaking(session.language):
+        listening.poll(session)
         results.report_failures(session)
         show_round(session)
         clock.notify(session)
@@ -76,13 +77,14 @@ def advance(session: Session) -> None:
     """Move on for as long as nothing has to be waited for."""
     while session.status == "active" and not session.is_doing(Recover):
         flow, progress = flow_in_charge(session), session.progress
+        points.enter(session)
         if not progress.begun:
             progress.begun = True
             flow.begin(session)
             continue
         count_if_complete(session)
         if (answers := close_if_settled(session)) is not None:
-            session.cancel(Reword, RunOff, Explain, ReadProse)
+            session.cancel(Reword, RunOff, Explain)
             for answer in answers:
                 precedents.take_ruling(session, answer)
             if answers:
@@ -95,7 +97,9 @@ def advance(session: Session) -> None:
 
 def _start(event: Started, now: float) -> Session:
     named = event.errand.attachments if event.errand else ()
-    title = FLOWS[event.options.mode].title(event.text) or ", ".join(file.name for file in named)
+    issues = event.errand.issues if isinstance(event.errand, Gather) else ()
+    sources = ", ".join((*(file.name for file in named), *issues))
+    title = FLOWS[event.options.mode].title(event.text) or sources
     session = Session(
         id=event.session,
         place=event.place,

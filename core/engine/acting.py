@@ -4,19 +4,20 @@ from collections.abc import Callable
 
 from core.answers import Parsed
 from core.base.limits import ATTACHMENTS
-from core.base.people import Attachment, Remark
+from core.base.people import Attachment, Person, Remark
 from core.base.words import clip
-from core.engine import answering, commands, forgetting
-from core.engine.interpreting import Choice, Confirmation, Edit, Files, Intent, Talk
-from core.flows import ending
+from core.engine import answering, commands, forgetting, listening
+from core.engine.interpreting import Choice, Confirmation, Edit, Files, Intent, Lapsed, Talk
+from core.flows import ending, points
 from core.flows.stages import flow_in_charge
 from core.locales import line
-from core.parsing.commands import COMMANDS, Command
+from core.parsing.commands import COMMANDS, Command, parse_command
+from core.parsing.talk import is_question, looks_like_answer
 from core.rounds import ballots, prose, steering
 from core.rounds.asking import withdraw_offer
-from core.rounds.standing import answerable, waited_for
+from core.rounds.standing import waited_for
 from core.state import lifecycle
-from core.state.effects import Gather
+from core.state.effects import Gather, Purge
 from core.state.events import Said
 from core.state.permissions import may, permit
 from core.state.session import Session
@@ -32,6 +33,10 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
     "done": steering.done,
     "stay": steering.stay,
     "separate": steering.separate,
+    "take back": commands.take_back,
+    "deadline": commands.set_deadline,
+    "strike": points.rule_on,
+    "keep": points.rule_on,
     "explain": steering.explain,
     "ask": steering.hold,
     "close": steering.close,
@@ -57,21 +62,50 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
 
 
 def act(session: Session, said: Said, intent: Intent) -> None:
+    if said.person.id == session.decider and _goes_on(intent):
+        points.let_stand(session)
     match intent:
         case Command():
             _obey(session, said, intent)
-        case Parsed() if _awake(session, said):
+        case Parsed() if awake(session, said.person):
+            if not session.options.blind:
+                listening.remember(session, listening.utterance(session, said))
             answering.answer(session, said, intent)
         case Choice() if permit(session, said, "steer"):
             _choose(session, said, intent)
         case Confirmation():
-            prose.confirm_reading(session, right=intent.right)
+            _confirm(session, said, right=intent.right)
+        case Lapsed():
+            session.tell(said.person, line("I am not waiting for a yes or no from you there."))
         case Files():
             _read_files(session, said, intent.files)
         case Talk():
             _talk(session, said, intent)
         case Edit() if session.unfinished:
             ballots.take_edit(session, said)
+
+
+def _goes_on(intent: Intent) -> bool:
+    """Talk may be an objection, so only an answer or a step forward lets a requirement stand."""
+    if isinstance(intent, Command):
+        return intent.name in ("accept", "close", "enough", "done", "skip", "overrule")
+    return isinstance(intent, Parsed | Choice) or intent == Confirmation(right=True)
+
+
+def _confirm(session: Session, said: Said, *, right: bool) -> None:
+    proposal = session.talk.proposals[said.person.id]
+    prose.drop_reading(session, said.person.id)
+    if not right:
+        prose.refuse_reading(session, said.person)
+    elif proposal.round != prose.round_of(session):
+        act(session, said, Lapsed())
+    elif proposal.ballots and awake(session, said.person):
+        ballots.take(session, proposal.ballots, show=True)
+    else:
+        as_typed = said.but(card="", mentions=proposal.mentions)
+        for command in filter(None, map(parse_command, proposal.commands)):
+            if not session.is_doing(Purge):
+                act(session, as_typed, command)
 
 
 def _obey(session: Session, said: Said, command: Command) -> None:
@@ -86,7 +120,7 @@ def _obey(session: Session, said: Said, command: Command) -> None:
         )
     elif spec.grows and len(session.cards) > MOST_CARDS:
         session.tell(said.person, line("This session has grown too long. Please start a new one."))
-    elif spec.needs in ("active", "round") and not _awake(session, said):
+    elif spec.needs in ("active", "round") and not awake(session, said.person):
         return
     elif spec.needs == "round" and not _round_is_open(session, said):
         session.tell(said.person, line("No question is open just now. `status` says why."))
@@ -101,11 +135,11 @@ def _round_is_open(session: Session, said: Said) -> bool:
     return not said.card or any(sheet.key == said.card for sheet in session.round.sheets)
 
 
-def _awake(session: Session, said: Said) -> bool:
+def awake(session: Session, person: Person) -> bool:
     if session.status == "paused":
         lifecycle.change(session, "resumed")
     elif session.status == "stopped":
-        session.tell(said.person, line("This session is stopped. `resume` continues it."))
+        session.tell(person, line("This session is stopped. `resume` continues it."))
     return session.status != "stopped"
 
 
@@ -118,24 +152,43 @@ def _choose(session: Session, said: Said, choice: Choice) -> None:
 
 
 def _talk(session: Session, said: Said, talk: Talk) -> None:
-    """Talk is kept for the next prompt and gets no reply, unless it may be an answer."""
-    to_the_bot, person = talk.own and (said.addressed or said.card or talk.doubtful), said.person.id
-    if session.status == "finished" and to_the_bot:
-        session.tell(said.person, line("This session has finished. `help` lists what works."))
-    elif to_the_bot:
-        _awake(session, said)
-    if session.status != "active" or not talk.text.strip():
+    """Talk is kept for the next prompt, and read: at once if its writer waits for that."""
+    person, text, active = said.person.id, talk.text.strip(), session.status == "active"
+    addressed = talk.own and (said.addressed or bool(said.card))
+    if not text:
+        if addressed and not (said.attachments or said.forwarded):
+            _obey(session, said, Command("status"))
         return
     # What is written in a blind vote's form is a ballot, and no remark.
-    if _informs(session, said) and not (said.card and session.options.blind):
-        text, discussion = clip(talk.text, REMARK_CHARS), session.material.discussion
-        discussion.append(Remark(author=said.person.name, text=text, message=said.message))
+    secret = bool(said.card) and session.options.blind
+    if active and _informs(session, said) and not secret:
+        discussion = session.material.discussion
+        kept = clip(talk.text, REMARK_CHARS)
+        discussion.append(Remark(author=said.person.name, text=kept, message=said.message))
         del discussion[:-REMARKS_KEPT]
-    settlers = {session.decider, *(asked.held_for for asked in answerable(session))}
-    if answerable(session) and (to_the_bot or (talk.own and person in settlers)):
-        prose.read(session, said, expected=bool(said.card) or talk.doubtful)
-    elif session.offer and to_the_bot and person in waited_for(session):
+    if not talk.own:
+        return
+    heard, small = listening.utterance(session, said), session.options.small_model
+    if not said.card:
+        listening.remember(session, heard)
+    settles = active and prose.settles_any(session, person)
+    # Naming an option in passing is no attempt at an answer, unless it would settle the question.
+    meant = talk.doubtful and (addressed or settles or small or looks_like_answer(text))
+    heard = heard.but(addressed=addressed, expected=bool(heard.numbers and (said.card or meant)))
+    if addressed and small and (is_question(text) or not heard.numbers):
+        _say_what_works(session, said)
+    elif addressed or settles or heard.expected:
+        if listening.read_now(session, heard) and said.request:
+            session.talk.requests[said.message] = said.request
+    elif session.status in ("active", "paused") and not small:
+        listening.overhear(session, heard)
+
+
+def _say_what_works(session: Session, said: Said) -> None:
+    if session.offer and said.person.id in waited_for(session):
         session.tell(said.person, line("Reply with {ways}.", ways=" / ".join(session.offer.words)))
+    else:
+        session.tell(said.person, line("I don't know. `help` lists what I can do."))
 
 
 def _informs(session: Session, said: Said) -> bool:

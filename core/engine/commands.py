@@ -1,15 +1,17 @@
 """The commands that act on a session as a whole."""
 
 from core.artifacts.build import iso_time
-from core.base.limits import TEXT_CHARS
+from core.base.limits import TEXT_CHARS, InputError
 from core.base.words import clip
-from core.cards.parts import Button, note
+from core.cards.parts import Button, moment, note, spans
 from core.engine.overview import status_card, thread_help
 from core.flows.amend import reopen
 from core.flows.modes import main_flow
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
-from core.parsing.commands import Command
+from core.parsing.commands import Command, bare
+from core.parsing.deadlines import deadline_flags
+from core.rounds import ballots
 from core.rounds.asking import add_sheet, withdraw
 from core.rounds.standing import current
 from core.state import lifecycle
@@ -70,6 +72,40 @@ def resume(session: Session, said: Said, command: Command) -> None:
         session.offer = session.offer.but(card=session.show(card.but(key="")))
     else:
         session.reply(said.person, note(line("Going on.")))
+
+
+def set_deadline(session: Session, said: Said, command: Command) -> None:
+    try:
+        flags = deadline_flags(command.rest, now=session.now, time_zone=session.options.time_zone)
+    except InputError as error:
+        session.tell(said.person, spans(str(error)))
+        return
+    closes_at = session.now + flags["deadline"]
+    # Later rounds keep their length, unless they open before this moment.
+    session.options = session.options.but(closes_at=closes_at)
+    if session.status == "paused":
+        lifecycle.change(session, "resumed")
+    if session.round:
+        session.round.deadline, session.round.reminded = closes_at, []
+        session.round.notified = dict.fromkeys(session.round.notified, session.now)
+    when = moment(closes_at, session.options.time_zone)
+    session.say(line("The deadline is now {when}.", when=when))
+
+
+def take_back(session: Session, said: Said, command: Command) -> None:
+    """Withdraw one's own vote. If a model had read it, the vote before it counts again."""
+    restored = {}
+    for asked in current(session):
+        latest = asked.ballots.get(said.person.id)
+        if asked.number in command.numbers and latest and latest.chooses:
+            theirs = [old for old in asked.earlier_ballots if old.person == latest.person]
+            before = theirs[-1].but(at=said.at) if theirs and latest.from_prose else None
+            restored[asked.number] = before or ballots.ballot_of(said)
+    ballots.take(session, restored, show=False)
+    if not restored:
+        session.tell(said.person, line("You have no vote there to take back."))
+    elif any(session.asked[n].ballots[said.person.id].at == said.at for n in restored):
+        session.tell(said.person, line("Taken back."))
 
 
 def enough(session: Session, said: Said, command: Command) -> None:
@@ -134,7 +170,19 @@ def correct(session: Session, said: Said, command: Command) -> None:
 
 
 def amend(session: Session, said: Said, command: Command) -> None:
-    reopen(session, said, command)
+    if reopen(session, said, command) and command.answer and not said.card:
+        session.progress.begun = True
+        flow_in_charge(session).begin(session)
+        _answer_amendment(session, said, command.answer)
+
+
+def _answer_amendment(session: Session, said: Said, answer: str) -> None:
+    for asked in current(session)[:1]:
+        question = asked.question
+        picks = [x for x in question.letters if bare(question.option(x).label) == bare(answer)]
+        ballot = ballots.ballot_of(said).but(picks=tuple(picks[:1]), text="" if picks else answer)
+        if not question.authority:
+            ballots.take(session, {asked.number: ballot}, show=False)
 
 
 def ask_more(session: Session, said: Said, command: Command) -> None:

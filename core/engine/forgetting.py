@@ -12,6 +12,7 @@ from core.state.events import Said
 from core.state.progress import Progress
 from core.state.questions import Question
 from core.state.session import Session
+from core.state.talk import Talk
 
 
 def begin(session: Session, said: Said, command: Command) -> None:
@@ -20,7 +21,7 @@ def begin(session: Session, said: Said, command: Command) -> None:
     for key in list(session.cards):
         session.retire(key)
     lifecycle.change(session, "forgetting")
-    session.artifact = None
+    session.artifact, session.talk = None, Talk()
     session.start(Purge())
 
 
@@ -37,6 +38,11 @@ def drop_copies(session: Session, other: str) -> None:
     mark, material = f"{other}/", session.material
     material.earlier = tuple(old for old in material.earlier if mark not in old.name)
     material.guidance = tuple(old for old in material.guidance if other not in repr(old))
+    # The bot's own replies may quote it under any name.
+    session.talk.recent = [said for said in session.talk.recent if said.person.id]
+    for key, request in session.talk.requests.items():
+        earlier = tuple(old for old in request.earlier if mark not in old.name)
+        session.talk.requests[key] = request.but(earlier=earlier)
     for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
         if progress:
             _drop_from_progress(progress, other)

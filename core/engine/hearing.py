@@ -1,12 +1,13 @@
 """Taking a message in: once, from someone who is noted, and then as what it means."""
 
 from core.base.limits import VOTERS
-from core.engine import restoring
+from core.engine import listening, restoring
 from core.engine.acting import act
 from core.engine.interpreting import interpret
+from core.flows import points
 from core.locales import line
 from core.parsing.commands import Command
-from core.rounds import ballots, prose
+from core.rounds import ballots
 from core.state.effects import Purge
 from core.state.events import Said
 from core.state.session import Session
@@ -20,6 +21,8 @@ MOST_PEOPLE = 3 * VOTERS
 def hear(session: Session, said: Said) -> None:
     if not _is_news(session, said):
         return
+    if said.message and (said.edited or said.deleted):
+        listening.forget_message(session, said.message)
     if said.deleted:
         _take_deletion(session, said)
     elif not _note_presence(session, said):
@@ -30,6 +33,8 @@ def hear(session: Session, said: Said) -> None:
         for intent in list(interpret(session, said)):
             if intent == Command("retry") or not session.is_doing(Purge):
                 act(session, said, intent)
+        if proposal := session.talk.proposals.get(said.person.id):
+            session.talk.proposals[said.person.id] = proposal.but(fresh=False)
 
 
 def _is_news(session: Session, said: Said) -> bool:
@@ -48,8 +53,7 @@ def _is_news(session: Session, said: Said) -> bool:
 def _take_deletion(session: Session, said: Said) -> None:
     material = session.material
     material.discussion = [kept for kept in material.discussion if kept.message != said.message]
-    if session.round and any(b.message == said.message for _n, b in session.round.reading):
-        prose.drop_reading(session)
+    points.take_deletion(session, said.message)
     ballots.take_deletion(session, said.message)
 
 

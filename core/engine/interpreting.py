@@ -6,16 +6,19 @@ from dataclasses import dataclass
 
 from core.answers import Parsed
 from core.answers.entered import as_parsed
+from core.base.limits import InputError
 from core.base.people import Attachment
 from core.locales import _
 from core.parsing.commands import Command, bare, parse_command, peel_commands
-from core.parsing.talk import agrees, disagrees
+from core.parsing.deadlines import deadline_flags
+from core.parsing.talk import agrees, disagrees, is_question
 from core.rounds import ballots
-from core.rounds.prose import awaits_yes_from
 from core.rounds.standing import answerable
 from core.state.events import Said
 from core.state.session import Session
 
+FRESH_SECONDS = 900
+"""For how long a bare `yes` is taken as the reply to a question of the bot's."""
 _OWN_WORDS = re.compile(r"(\d{1,4}): (.+)", re.DOTALL)
 
 
@@ -32,6 +35,11 @@ class Confirmation:
     """Whether what the model read in their prose is what they meant."""
 
     right: bool
+
+
+@dataclass(frozen=True)
+class Lapsed:
+    """A click on a yes or no that is somebody else's, or is no longer asked for."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ class Edit:
     """The ballots of an earlier message change."""
 
 
-Intent = Command | Parsed | Choice | Confirmation | Files | Talk | Edit
+Intent = Command | Parsed | Choice | Confirmation | Lapsed | Files | Talk | Edit
 
 
 def interpret(session: Session, said: Said) -> Iterator[Intent]:
@@ -72,7 +80,7 @@ def interpret(session: Session, said: Said) -> Iterator[Intent]:
     command = parse_command(said.text)
     if reply := _reply_to_the_bot(session, said, accepts=command == Command("accept")):
         yield reply
-    elif command and not _is_a_sentence(said, command):
+    elif command and not _is_a_sentence(session, said, command):
         yield command
     elif answers := _answers(session, said):
         yield from answers
@@ -83,26 +91,41 @@ def interpret(session: Session, said: Said) -> Iterator[Intent]:
 
 
 def _decides(session: Session, said: Said) -> bool:
-    return (
-        session.status == "active" and said.person.id == session.decider and bool(said.text.strip())
-    )
+    asks = said.addressed and not said.card and is_question(said.text)
+    decides = session.status == "active" and said.person.id == session.decider
+    return decides and bool(said.text.strip()) and not asks
 
 
 def _reply_to_the_bot(session: Session, said: Said, *, accepts: bool) -> Intent | None:
+    if _confirms(session, said):
+        # `accept` is a command of its own, and no yes to deleting something.
+        reads_ballots = bool(session.talk.proposals[said.person.id].ballots)
+        if agrees(said.text) or (accepts and reads_ballots and not said.card):
+            return Confirmation(right=True)
+        if disagrees(said.text):
+            return Confirmation(right=False)
     if (offer := session.offer) and session.status == "active":
         words = offer.recommended if accepts or agrees(said.text) else bare(said.text)
         if words in offer.words and said.card in ("", offer.card):
             return Choice(words=words)
-    if awaits_yes_from(session, said.person.id):
-        if agrees(said.text) or (accepts and not said.card):
-            return Confirmation(right=True)
-        if disagrees(said.text):
-            return Confirmation(right=False)
+    if said.card and said.text in ("yes", "no"):
+        return Lapsed()
     return None
 
 
-def _is_a_sentence(said: Said, command: Command) -> bool:
+def _confirms(session: Session, said: Said) -> bool:
+    """Whether a yes or a no here would be about what the bot asked this person."""
+    proposal = session.talk.proposals.get(said.person.id)
+    if proposal is None or said.card:
+        return proposal is not None and said.card == proposal.card
+    just_asked = proposal.fresh and said.at - proposal.at < FRESH_SECONDS
+    return said.addressed or session.alone or just_asked
+
+
+def _is_a_sentence(session: Session, said: Said, command: Command) -> bool:
     """`With @bob on leave this may slip` calls no vote, and `Correct.` is agreement."""
+    if command.name == "deadline":
+        return not _is_a_deadline(session, command.rest)
     if command.name == "correct":
         return not command.rest and not said.text.strip().endswith((":", "："))
     if command.name not in ("with", "decider") or not said.mentions:
@@ -111,6 +134,14 @@ def _is_a_sentence(said: Said, command: Command) -> bool:
     for name in sorted((bare(person.name) for person in said.mentions), key=len, reverse=True):
         rest = rest.replace(f"@{name}", " ")
     return bool(set(re.findall(r"\w+", rest)) - {"and", "和", "me", "too"})
+
+
+def _is_a_deadline(session: Session, text: str) -> bool:
+    """A word or two is meant as one, and so earns an error. `Deadline is too tight` is talk."""
+    try:
+        return bool(deadline_flags(text, now=session.now, time_zone=session.options.time_zone))
+    except InputError:
+        return len(text.split()) < 3 and not text.startswith(("is ", "was ", "seems "))
 
 
 def _answers(session: Session, said: Said) -> list[Intent]:

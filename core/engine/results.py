@@ -5,7 +5,7 @@ from typing import Any
 from core.analyses.base import FALLBACKS, HANDLERS, analysis_of
 from core.analyses.looking import look_and_ask_again, take_looked
 from core.cards.parts import Button, link, spans
-from core.engine import forgetting, restoring
+from core.engine import forgetting, listening, restoring
 from core.engine.overview import pause_line
 from core.flows import ending, opening, writing
 from core.locales import _, line
@@ -132,6 +132,8 @@ def _fail(session: Session, effect: Effect, cause: str) -> None:
         take_looked(session, effect, (Looked(look=look, note=cause) for look in effect.looks))
     elif isinstance(effect, HandOff) and not ending.is_current(session, effect):
         session.say(spans(f"⚠ {cause}"))
+    elif isinstance(effect, Think) and effect.about.batch:
+        listening.put_back(session, effect)
     elif isinstance(effect, Think) and effect.analysis in FALLBACKS:
         FALLBACKS[effect.analysis](session)
     else:

@@ -10,6 +10,7 @@ from core.base.limits import DOCUMENT_CHARS, SMALL_MODEL_CHARS
 from core.base.people import Remark
 from core.base.words import clip
 from core.cards.parts import Card, Line, Section, bold, link, section, spans
+from core.flows import recap
 from core.flows.base import Flow
 from core.flows.modes import main_flow
 from core.locales import _, language_of, line
@@ -19,6 +20,7 @@ from core.state.artifact import Constraint
 from core.state.effects import About
 from core.state.events import Gathered
 from core.state.material import Research
+from core.state.questions import Answer
 from core.state.session import Session
 
 SHOWN_FINDINGS = 8
@@ -29,22 +31,32 @@ ADDITIONS = ("add ", "add:", "also ", "also,", "补充", "另外")
 
 class Opening(Flow):
     def begin(self, session: Session) -> None:
-        if not session.outstanding():
+        if not session.work():
             _digest_long_input(session)
 
     def poll(self, session: Session) -> None:
-        if session.outstanding() or session.offer:
+        if session.work() or session.offer or session.round:
             return
         research = session.material.research
         if not full_input(session):
             lifecycle.change(session, "nothing to clarify")
             session.say(line("That leaves nothing to clarify. Please start again."))
+        elif recap.is_due(session):
+            recap.begin(session)
+        elif recap.ask_disputes(session):
+            return
         elif research and research.findings and main_flow(session).confirms_research:
             _present(session, research)
         else:
             self._go_on(session)
 
+    def answered(self, session: Session, answers: list[Answer]) -> None:
+        recap.end_disputes(session)
+
     def chosen(self, session: Session, tag: str, words: str, text: str) -> None:
+        if tag == recap.TAG:
+            recap.confirm(session, right=words == "confirm")
+            return
         for entry in filter(None, map(str.strip, text.splitlines())):
             if entry.casefold().startswith(ADDITIONS):
                 author = session.people[session.decider]

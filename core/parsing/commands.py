@@ -31,12 +31,20 @@ COMMANDS = {
     "done": Spec(rf"done {_NUMBERS}", "round", "answer"),
     "stay": Spec(rf"(?:stay|保持不变)(?: ?{_NUMBERS})?", "active", "answer"),
     "separate": Spec(rf"(?:separate|单列) ?{_NUMBERS}", "anything", "answer"),
+    "take back": Spec(rf"(?:take back|撤回) ?{_NUMBERS}", "round", "answer", "take back N"),
     "explain": Spec(rf"(?:explain|解释) ?{_NUMBERS}", "round", "look", "explain N"),
     "status": Spec(r"status|状态", "anything", "look", "status"),
     "help": Spec(r"help|帮助", "anything", "look"),
     "retry": Spec(r"retry|try again|重试", "anything", "retry", "retry"),
     "close": Spec(r"close(?: (?:the )?(?:round|vote))?|关闭|结束投票", "round", "steer", "close"),
     "skip": Spec(rf"(?:skip|跳过) ?{_NUMBERS}", "round", "steer", "skip N"),
+    "deadline": Spec(
+        r"(?:deadline|截止)(?::? |:)(?P<rest>.+)", "unfinished", "steer", "deadline Friday"
+    ),
+    "strike": Spec(
+        r"(?:strike|划掉) ?p(?P<numbers>\d{1,3})", "anything", "steer", "strike P1", True
+    ),
+    "keep": Spec(r"(?:keep|保留) ?p(?P<numbers>\d{1,3})", "anything", "steer", grows=True),
     "overrule": Spec("", "anything", "steer", "overrule 1b"),
     "undo": Spec(r"undo|撤销", "anything", "steer", "undo", grows=True),
     "enough": Spec(r"enough|build it|let'?s go|够了", "active", "steer", "enough"),
@@ -62,6 +70,11 @@ COMMANDS = {
     ),
     "forget": Spec(r"forget", "anything", "forget", "forget"),
 }
+HARMLESS = {
+    "status", "help", "explain", "export", "resume", "deadline", "ask", "with", "team", "take back",
+    "stay",
+}  # fmt: skip
+"""These settle, delete and send nothing, so a request for one in plain words needs no yes."""
 # What follows these is somebody's own text, which must keep its spelling.
 _WITH_TEXT = re.compile(
     r"(?P<correct>(?:correct|更正)\s*[:：])|(?P<overrule>(?:overrule|否决)\s*+[:：]?(?=\s*+\d))",

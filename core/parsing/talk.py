@@ -17,6 +17,22 @@ _COURTESY = re.compile(
 _ANSWER = re.compile(
     r"(?<![\w.:/])\d{1,3}\W{0,2}[a-j]{1,4}\b|^\W*+\d{1,3}\s*+[:：]|^\W*+[a-j]\W*$|选", re.IGNORECASE
 )
+_ASKS = re.compile(
+    r"\W*+(?:(?:so|and|but|hey|wait|btw|ok)\W++)*+"
+    r"(?:why|what|which|who|where|how|does|did|is|are|was|were|has|为什么|谁|哪)\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR = re.compile(
+    r"\W*+(?:(?:can|could|would|will) (?:you|we)\b(?! (?:tell|explain|show|remind))"
+    r"|(?:how|what) about\b|please\b|能不能|可以帮|请(?!问))",
+    re.IGNORECASE,
+)
+
+
+def is_question(text: str) -> bool:
+    """It asks for information. "Can you add SSO?" asks for work."""
+    asks = text.rstrip().endswith(("?", "？")) or _ASKS.match(text)
+    return bool(asks) and not _ASKS_FOR.match(text)
 
 
 def agrees(text: str) -> bool:

@@ -1,94 +1,111 @@
-"""Replies in prose: read by the model, shown back, and confirmed before they close a round."""
+"""Answers that a model read in prose: shown back, and confirmed wherever a slip would matter."""
+
+from collections.abc import Iterable
 
 from core.analyses.base import takes
 from core.analyses.followups import Explain, Explanation
-from core.analyses.prose import Reading, ReadProse
-from core.base.people import Person
-from core.cards.parts import Button, Card, note, section, spans
+from core.analyses.prose import ReadAnswer
+from core.analyses.situation import is_verbatim
+from core.base.people import Person, Utterance
+from core.cards.parts import Button, Card, Line, note, section, spans
 from core.locales import _, line
-from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
-from core.rounds.glossary import learn
+from core.rounds.ballots import echo, settles, take, where_things_stand
 from core.rounds.standing import answerable, current, is_blind, is_vote
 from core.state.effects import About
-from core.state.events import Said
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
+from core.state.talk import Proposal
 
 
-def read(session: Session, said: Said, *, expected: bool) -> None:
-    if session.serve(said.person):
-        numbers = tuple(asked.number for asked in answerable(session))
-        message = ballot_of(said).but(text=said.text, from_prose=True)
-        about = About(numbers=numbers, message=message, expected=expected)
-        session.think(ReadProse, about, by=said.person.id)
-
-
-@takes(ReadProse)
-def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
-    learn(session, reply.terms)
+def take_answers(
+    session: Session, answers: Iterable[tuple[Utterance, ReadAnswer]], *, overheard: bool
+) -> bool:
+    """One person's. False if there was nothing in them to act on."""
     still_open = {asked.number: asked for asked in answerable(session)}
-    writer = session.person(analysis.message.person)
-    if session.heard.get(analysis.message.message, 0) > analysis.message.at:
-        # It has been edited or deleted since.
-        return
-    for number in set(reply.explain) & still_open.keys():
-        # A guest's remark is never kept where there is a project.
-        spoke = any(remark.author == writer.name for remark in session.material.discussion)
-        explain(session, still_open[number], writer, guest=not spoke)
-    ballots = {
-        answer.number: analysis.message.but(
-            picks=tuple(sorted(set(answer.letters))),
-            text="" if answer.letters or answer.unsure else _quoted(analysis, answer.own_words),
-            unsure=answer.unsure and not answer.letters,
-        )
-        for answer in reply.answers
-        if answer.number in still_open
-    }
-    if not (ballots and session.round):
-        if analysis.expected and not reply.explain:
-            session.tell(
-                writer, line("I did not count that as an answer."), where_things_stand(session)
+    ballots: dict[int, Ballot] = {}
+    refused = False
+    for said, answer in answers:
+        if not (asked := still_open.get(answer.number)) or answer.number not in said.numbers:
+            continue
+        ballot = _ballot(said, answer)
+        if asked.question.authority:
+            how = line(
+                "A permission needs an explicit answer: its button, or a reply like `{number}a`.",
+                number=asked.number,
             )
-        return
-    if any(ballot.picks for ballot in ballots.values()) and _would_close(session, ballots):
-        session.retire(session.round.reading_card)
-        session.round.reading = tuple(ballots.items())
-        question = note(
-            line("I read that as:"),
-            *(echo(still_open[number], ballot) for number, ballot in ballots.items()),
-            line("That would close the round. Is it right? Reply `yes` or `no`."),
-            controls=(
-                Button(label=_("Yes"), says="yes", primary=True),
-                Button(label=_("No"), says="no"),
-            ),
-        )
-        if is_blind(session):
-            question = question.but(only_for=writer, confidential=True)
-        session.round.reading_card = session.show(question)
+            if refused := not overheard or said.expected:
+                session.tell(said.person, how)
+        elif not (overheard and (ballot.unsure or _is_no_news(asked, ballot))):
+            ballots[asked.number] = ballot
+    if not ballots:
+        return refused
+    writer, closes = (
+        session.person(next(iter(ballots.values())).person),
+        _would_close(session, ballots),
+    )
+    echoes = [echo(still_open[number], ballot) for number, ballot in ballots.items()]
+    seconds = all(_seconds(still_open[number], ballot) for number, ballot in ballots.items())
+    if overheard and seconds and not closes and session.status == "active":
+        _count_as_seconded(session, writer, ballots, echoes)
+    elif overheard:
+        labels = " ".join(f"{number}{''.join(b.picks)}" for number, b in ballots.items())
+        if all(ballot.picks for ballot in ballots.values()):
+            question = line("Count that as {labels}?", labels=labels)
+        else:
+            question = line("Count that as your answer?")
+        how = line("Reply `yes` or `no`.")
+        propose(session, writer, _proposal(ballots), question, *echoes, how)
+    elif closes and any(ballot.picks for ballot in ballots.values()):
+        question = line("That would close the round. Is it right? Reply `yes` or `no`.")
+        lines = (line("I read that as:"), *echoes, question)
+        propose(session, writer, _proposal(ballots), *lines, private=is_blind(session))
     else:
         take(session, ballots, show=True)
+    return True
+
+
+def settles_any(session: Session, person: str) -> bool:
+    """Whether an open question waits for this person's word alone."""
+    return any(
+        settles(session, asked, person) or (asked.state == "ruling" and person == session.decider)
+        for asked in answerable(session)
+    )
+
+
+def propose(
+    session: Session, person: Person, proposal: Proposal, *lines: Line, private: bool = True
+) -> None:
+    """Ask for a yes. Each person has one such question at a time."""
+    drop_reading(session, person.id)
+    buttons = (Button(label=_("Yes"), says="yes", primary=True), Button(label=_("No"), says="no"))
+    card = note(*lines, controls=buttons)
+    if private:
+        card = card.but(only_for=person, confidential=session.options.blind, passing=True)
+    session.talk.proposals[person.id] = proposal.but(
+        card=session.show(card), round=round_of(session)
+    )
+
+
+def round_of(session: Session) -> int:
+    return session.round.numbers[0] if session.round else 0
 
 
 def awaits_yes_from(session: Session, person: str) -> bool:
-    reading = session.round.reading if session.round else ()
-    return any(ballot.person == person for _number, ballot in reading)
+    return person in session.talk.proposals
 
 
-def confirm_reading(session: Session, *, right: bool) -> None:
-    assert session.round is not None
-    ballots = dict(session.round.reading)
-    drop_reading(session)
-    if right:
-        take(session, ballots, show=True)
+def drop_reading(session: Session, person: str = "") -> None:
+    """By default, that of whoever is speaking."""
+    if dropped := session.talk.proposals.pop(person or session.last_actor, None):
+        session.retire(dropped.card)
+
+
+def refuse_reading(session: Session, person: Person) -> None:
+    card = note(line("Then I have taken nothing from it."), where_things_stand(session))
+    if is_vote(session) or person.id != session.decider:
+        session.tell(person, *card.sections[0].lines)
     else:
-        card = note(line("Then I have taken nothing from it."), where_things_stand(session))
-        session.reply(session.person(next(iter(ballots.values())).person), card)
-
-
-def drop_reading(session: Session) -> None:
-    if session.round:
-        session.retire(session.round.reading_card)
-        session.round.reading = ()
+        session.reply(person, card)
 
 
 def explain(session: Session, asked: Asked, person: Person, *, guest: bool) -> None:
@@ -102,10 +119,52 @@ def _take_explanation(session: Session, analysis: Explain, reply: Explanation) -
     session.show(Card(title=title, sections=(section(spans(reply.explanation)),), passing=True))
 
 
-def _quoted(analysis: ReadProse, words: str) -> str:
+def _ballot(said: Utterance, answer: ReadAnswer) -> Ballot:
     """The record holds what the person wrote, never a model's paraphrase of it."""
-    message = analysis.message.text
-    return words if words in message and len(analysis.questions) > 1 else message
+    is_part = is_verbatim(answer.own_words, said.text) and len(said.numbers) > 1
+    words = answer.own_words if is_part else said.text
+    return Ballot(
+        person=said.person.id,
+        at=said.at,
+        message=said.message,
+        from_prose=True,
+        picks=tuple(sorted(set(answer.letters))),
+        text="" if answer.letters or answer.unsure else words,
+        reason=answer.reason if answer.letters and is_verbatim(answer.reason, said.text) else "",
+        unsure=answer.unsure and not answer.letters,
+    )
+
+
+def _proposal(ballots: dict[int, Ballot]) -> Proposal:
+    last = max(ballots.values(), key=lambda ballot: ballot.at)
+    return Proposal(ballots=ballots, message=last.message, at=last.at)
+
+
+def _is_no_news(asked: Asked, ballot: Ballot) -> bool:
+    if (before := asked.ballots.get(ballot.person)) is None:
+        return False
+    same = (before.picks, before.text) == (ballot.picks, ballot.text)
+    return before.at > ballot.at or (same and not asked.waits_for(ballot.person))
+
+
+def _seconds(asked: Asked, ballot: Ballot) -> bool:
+    """Whether it backs somebody else's write-in, and nothing else."""
+    authors = {asked.question.option(letter).author for letter in ballot.picks}
+    return bool(authors) and not authors & {"", ballot.person} and asked.state == "open"
+
+
+def _count_as_seconded(
+    session: Session, writer: Person, ballots: dict[int, Ballot], echoes: list[Line]
+) -> None:
+    take(session, ballots, show=False)
+    says = f"take back {' '.join(map(str, ballots))}"
+    card = note(
+        line("I counted that as your vote:"),
+        *echoes,
+        line("If that is wrong: `{says}`.", says=says),
+        controls=(Button(label=_("Undo"), says=says),),
+    )
+    session.show(card.but(only_for=writer, confidential=session.options.blind, passing=True))
 
 
 def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:
@@ -123,4 +182,4 @@ def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:
 
 def _all_heard(session: Session, asked: Asked, but: str) -> bool:
     others = (person for person in session.participants if person != but)
-    return bool(session.participants) and all(map(asked.heard_from, others))
+    return bool(session.participants) and not any(map(asked.waits_for, others))

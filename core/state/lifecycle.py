@@ -42,9 +42,9 @@ def change(session: Session, why: Change) -> None:
     if work == "take up":
         session.pending |= {effect.id: effect for effect in session.shelved}
     if work != "keep":
-        session.shelved = [*session.shelved, *session.outstanding()] if work == "shelve" else []
-    if work in ("shelve", "drop"):
-        session.drop_all()
+        session.shelved = [*session.shelved, *session.work()] if work == "shelve" else []
+    for effect in {"shelve": session.work(), "drop": session.outstanding()}.get(work, ()):
+        session.drop(effect.id)
     if target == "closed":
         session.artifact = None
     elif target == "active" and session.round:

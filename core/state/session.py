@@ -239,6 +239,11 @@ class Session(Record):
         """Effects that have no result yet, including those that wait for Retry."""
         return [*self.pending.values(), *(failure.effect for failure in self.failures.values())]
 
+    def work(self) -> list[Effect]:
+        """What is outstanding, apart from reading talk, which goes on whatever the flow does."""
+        talk = {key for key, call in self.calls().items() if call.about.talk}
+        return [effect for effect in self.outstanding() if effect.id not in talk]
+
     def calls(self) -> dict[str, Think]:
         """The model calls under way, or waiting for a look-up, by their effects' ids."""
         calls = {it.id: it.then if isinstance(it, Read) else it for it in self.outstanding()}
@@ -255,7 +260,7 @@ class Session(Record):
         return bool(self._thoughts(kinds))
 
     def cancel(self, *kinds: type[Thinkable]) -> None:
-        """Drop these analyses, or with none named, all of them. Late replies are then ignored."""
+        """Drop these analyses, or with none named, the flow's. Late replies are then ignored."""
         for effect_id in self._thoughts(kinds):
             self.drop(effect_id)
 
@@ -267,4 +272,8 @@ class Session(Record):
 
     def _thoughts(self, kinds: tuple[type[Thinkable], ...]) -> list[str]:
         names = {kind.name for kind in kinds}
-        return [key for key, call in self.calls().items() if not names or call.analysis in names]
+        return [
+            key
+            for key, call in self.calls().items()
+            if (call.analysis in names if names else not call.about.talk)
+        ]

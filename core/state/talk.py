@@ -33,7 +33,6 @@ class Point(Record):
     state: Literal["shown", "to confirm", "stands", "struck"] = "shown"
     """What is `shown` stands once the decider has gone on without striking it."""
     message: str = ""
-    shown_at: float = 0
 
 
 class Talk(Record):

@@ -83,8 +83,8 @@ class SlowTable(Table):
             }
 
         def prose(call):
-            number = int(section(call.prompt, "questions").partition(".")[0])
-            return {"answers": [{"number": number, "letters": ["b"]}]}
+            number = section(call.prompt, "questions").partition(".")[0]
+            return {"answers": [{"number": int(number), "letters": ["b"]}] if number else []}
 
         self.model.always("gate", gate)
         self.model.always("prose", prose)

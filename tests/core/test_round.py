@@ -198,7 +198,7 @@ def test_talk_gets_no_reply_and_reaches_the_next_prompt(table):
     table.say("2d canvas is slow", by="bob")
     table.say("hmm, let me think")
     assert len(table.session.cards) == cards
-    assert len(table.model.calls_to("prose")) == 1
+    assert len(table.model.calls_to("prose")) == 2
     table.say("accept")
     assert "bob: 2d canvas is slow" in table.prompt("spec")
 

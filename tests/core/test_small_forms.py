@@ -12,11 +12,11 @@ from core.analyses.followups import Explain, Reword, RunOff, Split
 from core.analyses.gate import Gate
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.prose import ReadProse
-from core.base.people import Remark
+from core.base.people import Person, Remark, Utterance
 from core.state.artifact import Decision
 from core.state.effects import About
 from core.state.material import Project
-from core.state.questions import Ballot, Option, Question
+from core.state.questions import Option, Question
 from workers.models.base import Completion, ModelError
 from workers.models.consult import consult
 from workers.models.local.engine import messages
@@ -73,8 +73,8 @@ def look(*questions, **more):
 
 
 def prose(text):
-    message = Ballot(person="ann", at=0, text=text)
-    return ReadProse(briefing=BRIEFING, questions={4: FORMAT}, message=message)
+    said = Utterance(person=Person(id="ann", name="ann"), at=0, text=text)
+    return ReadProse(briefing=BRIEFING, questions={4: FORMAT}, talk=(said,))
 
 
 def analyses(briefing):

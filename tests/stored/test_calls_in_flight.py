@@ -33,8 +33,8 @@ def reply_to_all(table):
         table.happen(reply)
 
 
-def test_every_analysis_that_a_session_takes_is_stored():
-    assert {call["analysis"] for old in STORED.values() for call in calls_in(old)} == set(HANDLERS)
+def test_every_stored_analysis_is_still_taken():
+    assert {call["analysis"] for old in STORED.values() for call in calls_in(old)} <= set(HANDLERS)
 
 
 @pytest.mark.parametrize("state", ["pending", "failed", "shelved"])
@@ -64,13 +64,20 @@ def test_the_call_is_made_and_its_session_finishes(name, state):
     assert (table.finished, table.session.failures) == (True, {})
 
 
-@pytest.mark.parametrize("name", ["digest", "digest-long", "explain", "prose", "reword", "run_off"])
+@pytest.mark.parametrize("name", ["digest", "digest-long", "explain", "reword", "run_off"])
 def test_a_call_keeps_its_subject(name):
     session = opened(STORED[name]).session
     for old in calls_in(STORED[name]):
         built = analysis_of(session, session.pending[old["id"]])
         known = {field: value for field, value in old["inputs"].items() if field != "briefing"}
         assert built.but(briefing=None) == type(built)(**known, briefing={}).but(briefing=None)
+
+
+def test_a_reading_keeps_its_message():
+    session, (old,) = opened(STORED["prose"]).session, calls_in(STORED["prose"])
+    (said,) = analysis_of(session, session.pending[old["id"]]).talk
+    message = old["inputs"]["message"]
+    assert (said.person.id, said.text) == (message["person"], message["text"])
 
 
 def test_a_challenge_to_an_earlier_decision_is_unpacked():

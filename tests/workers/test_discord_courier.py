@@ -314,7 +314,10 @@ def test_a_thread_is_read_from_the_message_it_hangs_from(new):
     converse(new)
     new.courier.post(replace(new.address, thread=str(new.peer.thread)), ROOT_CARD, unsure=False)
     handle = reading.conversation_handle(new.peer.thread)
-    assert new.courier.read_conversation(new.peer.place, handle) == [
+    remarks = new.courier.read_conversation(new.peer.place, handle)
+    assert [each.person for each in remarks] == [new.peer.person(n).id for n in ("ann", "bob")]
+    assert len({each.link for each in remarks}) == 2
+    assert [each.but(person="", link="") for each in remarks] == [
         Remark(author="ann", text="The export is slow"),
         Remark(author="bob", text="@ann the CSV one?"),
     ]

@@ -288,7 +288,10 @@ def test_a_conversation_is_read_in_order_with_names(peer, slack, courier):
     spec = slack.file("spec.md", b"# Spec")["id"]
     slack.add(peer.channel, thread, user=bob, text="", files=[{"id": spec}])
     mention, _ = peer.payloads.message(peer.channel, ann, "@clarify fix it", thread)
-    assert courier.read_conversation(peer.place, f"{thread}:{mention['ts']}") == [
+    remarks = courier.read_conversation(peer.place, f"{thread}:{mention['ts']}")
+    assert [bool(each.person) for each in remarks[:3]] == [False, True, True]
+    assert len({each.link for each in remarks}) == len(remarks)
+    assert [each.but(person="", link="") for each in remarks] == [
         Remark(author="monitor", text="Payments fail"),
         Remark(author="ann", text="@bob is it A & B?"),
         Remark(author="bob", text="only A"),

@@ -1,15 +1,25 @@
 """Who may spend how many of the day's model calls."""
 
+from core.base.limits import InputError
 from core.base.people import Person, Place
 from core.locales import _
 from core.state.effects import Think
-from core.state.options import DAY
+from core.state.options import DAY, HOUR
 from core.state.session import Session
 from workers.models.base import ModelError
 from workers.runtime import Runtime
 
 ONE_SESSION = 40
 """Calls enough for a long interview, which nobody is denied however small the budget."""
+
+
+def charge_start(runtime: Runtime, place: Place, person: Person) -> None:
+    """Sessions and changes to a channel share one allowance, as both post for all to see."""
+    limit = runtime.settings.clarify_sessions_per_hour
+    if not runtime.store.spend(place.scope, f"sessions:{person.id}", limit=limit, window=HOUR):
+        raise InputError(
+            _("You can start {limit} sessions an hour. Please try again later.", limit=limit)
+        )
 
 
 def charge_call(

@@ -8,6 +8,7 @@ from core.base.limits import InputError
 from core.locales import _, speaking
 from core.state.artifact import FullName
 from core.state.effects import (
+    Begin,
     CatchUp,
     Effect,
     Gather,
@@ -24,6 +25,7 @@ from core.state.session import Session
 from workers import inbox
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import retried
+from workers.jobs.budget import charge_start
 from workers.jobs.catch_up import catch_up
 from workers.jobs.gather import gather, look_up
 from workers.jobs.handoff import hand_off
@@ -86,6 +88,12 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
             return recover(runtime, session, effect)
         case Purge():
             purge(runtime, session)
+        case Begin():
+            started = session.talk.requests[effect.id]
+            ref = refs.join(session.place.scope, started.session)
+            if not runtime.store.has_seen(ref, effect.id):
+                charge_start(runtime, session.place, started.person)
+                inbox.submit(runtime, ref, started, effect.id)
         case CatchUp():
             catch_up(runtime, session)
         case Learn(terms=terms):

@@ -75,7 +75,7 @@ class DiscordCourier(ChatCourier):
 
     def read_conversation(self, place: Place, handle: str) -> list[Remark]:
         try:
-            return self._run(reading.read_conversation(self._rest, handle))
+            return self._run(reading.read_conversation(self._rest, place, handle))
         except UndeliverableError as error:
             raise InputError(str(error)) from None
 

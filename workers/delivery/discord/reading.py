@@ -7,7 +7,7 @@ import discord
 from discord.http import Route
 
 from core.base.limits import ATTACHMENT_BYTES, InputError
-from core.base.people import Attachment, Remark
+from core.base.people import Attachment, Place, Remark
 from core.cards.parts import Card
 from core.context.formats import too_large
 from core.locales import _
@@ -48,7 +48,7 @@ async def download(rest: Rest, attachment: Attachment) -> bytes:
     return content
 
 
-async def read_conversation(rest: Rest, handle: str) -> list[Remark]:
+async def read_conversation(rest: Rest, place: Place, handle: str) -> list[Remark]:
     channel, up_to = handle.split("/")
     limit, before = (CHANNEL_MESSAGES, int(up_to) + 1) if up_to else (THREAD_MESSAGES, 0)
     messages = [message async for message in rest.history(channel, limit, before)]
@@ -67,7 +67,9 @@ async def read_conversation(rest: Rest, handle: str) -> list[Remark]:
             _("Discord hides earlier messages from me until my Message Content intent is on.")
         )
     # In a channel, the files of the messages before the chosen one are about other things.
-    remarks = (_remark(each, rest.user_id, with_files=up_to in ("", each["id"])) for each in said)
+    remarks = (
+        _remark(each, place, rest.user_id, with_files=up_to in ("", each["id"])) for each in said
+    )
     return [remark for remark in remarks if remark.text or remark.attachments]
 
 
@@ -125,10 +127,13 @@ async def _renew(rest: Rest, url: str, source: list[str]) -> str | None:
     return next((each for each in urls if urlsplit(each).path == urlsplit(url).path), None)
 
 
-def _remark(message: Json, bot: str, *, with_files: bool) -> Remark:
+def _remark(message: Json, place: Place, bot: str, *, with_files: bool) -> Remark:
     said = words.read(message, {int(bot): ""})
     return Remark(
         author=said.person.name,
         text="\n".join(filter(None, (said.text, said.forwarded))),
         attachments=said.attachments if with_files else (),
+        # Forwarded words are in the text, and nobody may be held to them.
+        person="" if said.forwarded and not said.text else said.person.id,
+        link=f"https://discord.com/channels/{place.workspace}/{message['channel_id']}/{message['id']}",
     )

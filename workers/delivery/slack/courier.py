@@ -78,6 +78,8 @@ class SlackCourier(ChatCourier):
                 author=self._author(message),
                 text=markup.plain(text, self._name),
                 attachments=enclosures.attachments(self._api, enclosures.files(message)),
+                person="" if "bot_id" in message else message.get("user", ""),
+                link=permalink(self._api, place.channel, thread, message["ts"]),
             )
             for message, text in said
         )

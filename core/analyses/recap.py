@@ -1,0 +1,118 @@
+"""Where things stand in a thread that the team has already argued in."""
+
+from typing import Literal, Self
+
+from pydantic import Field
+
+from core.analyses.base import Analysis, Problem
+from core.analyses.briefing import Briefing, fit
+from core.analyses.situation import is_verbatim, one_line
+from core.base.people import Remark
+from core.base.values import Value
+from core.base.words import normalise
+from core.state.effects import About
+from core.state.session import Session
+
+MESSAGES, BUDGET = 200, 40_000
+MOST_POINTS = 12
+
+
+class Voice(Value):
+    message: int
+    person: str = Field(description="Who wrote that message.")
+    quote: str = Field(description="Their words, copied exactly: the reason, if they give one.")
+    stance: Literal["for", "against"] = "for"
+    wants: str = Field("", description="If disputed or against: what they want, in a few words.")
+
+
+class Position(Value):
+    status: Literal["agreed", "rejected", "disputed", "open", "requirement"]
+    area: str = Field(description="A heading of one to three words.")
+    statement: str = Field(description="One short sentence that stands alone.")
+    voices: tuple[Voice, ...]
+
+
+class Recapped(Value):
+    points: tuple[Position, ...] = ()
+
+
+class Recap(Analysis[Recapped]):
+    name = "recap"
+    reply_type = Recapped
+    instructions = f"""
+    A team discussed a piece of work in this <thread> before they called you in. Say where they
+    stand at its end, in at most {MOST_POINTS} points, or none if they took no positions.
+    - agreed: somebody proposed or announced it, at least one other person backed it, and more were
+      for it than against. Keep its names and numbers. List objectors too, as against.
+    - rejected: an idea that was turned down, and that nobody still argues for. The statement is the
+      idea; those who turned it down are against.
+    - disputed: people still want different things. The statement is the question between them, and
+      `wants` is each one's answer, in the very same words for those on the same side.
+    - open: raised, and neither answered nor taken up. The statement is the question.
+    - requirement: a firm condition that one person laid down and nobody contested. Its one voice
+      quotes enough to stand alone.
+    Give each person's last word on the point, once, with the proposer first. A message speaks for
+    its writer alone: silence, a question, a joke or a report of what somebody else thinks is no
+    stance. Follow each "+1" back to the message that it answers, and leave it out if you cannot
+    tell. These go on record under people's names, so when in doubt call a point open.
+    """
+
+    briefing: Briefing
+    thread: tuple[Remark, ...]
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        briefing = Briefing.of(session).only("request", "glossary")
+        return cls(briefing=briefing, thread=session.material.conversation[-MESSAGES:])
+
+    def prompt(self) -> str:
+        numbered = enumerate(self.thread, 1)
+        lines = (f"[{number}] {said.author}: {one_line(said.text)}" for number, said in numbered)
+        return self.briefing.text(thread=fit(lines, BUDGET))
+
+    def source_of(self, voice: Voice) -> Remark | None:
+        """The message that it names, if that person really wrote those words in it."""
+        said = self.thread[voice.message - 1] if 0 < voice.message <= len(self.thread) else None
+        is_theirs = said and said.person and normalise(said.author) == normalise(voice.person)
+        return said if said and is_theirs and is_verbatim(voice.quote, said.text) else None
+
+    def voices(self, point: Position) -> list[tuple[Remark, Voice]]:
+        """Each person's last word, in the order in which they first spoke."""
+        ordered = sorted(point.voices, key=lambda voice: voice.message)
+        found = ((self.source_of(voice), voice) for voice in ordered)
+        return list({said.person: (said, voice) for said, voice in found if said}.values())
+
+    def problems(self, reply: Recapped) -> list[Problem]:
+        misquoted = [
+            Problem("misquoted", f'{it.person} does not say "{it.quote}" in message {it.message}.')
+            for point in reply.points
+            for it in point.voices
+            if not self.source_of(it)
+        ]
+        return misquoted or [
+            Problem("unfounded", f'Its voices do not show that "{point.area}" is {point.status}.')
+            for point in reply.points
+            if not self._is_founded(point)
+        ]
+
+    def salvage(self, reply: Recapped) -> Recapped:
+        """A point that has lost a voice may have lost its objector, so it is only open."""
+        return Recapped(
+            points=tuple(
+                point
+                if self._is_founded(point) and all(map(self.source_of, point.voices))
+                else point.but(status="open")
+                for point in reply.points
+                if self.voices(point)
+            )
+        )
+
+    def _is_founded(self, point: Position) -> bool:
+        voices = [voice for _said, voice in self.voices(point)]
+        backers = sum(voice.stance == "for" for voice in voices)
+        sides = {normalise(voice.wants) for voice in voices}
+        return {
+            "agreed": backers >= 2 and 2 * backers > len(voices),
+            "rejected": backers < len(voices) and 2 * backers <= len(voices),
+            "disputed": len(sides) >= 2 and "" not in sides,
+        }.get(point.status, bool(voices))

@@ -1,0 +1,128 @@
+"""The thread, the tally and the record in words, for a model that is asked about them."""
+
+from collections.abc import Iterable, Iterator
+
+from core.analyses.briefing import fit
+from core.analyses.followups import described
+from core.base.people import Utterance
+from core.base.words import clip, normalise
+from core.cards.parts import moment
+from core.state.artifact import Constraint, Decision
+from core.state.questions import Asked
+from core.state.session import Session
+
+BUDGET = 10_000
+MESSAGE_CHARS = 1_000
+VOTES_LISTED = 30
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+def one_line(text: str) -> str:
+    """So that no message can pass for the start of somebody else's."""
+    return " ".join(text.split())
+
+
+def is_verbatim(quote: str, text: str) -> bool:
+    """Whether the text has these very words in one piece. Signs count: "+1" is not "-1"."""
+    plain, whole = (normalise(each).translate(_QUOTES) for each in (quote, text))
+    return bool(plain) and plain in whole
+
+
+def transcript(session: Session, to_read: tuple[Utterance, ...], *, guests: bool) -> str:
+    """The thread up to the last message to read. Only those to read have a number."""
+    numbers = {(said.person.id, said.at): index for index, said in enumerate(to_read, 1)}
+    before = (
+        said
+        for said in session.talk.recent
+        if said.at < to_read[-1].at and (said.person.id, said.at) not in numbers
+        if guests or not said.guest
+    )
+    lines = (
+        f"[{numbers.get((said.person.id, said.at), '-')}] {said.person.name}: "
+        + clip(one_line(said.text), MESSAGE_CHARS)
+        for said in sorted((*before, *to_read), key=lambda said: said.at)
+    )
+    return "\n".join(lines)
+
+
+def write_ins(session: Session, numbers: Iterable[int]) -> str:
+    """Who proposed which option, which "what she said" refers to."""
+    questions = ((number, session.asked[number].question) for number in numbers)
+    return "\n".join(
+        f"{number}{letter} was proposed by {session.people[option.author]}"
+        for number, question in questions
+        for letter, option in zip(question.letters, question.options, strict=True)
+        if option.author and not session.options.blind
+    )
+
+
+def standing(session: Session) -> str:
+    """No ballot of a blind vote is in it, so none can be given away."""
+    return fit(_standing(session), BUDGET)
+
+
+def record(session: Session) -> str:
+    progress = session.progress
+    points = (
+        f"P{number} ({point.state}): {wording_of(point.entry)}"
+        for number, point in enumerate(session.talk.points, 1)
+    )
+    entries = (
+        *(_decision(made, named=not session.options.blind) for made in progress.decisions),
+        *points,
+        *(f"Assumed by the model: {text}" for text in progress.assumptions),
+        *(f"Unresolved: {text}" for text in progress.unresolved),
+    )
+    return fit(entries, BUDGET)
+
+
+def wording_of(entry: Decision | Constraint) -> str:
+    return entry.choice if isinstance(entry, Decision) else entry.value
+
+
+def _standing(session: Session) -> Iterator[str]:
+    people, zone = session.people, session.options.time_zone
+    yield f"The session is {session.status}. Its decider is {people[session.decider]}."
+    if session.participants:
+        yield "Asked to vote: " + ", ".join(people[each] for each in session.participants)
+    if session.options.blind:
+        yield "The vote is blind: you are not told how anybody voted."
+    if session.artifact and session.options.destinations:
+        yield "Destinations: " + ", ".join(to.name for to in session.options.destinations)
+    if session.round and session.options.vote:
+        yield f"The vote closes at {moment(session.round.deadline, zone).text}."
+    for asked in session.asked.values():
+        if asked.live and (
+            asked.decision or (session.round and asked.number in session.round.numbers)
+        ):
+            yield from _question(session, asked)
+
+
+def _question(session: Session, asked: Asked) -> Iterator[str]:
+    question = asked.question
+    yield described(asked.number, question)
+    if question.recommended:
+        yield f"  The model recommended {''.join(question.recommended)}: {question.why}"
+    if asked.outcome:
+        yield f"  Settled: {asked.wording_of(asked.outcome)} {asked.decision}"
+        return
+    if session.options.blind:
+        yield f"  {len(asked.choices)} have voted."
+        return
+    yield f"  Open, with {len(asked.choices)} votes."
+    for ballot in asked.choices[:VOTES_LISTED]:
+        reason = f" (reason: {one_line(ballot.reason)})" if ballot.reason else ""
+        yield f"  {session.people[ballot.person]}: {one_line(asked.wording_of(ballot))}{reason}"
+
+
+def _decision(made: Decision, *, named: bool) -> str:
+    who = made.decided_by if made.source == "user" else "the model, and confirmed by nobody"
+    votes = "; ".join(
+        f"{vote.person} for {vote.choice}" + (f" (reason: {vote.reason})" if vote.reason else "")
+        for vote in made.votes[:VOTES_LISTED]
+        if named
+    )
+    return one_line(
+        f"{made.id} [{made.area}] {made.choice}. Decided by {who} (rule: {made.rule}). "
+        f"Recorded reasoning: {made.reasoning} " + (f"Votes: {votes}" if votes else "")
+    )

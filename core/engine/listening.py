@@ -1,0 +1,103 @@
+"""When talk is read: at once if somebody waits for it, and otherwise in batches."""
+
+from collections.abc import Iterable
+
+from core.analyses.looking import inquire
+from core.analyses.prose import ReadProse
+from core.base.people import Person, Utterance
+from core.base.words import clip
+from core.rounds import prose
+from core.rounds.standing import answerable
+from core.state.effects import About, Begin, Think
+from core.state.events import Said
+from core.state.session import Session
+
+RECENT, RECENT_CHARS = 30, 1_000
+BATCH, EACH_IN_A_BATCH = 30, 10
+PAUSES = (20, 40, 80, 120)
+"""Seconds between batches. They grow for as long as the talk holds nothing for the bot."""
+
+
+def utterance(session: Session, said: Said) -> Utterance:
+    return Utterance(
+        person=said.person,
+        text=said.text,
+        at=said.at,
+        message=said.message,
+        numbers=tuple(asked.number for asked in answerable(session)),
+        mentions=said.mentions,
+        guest=said.guest,
+        form=bool(said.card),
+    )
+
+
+def remember(session: Session, said: Utterance) -> None:
+    recent = session.talk.recent
+    recent.append(Utterance(**dict(said) | {"text": clip(said.text, RECENT_CHARS), "mentions": ()}))
+    del recent[:-RECENT]
+
+
+def remember_reply(session: Session, text: str, to: Utterance) -> None:
+    """So that "and where is that?" can follow. It may repeat what a guest wrote."""
+    bot = Person(id="", name="Clarify (you)")
+    remember(session, Utterance(person=bot, text=text, at=to.at + 1e-3, guest=to.guest))
+
+
+def read_now(session: Session, said: Utterance) -> bool:
+    """False for somebody who is past their allowance."""
+    if served := session.serve(said.person):
+        # `guest` keeps the code out, which only a member's question has any use for.
+        about = About(numbers=said.numbers, talk=(said,), guest=said.guest or not said.addressed)
+        inquire(session, ReadProse, about, by=said.person.id)
+    return served
+
+
+def overhear(session: Session, said: Utterance) -> None:
+    unread = session.talk.unread
+    theirs = [each for each in unread if each.person.id == said.person.id]
+    if len(theirs) >= EACH_IN_A_BATCH:
+        unread.remove(theirs[0])
+    unread.append(said.but(text=clip(said.text, RECENT_CHARS), mentions=()))
+    del unread[: -2 * BATCH]
+
+
+def forget_message(session: Session, message: str) -> None:
+    """It was edited or deleted, so nothing more is made of what it said."""
+    talk = session.talk
+    talk.recent = [said for said in talk.recent if said.message != message]
+    talk.unread = [said for said in talk.unread if said.message != message]
+    for person, proposal in list(talk.proposals.items()):
+        if message in (proposal.message, *(b.message for b in proposal.ballots.values())):
+            prose.drop_reading(session, person)
+
+
+def put_back(session: Session, call: Think) -> None:
+    """Nobody waits for a batch, so its failure is not announced: it gets one more try."""
+    again = (said.but(put_back=True) for said in call.about.talk if not said.put_back)
+    session.talk.unread[:0] = again
+
+
+def poll(session: Session) -> None:
+    """Drop what has lapsed, and read a batch if it is time."""
+    talk, calls = session.talk, session.calls().values()
+    for person, proposal in list(talk.proposals.items()):
+        if proposal.round != prose.round_of(session):
+            prose.drop_reading(session, person)
+    wanted = {said.message for call in calls for said in call.about.talk}
+    wanted |= {effect.id for effect in session.outstanding() if isinstance(effect, Begin)}
+    talk.requests = {key: request for key, request in talk.requests.items() if key in wanted}
+    if not talk.unread or session.status == "closed":
+        return
+    pause = PAUSES[min(talk.idle_batches, len(PAUSES) - 1)]
+    if any(call.about.batch for call in calls):
+        talk.due = talk.due if talk.due > session.now else session.now + pause
+    elif session.now >= talk.due or len(talk.unread) >= BATCH or not session.unfinished:
+        batch, talk.unread = tuple(talk.unread[:BATCH]), talk.unread[BATCH:]
+        talk.due = session.now + pause
+        about = About(numbers=_still_open(session, batch), talk=batch, batch=True, guest=True)
+        session.think(ReadProse, about, by=batch[-1].person.id)
+
+
+def _still_open(session: Session, batch: Iterable[Utterance]) -> tuple[int, ...]:
+    then = {number for said in batch for number in said.numbers}
+    return tuple(asked.number for asked in answerable(session) if asked.number in then)
