@@ -220,3 +220,9 @@ def test_an_analysis_with_no_short_form_gets_less_material_and_a_bounded_reply()
     assert len(request.prompt) < 5_000
     assert request.reply_schema["properties"]["questions"]["maxItems"] == 2
     assert "maxItems" not in review.request().reply_schema["properties"]["questions"]
+
+
+def test_a_refinement_costs_no_call():
+    model = Replies()
+    assert model.to(ReviewAnswers(briefing=BRIEFING)).questions == ()
+    assert model.requests == []

@@ -13,7 +13,7 @@ from core.context.documents import cleaned, storable
 from core.locales import _
 from workers.base.retries import retried
 from workers.models.base import Completion, Model, ModelError
-from workers.models.local.forms import small_form
+from workers.models.local.forms import nothing_found, small_form
 from workers.models.local.forms.form import UnfitError
 from workers.monitoring.metrics import Counters
 
@@ -39,6 +39,8 @@ def consult(
     longest_wait: float = LONGEST_WAIT,
 ) -> ReplyT:
     """Raises `ModelError`. `charge` is called before each call, and may refuse it likewise."""
+    if small and (empty := nothing_found(analysis)) is not None:
+        return empty
     short = small_form(analysis) if small else None
     form = short or analysis
     first = request = form.request()

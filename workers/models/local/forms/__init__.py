@@ -4,12 +4,14 @@ A short form asks for less and converts the reply to the full analysis's type, s
 and flows apply. It fills bookkeeping with neutral values; all that people read is the model's.
 """
 
-from typing import Any
+from typing import Any, cast
 
 from core.analyses.base import Analysis, ReplyT
-from core.analyses.decisions import FindDecisions
+from core.analyses.decisions import FindDecisions, ReviewAnswers
+from core.analyses.dependents import FindDependents
 from core.analyses.estimate import Estimate
 from core.analyses.gate import Gate
+from core.analyses.write_ins import WordWriteIn
 from workers.models.local.forms.form import SmallForm
 from workers.models.local.forms.requests import ShortDecisions, ShortEstimate, ShortGate
 from workers.models.local.forms.trimmed import Trimmed
@@ -19,6 +21,12 @@ _FORMS: dict[type[Analysis[Any]], type[SmallForm[Any, Any]]] = {
     FindDecisions: ShortDecisions,
     Estimate: ShortEstimate,
 }
+_BEYOND_IT = (ReviewAnswers, FindDependents, WordWriteIn)
+
+
+def nothing_found(analysis: Analysis[ReplyT]) -> ReplyT | None:
+    """The empty reply, for a refinement that a small model would make slowly and badly."""
+    return cast(ReplyT, analysis.reply_type()) if isinstance(analysis, _BEYOND_IT) else None
 
 
 def small_form(analysis: Analysis[ReplyT]) -> SmallForm[Any, ReplyT]:
