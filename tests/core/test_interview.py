@@ -227,7 +227,7 @@ def test_enough_keeps_an_answer_whose_scoring_failed(table):
 
 @pytest.mark.parametrize(
     ("words", "then"),
-    [("accept", "Design decision"), ("write spec", "EARLY_EXIT"), ("ten more", "Round 21")],
+    [("accept", "Design decision"), ("write spec", "ended early"), ("ten more", "Round 21")],
 )
 def test_round_ten_asks_and_round_twenty_is_the_limit(table, words, then):
     table.never_clear()
