@@ -90,7 +90,7 @@ class Amend(Flow):
         progress, data = session.progress, session.artifact.data
         progress.decisions, progress.motivation = list(data.decisions), data.motivation
         progress.spec, progress.queue, session.checkpoint = data.spec, [], None
-        progress.unchecked = []
+        progress.spec_basis, progress.unchecked = "", []
         writing.cancel_calls(session)
         withdraw(session)
         lifecycle.change(session, "left as it was")

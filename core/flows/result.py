@@ -1,6 +1,6 @@
 """What the thread is shown of a result. It has to read well on a phone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from core.artifacts.labels import action_label, complexity_label, topic_label
 from core.artifacts.outline import Outline
@@ -23,7 +23,9 @@ def summary(artifact: Artifact, before: Artifact | None) -> Iterator[Section]:
     if before:
         yield from _changes(before.data, data)
     if data.spec and not (before and before.data.spec):
-        yield from _spec(outline, LISTED)
+        # The decisions are listed below, so a requirement that only repeats one is left out.
+        repeats = {f"{made.area}: {made.choice}" for made in data.decisions}
+        yield from _spec(outline, LISTED, repeats)
     else:
         yield from _listing(_("Constraints"), (_bullet(c.value) for c in data.constraints))
     yield from _listing(_("Unresolved"), map(_bullet, data.unresolved))
@@ -109,9 +111,10 @@ def _changes(before: Data, after: Data) -> Iterator[Section]:
     yield from _listing(_("What changed"), lines, 2 * LISTED)
 
 
-def _spec(outline: Outline, most: int) -> Iterator[Section]:
+def _spec(outline: Outline, most: int, but: Container[str] = ()) -> Iterator[Section]:
     spec = outline.spec
-    yield from _listing(_("Requirements"), map(_stated, _firm(spec.requirements)), most)
+    required = (each for each in _firm(spec.requirements) if each.text not in but)
+    yield from _listing(_("Requirements"), map(_stated, required), most)
     yield from _listing(_("Out of scope"), map(_stated, _firm(spec.out_of_scope)), most)
     assumed = map(_bullet, (*outline.assumed, *outline.data.assumptions))
     yield from _listing(_("Assumed, since nobody said"), assumed, most)

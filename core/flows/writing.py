@@ -31,7 +31,7 @@ def begin(session: Session) -> None:
     )
     in_hand = basis == progress.spec_basis and (progress.spec or session.awaits(WriteSpec))
     if not in_hand:
-        progress.spec, progress.spec_basis = None, basis
+        progress.spec, progress.spec_basis, progress.spec_open = None, basis, []
         session.cancel(WriteSpec)
         session.drop(_PATHS)
         if not session.options.small_model:

@@ -5,10 +5,11 @@ import pytest
 from core.artifacts.exports import export
 from core.context.project import project_of
 from core.context.snapshot import Snapshot
+from core.engine import fold
 from core.engine.foresight import calls_after, likely_outcomes
 from core.state.artifact import Spec, Statement
 from core.state.effects import Gather, Read
-from core.state.events import Gathered
+from core.state.events import Gathered, Said, Thought
 from core.state.options import Options
 from tests.core.table import Table
 from tests.standins.replies import point
@@ -218,6 +219,18 @@ def test_stopping_half_way_leaves_the_result_as_it_was(table):
         table.say(text)
     assert (table.finished, table.session.artifact) == (True, before)
     assert tuple(table.session.progress.decisions) == before.data.decisions
+
+
+def test_a_change_that_was_stopped_while_its_spec_was_written_can_be_made_again(table):
+    table.start(REQUEST).say("accept")
+    table.say("amend D-002")
+    person = table.session.person("ann")
+    _session, (call,) = fold(table.session, [Said(person=person, text="4c", at=1)], table.now)
+    fold(table.session, [Thought(effect=call.id, reply={})], table.now)
+    assert [call.analysis for call in table.session.pending.values()] == ["spec"]
+    for text in ("stop", "amend D-002", "5c"):
+        table.say(text)
+    assert spec_of(table).requirements[2].text == "Storage MUST be: Files"
 
 
 def test_amend_alone_offers_the_decisions(table):
