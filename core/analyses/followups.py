@@ -73,7 +73,7 @@ def _split(asked: Asked, camps: tuple[Choice, ...]) -> Split:
     recommended = [question.option(letter) for letter in question.recommended]
     narrowed = question.but(options=options)
     letters = tuple(pick for pick in narrowed.letters if narrowed.option(pick) in recommended)
-    reasons = sorted(f"{asked.wording_of(b)}: {b.reason}" for b in asked.choices if b.reason)
+    reasons = sorted(f"{asked.wording_of(b)}: {b.reason}" for b in asked.arguments)
     return Split(question=narrowed.but(recommended=letters), reasons=tuple(reasons))
 
 

@@ -17,6 +17,7 @@ LABEL_CHARS = 300
 
 
 class Wording(Value):
+    proposes_nothing: bool = Field(False, description="As in 'whatever you think'.")
     same_as: str = Field("", description="The letter of the option that is this very idea, if any.")
     label: str = Field("", description="Otherwise, the new option.")
     reason: str = Field("", description="The part that only argues for it, quoted exactly, if any.")
@@ -56,6 +57,8 @@ class WordWriteIn(Analysis[Wording]):
         )
 
     def problems(self, reply: Wording) -> list[Problem]:
+        if reply.proposes_nothing:
+            return []
         if reply.same_as in tuple(self.question.letters):
             option = self.question.option(reply.same_as)
             kept = f"{option.label} {option.tradeoff}"
@@ -68,8 +71,10 @@ class WordWriteIn(Analysis[Wording]):
         if reply.reason not in self.ballot.text or reply.reason.strip() == self.ballot.text.strip():
             return [Problem("quote", "The reason must be an exact part of the answer, or empty.")]
         proposal = self.ballot.text.replace(reply.reason, "", 1)
-        # In "1a, but for 10 min", only the 10 is a figure.
-        proposal = re.sub(rf"\b{self.number}[{self.question.letters or 'a'}]+\b", "", proposal)
+        # In "for 1, 1a but after 10 min", only the 10 is a figure.
+        number, letters = self.number, self.question.letters or "a"
+        label = rf"\b{number}[{letters}]+\b|\b(?:for |on |question |q){number}(?=[,:] | I\b|$)"
+        proposal = re.sub(label, "", proposal, flags=re.IGNORECASE)
         lost = ", ".join(sorted(_figures(proposal) - _figures(kept)))
         return [Problem("figures", f"The option must keep {lost} as written.")] if lost else []
 

@@ -7,7 +7,7 @@ from core.base.limits import ATTACHMENTS
 from core.base.people import Attachment, Person, Remark
 from core.base.words import clip
 from core.engine import answering, commands, forgetting, listening
-from core.engine.interpreting import Choice, Confirmation, Edit, Files, Intent, Lapsed, Talk
+from core.engine.interpreting import Choice, Confirmation, Edit, Files, Intent, Lapsed, Reason, Talk
 from core.flows import ending, points
 from core.flows.stages import flow_in_charge
 from core.locales import line
@@ -64,7 +64,10 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
 def act(session: Session, said: Said, intent: Intent) -> None:
     if said.person.id == session.decider and _goes_on(intent):
         points.let_stand(session)
+    answering.moves_on(session, said)
     match intent:
+        case Reason():
+            answering.give_reason(session, said)
         case Command():
             _obey(session, said, intent)
         case Parsed() if awake(session, said.person):

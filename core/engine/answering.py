@@ -1,21 +1,30 @@
 """Replies that answer questions, whether those are open or closed."""
 
+import re
+
 from core.answers import Parsed
 from core.base.limits import ROUND_SIZE
+from core.base.words import word_count
 from core.cards.parts import Line, note, spans
 from core.engine.commands import rewind
+from core.flows import ending
 from core.flows.modes import main_flow
 from core.locales import line
 from core.parsing.commands import Command
-from core.rounds import ballots
+from core.rounds import afterwards, ballots
 from core.rounds.prose import awaits_yes_from, drop_reading
 from core.rounds.record import answer_to, revised
-from core.rounds.standing import current
+from core.rounds.standing import answerable, current, numbers_of
 from core.rounds.steering import shows_reply
 from core.state.events import Said
 from core.state.permissions import may
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
+
+_BECAUSE = re.compile(r"\A\s*(?:because\b|因为)[\s:,：，]*", re.IGNORECASE)
+_NO_REASON = re.compile(
+    r"[?？]|\A\W*(?:(?:thanks?|thx|cheers|ok|okay|great)\b|谢谢|好的)", re.IGNORECASE
+)
 
 
 def answer(session: Session, said: Said, parsed: Parsed, *, overrule: bool = False) -> None:
@@ -29,6 +38,8 @@ def answer(session: Session, said: Said, parsed: Parsed, *, overrule: bool = Fal
     for number in sorted(cast.keys() - now.keys()):
         late = _answer_late(session, said, session.asked[number], cast[number], overrule=overrule)
         problems += late
+    if session.status == "finished":
+        ending.refresh(session)
     if problems:
         session.tell(said.person, *problems[: 2 * ROUND_SIZE])
 
@@ -41,6 +52,34 @@ def overrule(session: Session, said: Said, command: Command) -> None:
         answer(session, said, parsed, overrule=True)
 
 
+def gives_reason(session: Session, said: Said) -> bool:
+    """After an overrule: `because …`, or the decider's next sentence if it can be nothing else."""
+    if not (overruled := afterwards.unexplained(session, said.person.id)):
+        return False
+    if _BECAUSE.match(said.text):
+        return True
+    is_statement = word_count(said.text) >= 3 and not _NO_REASON.search(said.text)
+    expected = overruled[0].why_is_next and not (answerable(session) or session.offer)
+    is_talk = expected and ballots.parse(session, said.text).is_talk
+    return is_talk and is_statement and not (said.addressed or said.mentions)
+
+
+def moves_on(session: Session, said: Said) -> None:
+    for asked in afterwards.unexplained(session, said.person.id):
+        asked.why_is_next &= asked.why_asked_at == session.now
+
+
+def give_reason(session: Session, said: Said) -> None:
+    if reason := _BECAUSE.sub("", said.text).strip():
+        overruled = afterwards.unexplained(session, said.person.id)
+        for asked in overruled:
+            afterwards.add_reason(session, asked, reason)
+        noted = line(
+            "That is on record as your reason for {numbers}.", numbers=numbers_of(overruled)
+        )
+        session.tell(said.person, noted)
+
+
 def _answer_late(
     session: Session, said: Said, asked: Asked, ballot: Ballot, *, overrule: bool
 ) -> list[Line]:
@@ -49,8 +88,15 @@ def _answer_late(
     valid = asked.live and (asked.question.takes_text or not ballot.text)
     finished = session.status == "finished"
     if meant and valid and (overrule or not finished) and _change(session, asked, ballot):
+        afterwards.ask_why(session, asked)
         return []
+    was = asked.outcome
+    if was and was.by == ballot.person and was.picks == ballot.picks and ballot.reason:
+        afterwards.add_reason(session, asked, ballot.reason)
+        return [line("That is on record as your reason for {numbers}.", numbers=asked.number)]
     closed = line("Question {number} is closed.", number=asked.number)
+    if not (was and was.by == ballot.person):
+        closed = afterwards.keep_late(session, asked, ballot) or closed
     if asked.decision and session.progress.decision(asked.decision):
         hint = line("Once finished, the decider can reopen it: `amend {id}`.", id=asked.decision)
         return [closed, hint]

@@ -8,6 +8,7 @@ from core.answers import Parsed
 from core.answers.entered import as_parsed
 from core.base.limits import InputError
 from core.base.people import Attachment
+from core.engine.answering import gives_reason
 from core.locales import _
 from core.parsing.commands import Command, bare, parse_command, peel_commands
 from core.parsing.deadlines import deadline_flags
@@ -61,7 +62,12 @@ class Edit:
     """The ballots of an earlier message change."""
 
 
-Intent = Command | Parsed | Choice | Confirmation | Lapsed | Files | Talk | Edit
+@dataclass(frozen=True)
+class Reason:
+    """Why the decider went against the majority."""
+
+
+Intent = Command | Reason | Parsed | Choice | Confirmation | Lapsed | Files | Talk | Edit
 
 
 def interpret(session: Session, said: Said) -> Iterator[Intent]:
@@ -82,6 +88,8 @@ def interpret(session: Session, said: Said) -> Iterator[Intent]:
         yield reply
     elif command and not _is_a_sentence(session, said, command):
         yield command
+    elif gives_reason(session, said):
+        yield Reason()
     elif answers := _answers(session, said):
         yield from answers
     elif session.offer and session.offer.takes_text and _decides(session, said):

@@ -14,7 +14,7 @@ from core.rounds.asking import ask, offer, withdraw
 from core.rounds.glossary import learn
 from core.state.effects import About
 from core.state.progress import Candidate
-from core.state.questions import Answer, Question
+from core.state.questions import Answer, Audience, Question
 from core.state.session import Session
 
 MOST_QUESTIONS = 3
@@ -110,7 +110,8 @@ def _ask(session: Session, question: Question) -> None:
     gate.question = question
     if gate.frustrated and question.recommended:
         question = question.but(why=f"{_('The safest default.')} {question.why}".strip())
-    ask(session, [question], title=_("One question first"), audience="decider")
+    audience: Audience = "decider" if question.authority else "usual"
+    ask(session, [question], title=_("One question first"), audience=audience)
 
 
 def _refuse(session: Session) -> None:

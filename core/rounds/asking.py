@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from core.cards.parts import Button, Card, Control, Section, TextBox, section, spans
 from core.locales import _, line
 from core.rounds.cards import show_round
-from core.rounds.standing import current
+from core.rounds.standing import current, set_participants
 from core.state.questions import Asked, Audience, Offer, Question, Round, Sheet
 from core.state.session import Session
 
@@ -20,6 +20,7 @@ def ask(
 ) -> None:
     """Open a round. The flow hears back once every question is settled."""
     session.round = Round(audience=audience)
+    set_participants(session, session.participants)
     add_sheet(session, [number(session, question) for question in questions], title, intro)
 
 
@@ -40,7 +41,7 @@ def add_sheet(
     for asked in questions:
         asked.card = key
     round_.numbers += [new for new in numbers if new not in round_.numbers]
-    round_.sheets.append(Sheet(key=key, title=title, numbers=numbers, intro=intro))
+    round_.sheets.append(Sheet(key=key, title=title, numbers=numbers, intro=intro, fresh=True))
     round_.deadline = session.options.deadline_from(session.now)
     show_round(session)
 

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 from core.answers import Parsed, Slot, parse_answers
 from core.base.limits import VOTERS
+from core.base.people import Person
 from core.base.words import clip
 from core.cards.parts import Line, bold, note, spans
 from core.locales import _, line
+from core.rounds.afterwards import ask_why, keep_late
 from core.rounds.escalation import escalate
-from core.rounds.standing import answerable, current, is_blind, is_vote, latest_form, numbers_of
+from core.rounds.standing import answerable, current, is_blind, is_voted_on, latest_form, numbers_of
 from core.rounds.write_ins import has_room
 from core.state.events import Said
 from core.state.questions import Asked, Ballot, Outcome
@@ -51,10 +53,10 @@ def take(
     session: Session, ballots: Mapping[int, Ballot], *, show: bool, overrule: bool = False
 ) -> None:
     """Cast one person's ballots on the open round and, with `show`, say what was understood."""
-    understood, doubts, refusals = [], [], []
+    understood, doubts, refusals, decided = [], [], [], []
     for number, ballot in ballots.items():
         asked = session.asked[number]
-        if ballot.text and is_vote(session) and not overrule:
+        if ballot.text and is_voted_on(session, asked) and not overrule:
             ballot = _as_write_in(session, asked, ballot)
         if refusal := _refusal(session, asked, ballot):
             refusals.append(refusal)
@@ -72,17 +74,29 @@ def take(
         elif ballot.unsure and asked.state == "ruling" and ballot.person == session.decider:
             hint = line("Somebody else can rule: `ask {number} @person`.", number=number)
             session.tell(session.person(ballot.person), hint)
+        if asked.outcome and asked.outcome.by == ballot.person == session.decider:
+            decided.append(asked)
         understood.append(echo(asked, ballot))
     if refusals:
         session.tell(session.person(next(iter(ballots.values())).person), *refusals)
     if show and understood:
-        # "Nothing is left open" would mislead where questions come one at a time.
-        lone = sum(asked.live for asked in current(session)) == 1
-        card = note(line("Understood:"), *understood, () if lone else where_things_stand(session))
-        voter = session.person(next(iter(ballots.values())).person)
-        secret = is_blind(session) and not overrule
-        session.reply(voter, card.but(only_for=voter, confidential=True) if secret else card)
+        first = next(iter(ballots.values()))
+        voter, heading = session.person(first.person), line("Understood:")
+        confirm(session, voter, heading, *understood, always=first.from_prose)
+    for asked in decided:
+        ask_why(session, asked)
     escalate(session, doubts)
+
+
+def confirm(session: Session, person: Person, *lines: Line, always: bool = False) -> None:
+    """In chat the round's card shows what was done, so this is private, and only if more is due."""
+    # "Nothing is left open" would mislead where questions come one at a time.
+    if sum(asked.live for asked in current(session)) > 1:
+        lines = (*lines, where_things_stand(session))
+    if session.place.platform == "terminal" and not is_blind(session):
+        session.reply(person, note(*lines))
+    elif always or any(asked.unsettled for asked in current(session)):
+        session.tell(person, *lines)
 
 
 def take_edit(session: Session, said: Said) -> None:
@@ -92,7 +106,7 @@ def take_edit(session: Session, said: Said) -> None:
     ballots = ballots_in(parse(session, said.text, about), said)
     changes = {}
     for asked in current(session):
-        if not asked.live or (asked.outcome and is_vote(session)):
+        if not asked.live or (asked.outcome and is_voted_on(session, asked)):
             continue
         before = [old for old in _cast_by(asked, said) if not (old.accepted or old.from_prose)]
         ballot = ballots.get(asked.number)
@@ -106,7 +120,7 @@ def take_edit(session: Session, said: Said) -> None:
 def take_deletion(session: Session, message: str) -> None:
     for asked in current(session):
         theirs = [ballot for ballot in asked.ballots.values() if ballot.message == message]
-        if theirs and asked.state == "open" and not (asked.outcome and is_vote(session)):
+        if theirs and asked.state == "open" and not (asked.outcome and is_voted_on(session, asked)):
             gone = Ballot(person=theirs[0].person, at=theirs[0].at, message=message)
             take(session, {asked.number: gone}, show=False)
 
@@ -115,7 +129,7 @@ def settles(session: Session, asked: Asked, person: str) -> bool:
     """Whether this person's ballot alone answers the question."""
     if asked.held_for:
         return person == asked.held_for
-    return person == session.decider and not is_vote(session) and asked.state != "ruling"
+    return person == session.decider and not is_voted_on(session, asked) and asked.state != "ruling"
 
 
 def ruling(asked: Asked, ballot: Ballot) -> Outcome:
@@ -170,6 +184,8 @@ def _as_write_in(session: Session, asked: Asked, ballot: Ballot) -> Ballot:
     person = ballot.person
     if not (session.round and asked.question.takes_text) or asked.held_for:
         return ballot
+    # Read from prose, it may be the whole message.
+    ballot = ballot.but(text=ballot.text.removeprefix(f"{asked.number}: ") or ballot.text)
     stuck = asked.state == "ruling" and not asked.revived and person != session.decider
     if stuck and person in session.participants and has_room(session, asked, ballot):
         asked.state, asked.revived = "open", True
@@ -183,7 +199,9 @@ def _as_write_in(session: Session, asked: Asked, ballot: Ballot) -> Ballot:
 
 
 def _rules_on(session: Session, asked: Asked, person: str) -> bool:
-    counted = asked.state in ("ruling", "splitting") or (asked.outcome and is_vote(session))
+    counted = asked.state in ("ruling", "splitting") or (
+        asked.outcome and is_voted_on(session, asked)
+    )
     return person == session.decider and bool(counted) and not asked.held_for
 
 
@@ -206,8 +224,13 @@ def _refusal(session: Session, asked: Asked, ballot: Ballot) -> Line:
     if ballot.text and not asked.question.takes_text:
         return line("Question {number} needs one of its options, like `{number}a`.", number=number)
     counted = asked.state != "open" or asked.outcome is not None
-    if counted and is_vote(session) and ballot.person not in (session.decider, asked.held_for):
-        return line("The vote on question {number} has closed.", number=number)
+    if (
+        counted
+        and is_voted_on(session, asked)
+        and ballot.person not in (session.decider, asked.held_for)
+    ):
+        closed = line("The vote on question {number} has closed.", number=number)
+        return keep_late(session, asked, ballot) or closed
     if len(session.people) > VOTERS and _one_voter_too_many(session, ballot.person):
         return line("A session takes at most {limit:,} voters.", limit=VOTERS)
     return ()

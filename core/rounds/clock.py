@@ -3,6 +3,7 @@
 from core.cards.parts import note
 from core.locales import line
 from core.rounds.asking import withdraw
+from core.rounds.cards import show_round
 from core.rounds.counting import count
 from core.rounds.standing import answerable, is_vote, on_the_ballot, waited_for
 from core.state import lifecycle
@@ -14,16 +15,28 @@ REREAD_SECONDS = 300
 
 
 def notify(session: Session) -> None:
-    """Ping whoever is newly waited for, once a round."""
+    """Ping whoever is newly waited for, once a round, on its own card if that is new."""
     round_ = session.round
-    if round_ is None or session.status != "active" or session.alone:
+    if round_ is None:
+        return
+    is_new = bool(round_.sheets) and round_.sheets[-1].fresh
+    round_.sheets = [sheet.but(fresh=False) for sheet in round_.sheets]
+    if session.status != "active" or session.alone:
         return
     waiting = {p: ns for p, ns in waited_for(session).items() if p not in round_.notified}
     round_.notified |= dict.fromkeys(waiting, session.now)
-    if not (is_vote(session) and session.participants and on_the_ballot(session)):
+    team_votes = is_vote(session) and session.participants and on_the_ballot(session)
+    if not team_votes or session.last_actor == session.decider:
         # Somebody who has just spoken is still here.
         waiting.pop(session.last_actor, None)
-    _ping(session, waiting, reminder=False)
+    if is_new:
+        people = tuple(map(session.person, sorted(waiting)))
+        round_.sheets[-1] = round_.sheets[-1].but(notify=people)
+        show_round(session)
+    else:
+        # An edit pings nobody. Those whom a new option called back have had their ping.
+        recalled = {person for asked in answerable(session) for person in asked.recalled}
+        _ping(session, {p: ns for p, ns in waiting.items() if p not in recalled}, reminder=False)
 
 
 def next_alarm(session: Session) -> float | None:

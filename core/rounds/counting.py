@@ -3,7 +3,7 @@
 from core.base.limits import ROUND_SIZE
 from core.locales import _
 from core.rounds.escalation import call_for_ruling, escalate, run_off
-from core.rounds.standing import is_vote, on_the_ballot
+from core.rounds.standing import is_vote, on_the_ballot, set_participants
 from core.rounds.write_ins import place_all
 from core.state.artifact import Rule
 from core.state.questions import Asked, Outcome
@@ -39,7 +39,7 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
             rulings[asked.number] = _("Too few people voted on {number}.", number=asked.number)
         elif not result.voters and any(ballot.indifferent for ballot in asked.ballots.values()):
             asked.outcome = Outcome(rule="accepted", accepted=True)
-        elif not result.voters or (asked.question.authority and not vote):
+        elif not result.voters or asked.question.authority:
             unanswered.append(asked)
         elif divided and not asked.is_run_off and len(result.votes) <= MOST_CAMPS:
             split.append(asked)
@@ -56,7 +56,7 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
             )
     if vote and not session.participants:
         voters = {p for asked in questions for p in asked.ballots if asked.heard_from(p)}
-        session.participants = sorted(voters)
+        set_participants(session, voters)
     if rulings:
         call_for_ruling(session, [session.asked[n] for n in rulings], list(rulings.values()))
     if split:

@@ -1,11 +1,14 @@
 """Turning settled questions into answers for the flow and decisions for the record."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 from core.locales import _
 from core.rounds.asking import end_round
 from core.rounds.escalation import EXCLUDE
 from core.rounds.standing import current, first_form
 from core.state.artifact import Alternative, Constraint, Decision, Revision, Rule, Vote
-from core.state.questions import Answer, Asked, Outcome
+from core.state.questions import Answer, Asked, Ballot, Option, Outcome
 from core.state.session import Checkpoint, Session
 from core.state.voting import Choice, tally
 
@@ -20,7 +23,7 @@ def close_if_settled(session: Session) -> list[Answer] | None:
     answers = []
     for asked in sorted(questions, key=lambda asked: first_form(session, asked).number):
         answer = answer_to(session, asked)
-        asked.decision = ""
+        asked.decision, asked.closed_at = "", session.now
         if answer.excluded and answer.question.recorded:
             question = answer.question
             value = _("Excluded: {area} ({question})", area=question.area, question=question.text)
@@ -45,17 +48,23 @@ def answer_to(session: Session, asked: Asked) -> Answer:
     known = {option.label for option in offered}
     offered += [new for new in asked.question.options if new.author and new.label not in known]
     chosen = {option.label for option in picks}
+    choice, forms = asked.wording_of(outcome), (ballot, asked)
+    votes, earlier_votes = _votes(session, forms, outcome)
+    reasoning, reasoning_by = _reasoning(asked, outcome, votes)
     decision = Decision(
         area=original.question.area,
-        choice=asked.wording_of(outcome),
-        reasoning=_reasoning(session, asked, outcome),
+        choice=choice,
+        reasoning=reasoning,
+        reasoning_by=reasoning_by,
         source="user",
         question=ballot.question.text,
-        options=tuple(Alternative(label=o.label, tradeoff=o.tradeoff) for o in offered),
+        options=tuple(_alternative(session, option) for option in offered),
         rejected=tuple(option.label for option in offered if option.label not in chosen),
-        votes=_votes(session, ballot, asked),
+        votes=votes,
+        earlier_votes=earlier_votes,
+        late_views=_in_order(_vote(session, f, late) for f in forms for late in f.late.values()),
         decided_by=session.people.get(outcome.by) or _("the team"),
-        rule=_rule(asked, outcome),
+        rule=_rule(asked, outcome, votes),
         link=session.link_to(asked.card),
         topic=original.question.topic,
         phase=original.question.phase,
@@ -83,44 +92,87 @@ def revised(old: Decision, new: Decision) -> Decision:
     )
 
 
-def _votes(session: Session, *forms: Asked) -> tuple[Vote, ...]:
-    votes: dict[str, Vote] = {}
-    for asked in forms:
-        for ballot in asked.choices:
-            choice, before = asked.wording_of(ballot), votes.get(ballot.person)
-            standing_reason = before.reason if before and before.choice == choice else ""
-            votes[ballot.person] = Vote(
-                person=session.people[ballot.person],
-                choice=choice,
-                reason=ballot.reason or standing_reason,
-            )
-    return tuple(sorted(votes.values(), key=lambda vote: (vote.person, vote.choice)))
+def passed_over(asked: Asked, outcome: Outcome) -> list[Choice]:
+    """What most voters wanted, and one person did not choose."""
+    if not _is_contested(asked, outcome) or outcome.rule == "tie-break":
+        return []
+    result, chosen = tally(asked.choices), _chosen(outcome)
+    return [c for c in result.ranked() if 2 * result.votes[c] > result.voters and c not in chosen]
 
 
-def _rule(asked: Asked, outcome: Outcome) -> Rule:
+def _alternative(session: Session, option: Option) -> Alternative:
+    author = "" if session.options.blind else session.people.get(option.author, "")
+    return Alternative(
+        label=option.label, tradeoff=option.tradeoff, proposed_by=author, words=option.words
+    )
+
+
+def _vote(session: Session, asked: Asked, ballot: Ballot) -> Vote:
+    return Vote(
+        person=session.people[ballot.person],
+        choice=asked.wording_of(ballot),
+        reason=ballot.reason,
+        # In a blind vote they would give away who wrote an option.
+        words=ballot.words if ballot.counted_as and not session.options.blind else "",
+    )
+
+
+def _votes(
+    session: Session, forms: tuple[Asked, ...], outcome: Outcome
+) -> tuple[tuple[Vote, ...], tuple[Vote, ...]]:
+    """Each person's last vote, and their reasons for options that they have since left."""
+    last = {b.person: _vote(session, form, b) for form in forms for b in form.choices}
+    argued = {
+        (ballot.person, form.wording_of(ballot)): _vote(session, form, ballot)
+        for form in forms
+        for ballot in form.arguments
+    }
+    choice = forms[-1].wording_of(outcome)
+    if (own := last.get(outcome.by)) and own.choice != choice:
+        # Nobody dissents from their own ruling.
+        last[outcome.by] = Vote(person=own.person, choice=choice, reason=outcome.reason)
+    for person, vote in last.items():
+        if before := argued.pop((person, vote.choice), None):
+            last[person] = vote.but(reason=vote.reason or before.reason)
+    return _in_order(last.values()), _in_order(argued.values())
+
+
+def _in_order(votes: Iterable[Vote]) -> tuple[Vote, ...]:
+    return tuple(sorted(set(votes), key=lambda vote: (vote.person, vote.choice, vote.reason)))
+
+
+def _chosen(outcome: Outcome) -> list[Choice]:
+    return [Choice(letter=letter) for letter in outcome.picks] or [Choice(text=outcome.text)]
+
+
+def _is_contested(asked: Asked, outcome: Outcome) -> bool:
+    """Whether the decider chose, on a question that others had answered too."""
+    chose = outcome.by and outcome.rule != "delegated" and (outcome.picks or outcome.text)
+    return bool(chose) and any(ballot.person != outcome.by for ballot in asked.choices)
+
+
+def _rule(asked: Asked, outcome: Outcome, votes: tuple[Vote, ...]) -> Rule:
     """One person's word is an overrule if something they passed over had more votes."""
-    if not outcome.by or outcome.rule == "delegated" or outcome.indifferent:
+    written_in = any(asked.question.option(letter).author for letter in outcome.picks)
+    if written_in and len(votes) > 1 and {v.choice for v in votes} == {asked.wording_of(outcome)}:
+        return "consensus"
+    if not _is_contested(asked, outcome):
         return outcome.rule
-    votes = tally(asked.choices).votes
-    chosen = [Choice(letter=letter) for letter in outcome.picks] or [Choice(text=outcome.text)]
-    weakest = min(votes.get(choice, 0) for choice in chosen)
-    outvoted = any(count > weakest for choice, count in votes.items() if choice not in chosen)
-    contested = any(ballot.person != outcome.by for ballot in asked.choices)
-    return "overrule" if outvoted and contested else outcome.rule
+    counts, chosen = tally(asked.choices).votes, _chosen(outcome)
+    weakest = min(counts.get(choice, 0) for choice in chosen)
+    outvoted = any(count > weakest for choice, count in counts.items() if choice not in chosen)
+    return "overrule" if outvoted or passed_over(asked, outcome) else outcome.rule
 
 
-def _reasoning(session: Session, asked: Asked, outcome: Outcome) -> str:
-    question = asked.question
-    supporters = (
-        ballot.reason
-        for ballot in asked.choices
-        if ballot.reason and set(ballot.picks) & set(outcome.picks)
-    )
-    who = session.people.get(outcome.by) or _("the team")
-    return (
-        outcome.reason
-        or "; ".join(sorted(set(supporters))[:5])
-        or (question.why if outcome.picks and outcome.picks == question.recommended else "")
-        or " ".join(question.option(letter).tradeoff for letter in outcome.picks).strip()
-        or _("Chosen by {name}.", name=who)
-    )
+def _reasoning(
+    asked: Asked, outcome: Outcome, votes: tuple[Vote, ...]
+) -> tuple[str, Literal["people", "model", "nobody"]]:
+    question, chosen = asked.question, set(asked.wording_of(outcome).split("; "))
+    # A reason for a ballot that lost in part may be the reason for that very part.
+    supporters = (v.reason for v in votes if v.reason and set(v.choice.split("; ")) <= chosen)
+    if given := outcome.reason or "; ".join(sorted(set(supporters))[:5]):
+        return given, "people"
+    advice = question.why if outcome.picks and outcome.picks == question.recommended else ""
+    if advice := advice or " ".join(question.option(x).tradeoff for x in outcome.picks).strip():
+        return advice, "model"
+    return _("No reason was given."), "nobody"

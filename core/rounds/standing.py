@@ -15,8 +15,14 @@ def answerable(session: Session) -> list[Asked]:
 
 
 def on_the_ballot(session: Session) -> list[Asked]:
-    """The open questions that are neither held for someone nor waiting for a ruling."""
-    return [asked for asked in answerable(session) if asked.state == "open" and not asked.held_for]
+    """The open questions that a count could settle."""
+    return [
+        asked
+        for asked in answerable(session)
+        if asked.state == "open"
+        and not asked.held_for
+        and not (asked.question.authority and is_vote(session))
+    ]
 
 
 def is_vote(session: Session) -> bool:
@@ -26,6 +32,19 @@ def is_vote(session: Session) -> bool:
     return audience == "team" or (audience == "usual" and session.options.vote)
 
 
+def is_voted_on(session: Session, asked: Asked) -> bool:
+    """Permission is the decider's to give, even in the midst of a vote."""
+    return is_vote(session) and not asked.question.authority
+
+
+def set_participants(session: Session, people: Iterable[str]) -> None:
+    """Whoever asked the team is one of it. Not so if an agent asked for them: they may be away."""
+    seated = set(people)
+    if seated and not session.agent and session.starter == session.decider:
+        seated.add(session.starter)
+    session.participants = sorted(seated)
+
+
 def is_blind(session: Session) -> bool:
     return session.options.blind and is_vote(session)
 
@@ -33,11 +52,10 @@ def is_blind(session: Session) -> bool:
 def waited_for(session: Session) -> dict[str, list[int]]:
     """The numbers of the questions that wait for each person."""
     waiting: dict[str, list[int]] = {session.decider: []} if session.offer else {}
-    vote = is_vote(session)
     for asked in answerable(session):
         if asked.held_for:
             people = [asked.held_for]
-        elif vote and asked.state == "open" and session.participants:
+        elif is_voted_on(session, asked) and asked.state == "open" and session.participants:
             people = [person for person in session.participants if asked.waits_for(person)]
         else:
             people = [session.decider]

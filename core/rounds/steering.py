@@ -2,20 +2,22 @@
 
 from core.analyses.write_ins import Wording
 from core.base.limits import VOTERS
-from core.cards.parts import note
 from core.locales import line
 from core.parsing.commands import Command
 from core.rounds import prose
-from core.rounds.ballots import ballot_of, echo, settles, take, where_things_stand
+from core.rounds.afterwards import keep_late
+from core.rounds.ballots import ballot_of, confirm, echo, settles, take, where_things_stand
 from core.rounds.cards import example_reply
 from core.rounds.counting import count
 from core.rounds.standing import (
     answerable,
     current,
     is_vote,
+    is_voted_on,
     latest_form,
     numbers_of,
     on_the_ballot,
+    set_participants,
 )
 from core.rounds.write_ins import place
 from core.state.events import Said
@@ -58,7 +60,7 @@ def accept(session: Session, said: Said, command: Command) -> None:
             numbers=numbers_of(left),
             example=example_reply(left),
         )
-        session.reply(said.person, note(hint))
+        session.tell(said.person, hint)
     elif decides and is_vote(session) and on_the_ballot(session):
         nobody_else = not (session.options.vote or session.participants) and all(
             set(asked.ballots) == {person} for asked in questions
@@ -94,14 +96,15 @@ def separate(session: Session, said: Said, command: Command) -> None:
     if asked in on_the_ballot(session):
         place(session, asked, own, Wording())
     else:
-        take(session, {asked.number: own}, show=False)
+        closed = line("Question {number} is closed.", number=asked.number)
+        session.tell(said.person, keep_late(session, asked, own) or closed)
 
 
 def close(session: Session, said: Said, command: Command) -> None:
     if on_the_ballot(session):
         count(session)
     else:
-        session.say(line("There is no vote to close."), where_things_stand(session))
+        session.tell(said.person, line("There is no vote to close."), where_things_stand(session))
 
 
 def skip(session: Session, said: Said, command: Command) -> None:
@@ -117,7 +120,7 @@ def skip(session: Session, said: Said, command: Command) -> None:
             skipped.append(asked)
     if skipped:
         left_out = line("Recorded as excluded: {numbers}.", numbers=numbers_of(skipped))
-        session.say(left_out, where_things_stand(session))
+        confirm(session, said.person, left_out)
 
 
 def explain(session: Session, said: Said, command: Command) -> None:
@@ -137,13 +140,14 @@ def hold(session: Session, said: Said, command: Command) -> None:
         if session.round:
             asked.held_for, asked.outcome, asked.state = expert.id, None, "open"
             session.round.deadline = session.options.deadline_from(session.now)
-            session.say(
+            session.tell(
+                said.person,
                 line(
                     "Question {number} is held for {name}. "
                     "The decider can still settle it with `overrule {number}a`.",
                     number=asked.number,
                     name=expert.name,
-                )
+                ),
             )
 
 
@@ -175,17 +179,18 @@ def call_vote(session: Session, said: Said, command: Command) -> None:
         return
     was_vote = is_vote(session)
     session.options = session.options.but(vote=True)
-    session.participants = sorted({*session.participants, *(p.id for p in said.mentions)})
+    set_participants(session, (*session.participants, *(p.id for p in said.mentions)))
     if session.round and is_vote(session) and not was_vote:
         session.round.deadline = session.options.deadline_from(session.now)
         for asked in current(session):
             # The decider's answers so far become ballots like anybody's.
-            if asked.outcome and not (asked.outcome.excluded or asked.held_for):
+            stands = asked.held_for or not is_voted_on(session, asked)
+            if asked.outcome and not (asked.outcome.excluded or stands):
                 asked.outcome = None
     if is_vote(session):
-        session.say(line("From this round on, the team votes."))
+        session.tell(said.person, line("From this round on, the team votes."))
     else:
-        session.say(line("From the next round on, the team votes."))
+        session.tell(said.person, line("From the next round on, the team votes."))
 
 
 def _ticked(asked: Asked, person: str) -> tuple[str, ...]:

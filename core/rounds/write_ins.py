@@ -49,10 +49,17 @@ def place(
 ) -> None:
     """Count the write-in for the option that it is, adding that if need be."""
     writer, words = session.person(ballot.person), ballot.text
+    if wording.proposes_nothing and asked.question.fixed:
+        asked.ballots[writer.id] = ballot.but(text="")
+        needed = line(
+            "Question {number} needs one of its options, like `{number}a`.", number=asked.number
+        )
+        session.tell(writer, needed)
+        return
     label = wording.label.strip() or words
     letter = wording.same_as or _letter_of(asked, label)
     is_new = not letter
-    if is_new and not has_room(session, asked, ballot):
+    if wording.proposes_nothing or (is_new and not has_room(session, asked, ballot)):
         asked.ballots[writer.id] = ballot.but(words=words)
         full = line("Your answer to {number} counts, but gets no letter.", number=asked.number)
         session.tell(writer, full)

@@ -37,7 +37,7 @@ class Impact(Value):
 
 
 class Consideration(Value):
-    role: Role
+    role: Role = Field(description="Exactly as in <roles>.")
     text: str = Field(description="What this role needs from another role, or owes to it.")
 
 

@@ -159,6 +159,11 @@ class Asked(Record):
     """A write-in has taken it back from the decider to the vote, which happens once."""
     late: dict[str, Ballot] = Field(default_factory=dict)
     """Answers that came after the count."""
+    closed_at: float = 0
+    why_asked_at: float = 0
+    """When the decider was asked for the reason of an overrule."""
+    why_is_next: bool = False
+    """They have said nothing since."""
 
     @property
     def live(self) -> bool:
@@ -181,6 +186,13 @@ class Asked(Record):
     def unplaced(self) -> list[Ballot]:
         """Write-ins that have yet to become options, the oldest first."""
         return sorted((b for b in self.choices if b.text and not b.words), key=lambda b: b.at)
+
+    @property
+    def arguments(self) -> list[Ballot]:
+        """The ballots with a reason, replaced or not, unless that was edited away or deleted."""
+        ballots = sorted((*self.earlier_ballots, *self.ballots.values()), key=lambda b: b.at)
+        versions = {(b.person, b.message or b.at): b for b in ballots}
+        return [ballot for ballot in versions.values() if ballot.reason]
 
     def add(self, option: Option) -> str:
         """Returns its letter."""
@@ -217,7 +229,7 @@ class Asked(Record):
         theirs = [ballot for ballot in self.earlier_ballots if ballot.person == old.person]
         if len(theirs) >= EARLIER_BALLOTS:
             # The first stays, as the proof of when they began to take part.
-            self.earlier_ballots.remove(theirs[1])
+            self.earlier_ballots.remove(min(theirs[1:], key=lambda ballot: bool(ballot.reason)))
         self.earlier_ballots.append(old)
 
     @property

@@ -1,10 +1,14 @@
 """The roles that a brainstorm can look through, and the phases that its decisions belong to."""
 
+import re
 from typing import Literal, get_args
 
+from core.base.words import clip, normalise
 from core.locales import _
 
-Role = Literal[
+Role = str
+"""One of the usual nine, or the name of one that somebody wrote in."""
+UsualRole = Literal[
     "data-architect",
     "product-manager",
     "product-owner",
@@ -15,7 +19,7 @@ Role = Literal[
     "ui-designer",
     "ux-expert",
 ]
-ROLES: tuple[Role, ...] = get_args(Role)
+ROLES: tuple[Role, ...] = get_args(UsualRole)
 
 # A decision's `phase` is one of these, a role, or empty if it came from the gate.
 INTENT = "intent"
@@ -51,14 +55,24 @@ def phase_name(phase: str) -> str:
         "test-strategist": _("Test strategist"),
         "ui-designer": _("UI designer"),
         "ux-expert": _("UX expert"),
-    }.get(phase) or _("Context")
+        "": _("Context"),
+    }.get(phase, phase)
 
 
 def phase_number(phase: str) -> int:
-    return 3 if phase in ROLES else {INTENT: 1, CASTING: 2, CONFLICTS: 4}.get(phase, 0)
+    return {"": 0, INTENT: 1, CASTING: 2, CONFLICTS: 4}.get(phase, 3)
 
 
 def roles_named(choice: str) -> list[Role]:
     """The roles in the wording of a decision, in its order."""
-    by_name = {phase_name(role): role for role in ROLES}
-    return [by_name[name] for name in choice.split("; ") if name in by_name]
+    usual = {normalise(name): role for role in ROLES for name in (role, phase_name(role))}
+    roles: dict[str, Role] = {}
+    for entry in re.split("[;；]", choice):
+        # A comma may be part of one role's name, unless it sets off a usual one.
+        parts = re.split("[,，、]", entry)
+        for part in parts if usual.keys() & map(normalise, parts) else [entry]:
+            if name := clip(" ".join(part.split()), 80):
+                # The capital also keeps a role apart from the other phases.
+                role = usual.get(normalise(name)) or name[0].upper() + name[1:]
+                roles.setdefault(normalise(role), role)
+    return list(roles.values())[: len(ROLES)]

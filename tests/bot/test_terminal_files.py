@@ -73,7 +73,7 @@ def test_a_file_dragged_into_a_session_is_read(home):
 def test_a_pasted_script_keeps_its_speakers(home):
     with open_chat("terminal", home) as chat:
         chat.start("--with @bob @cy add refunds")
-        chat.say("/as bob\n1b\n2b 3b\n/as cy\n1b 2b 3b")
+        chat.say("/as bob\n1b\n2b 3b\n/as cy\n1b 2b 3b\n/as ann\nclose")
         votes = chat.artifact["data"]["decisions"][2]["votes"]
         assert [vote["person"] for vote in votes] == ["bob", "cy"]
 

@@ -12,7 +12,7 @@ def test_typed_and_clicked_answers_end_in_an_artifact(chat):
     assert "1a 2a 3a" in chat.text
 
     chat.say("1b because support wants a trial")
-    assert "Resolved: 1. Still open: 2, 3." in chat.text
+    assert "Resolved: 1. Still open: 2, 3." in chat.told("ann")
     chat.click("2c")
     chat.click("3:")
     chat.fill("Within <5> minutes & no later")
@@ -128,6 +128,7 @@ def test_a_team_votes_by_click_and_edit(team_chat):
     typed = chat.say("1a 2a 3a", by="bob")
     chat.say("1b 2a 3a", by="cy")
     chat.edit(typed, "1b 2a 3a")
+    chat.say("1 not sure, 2a 3a")
     assert "Waiting for dee · closes" in chat.text
     chat.click("1c", by="dee")
     assert "Received: 1c" in "\n".join(chat.private("dee"))

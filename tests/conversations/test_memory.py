@@ -89,7 +89,7 @@ def test_list_and_home_show_who_is_waited_for(slack):
     slack.start(f"--with @bob @cy {FIRST}")
     slack.say("1a 2a 3a", by="bob")
     slack.start("list", by="dee")
-    assert "Waiting for cy." in slack.private("dee")[-1]
+    assert "Waiting for ann, cy." in slack.private("dee")[-1]
 
     def home(name, visible):
         return slack.rig.desk.home(slack.place.scope, slack.person(name).id, lambda _: visible).text

@@ -23,17 +23,24 @@ EARLIER = Precedent(
     name="old/D-001", request="payments", area="Queue", choice="Kafka", decided_by="cy"
 )
 FLAGS = ("", "--vote", "--with @bob @cy", "--with @ann @bob --blind", "--gate", "--quick")
-TWISTS = ("gaps", "permission", "refusal", "precedent", "several", "short rounds", "file")
+TWISTS = ("gaps", "permission", "refusal", "precedent", "several", "short rounds", "file", "shapes")
 ANSWERS = (
     *("{n}a", "{n}b", "{n}c because it is cheap", "{n}ab", "{n}z", "{n}: my own way", "b"),
     *("{n} not sure", "{all}", "{all}", "{n}a, accept the rest", "the second sounds right"),
+    *("{n}: the same again", "{n}: wait 10 min", "{n}d", "{n}ad", "because it is safer"),
 )
 COMMANDS = (
     *("accept", "accept", "close", "close", "skip {n}", "explain {n}", "overrule {n}b", "undo"),
     *("ask {n} @bob", "with @cy", "ask the team", "decider @bob", "decider me", "yes", "no"),
     *("pick {n} a b", "done {n}", "enough", "stop", "resume", "retry", "status", "go on"),
     *("ask more", "correct: only for admins", "amend D-001", "amend D-002", "export csv"),
+    *("stay", "separate {n}"),
 )
+SHAPES = [
+    point("Rules", "Which rules apply to retries?", "Log", "Cap", "Alert", shape="ticks"),
+    point("Limit", "How many notifications a day at most?", shape="value"),
+    point("Reader", "Who reads the digest?", "Finance", "Auditors", kind="", suggested="", why=""),
+]
 WAITS = (HOUR, 13 * HOUR, 25 * HOUR, 25 * HOUR, 31 * DAY)
 KINDS = (*["answer", "command", "settle"] * 4, "click", "edit", "wait", "deliver", "fail")
 MOST_TURNS_TO_END = 40
@@ -91,6 +98,12 @@ class SlowTable(Table):
         if "precedent" in twists:
             found = {"earlier": EARLIER.name, "instead": "Redis"}
             self.model.always("precedents", {"contradictions": [found]})
+        self.model.always(
+            "write_in",
+            lambda call: {"same_as": "a" * ("the same" in section(call.prompt, "answer"))},
+        )
+        if "shapes" in twists:
+            self.model.always("decisions", {"questions": SHAPES})
         if "several" in twists:
             text = "Which ways should carry the notifications to people?"
             ways = point("Ways", text, "Email", "Chat", "SMS", several=True)
@@ -160,12 +173,18 @@ class SlowTable(Table):
             elif session.offer:
                 text = "accept"
             else:
-                text = "overrule " + " ".join(f"{asked.number}a" for asked in answerable(session))
+                text = "overrule " + "\n".join(
+                    f"{asked.number}{'a' if asked.question.options else ': 5'}"
+                    for asked in answerable(session)
+                )
             self.say(text, session.decider)
         raise AssertionError(f"The decider cannot end it:\n{self.last}")
 
 
 def check(session):
+    for asked in session.asked.values():
+        letters = set(asked.question.letters)
+        assert all(set(b.picks) <= letters for b in asked.ballots.values()), "A pick is no option."
     if session.status == "active":
         busy = session.pending or session.failures
         assert busy or session.offer or answerable(session), "It waits for nothing."
@@ -175,6 +194,10 @@ def check(session):
         recorded = session.artifact.data.decisions
         assert list(recorded) == session.progress.decisions, "The record and session differ."
         assert all(made.choice for made in recorded), "A decision chose nothing."
+        for made in recorded:
+            assert made.decided_by not in {v.person for v in made.dissent}, (
+                "They overruled themselves."
+            )
 
 
 def command(text):
@@ -182,6 +205,11 @@ def command(text):
 
 
 SETTLE, FAIL = Move("settle", "ann", 0, 0), Move("fail", "ann", 0, 0)
+WRITE_INS = [
+    Move("answer", by, ANSWERS.index("{n}: my own way"), n)
+    for n in range(3)
+    for by in ("bob", "cy")
+]
 EXPIRE = Move("wait", "ann", WAITS.index(31 * DAY), 0)
 
 moves = st.builds(
@@ -200,6 +228,7 @@ moves = st.builds(
     st.lists(moves, min_size=15, max_size=40),
 )
 @example("", set(), [SETTLE, command("accept"), SETTLE, command("undo"), EXPIRE])
+@example("--with @bob @cy", {"shapes"}, [SETTLE, *WRITE_INS, FAIL, SETTLE, command("close")])
 @example("--quick", {"file"}, [FAIL, command("correct: only for admins")])
 def test_any_conversation_can_be_brought_to_an_end(flags, twists, conversation):
     table = SlowTable(flags, twists)

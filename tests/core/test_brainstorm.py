@@ -169,6 +169,7 @@ def test_thinking_ahead_guesses_the_very_calls_that_follow(table):
 
 
 def test_roles_are_never_chosen_without_a_person(table):
+    table.model.script("write_in", {"proposes_nothing": True})
     brainstorm(table, "accept", "skip 4", "4: whatever you think")
     table.wait(3 * 24 * 3600)
     assert (table.session.status, open_areas(table)) == ("paused", ["Roles"])

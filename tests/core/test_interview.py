@@ -186,13 +186,13 @@ def test_a_reversal_raises_ambiguity_until_it_is_replaced(table):
 
 def test_a_split_vote_is_an_open_dispute_until_its_run_off(table):
     table.model.script(ROUND, {"scores": [scored("Sync", 0.95)], "facts": []})
-    table.open("--with @bob @cy", parts=["Sync"])
-    for voter, letter in zip(["bob", "cy"] * 2, "bbab", strict=True):
+    table.open("--with @bob", parts=["Sync"])
+    for voter, letter in zip(["bob", "ann"] * 2, "bbab", strict=True):
         table.answer(letter=letter, by=voter)
     assert "Ambiguity 10%; we aim for 15%" in table.progress
     assert "cannot yet go below: 10%" in status_card(table.session).text
     assert "is split" in table.progress
-    for voter in ("bob", "cy"):
+    for voter in ("bob", "ann"):
         table.answer(by=voter)
     assert "dispute" not in table.progress
 

@@ -12,6 +12,7 @@ from core.state.options import HOUR, Destination, Options
 from tests.core.test_any_conversation import ANSWERS, COMMANDS, REQUEST, TWISTS, SlowTable, moves
 
 HOOK = Options(destinations=(Destination(name="builder", description="Builds it."),))
+LATE_VIEWS = {"data": {"decisions": {"__all__": {"late_views"}}}}
 MISCHIEF = (
     *ANSWERS,
     *COMMANDS,
@@ -27,11 +28,17 @@ def what_is_the_deciders(session):
         session.participants,
         session.options,
         session.status.replace("paused", "active"),
-        waited_for(session),
+        # A new option may ask a participant to switch or stay, and nothing more.
+        {
+            (person, number)
+            for person, numbers in waited_for(session).items()
+            for number in numbers
+            if not session.asked[number].heard_from(person)
+        },
         {number: (a.state, a.outcome, a.held_for) for number, a in session.asked.items()},
-        session.progress.decisions,
+        [made.but(late_views=()) for made in session.progress.decisions],
         session.progress.constraints,
-        session.artifact,
+        session.artifact and session.artifact.model_dump(exclude=LATE_VIEWS),
         [effect for effect in session.outstanding() if isinstance(effect, HandOff)],
     )
 

@@ -12,7 +12,7 @@ from tests.core.table import Table
 from tests.standins.replies import gap, point
 
 REQUEST = "add notifications for failed payments"
-TEAM = "--with @bob @cy @dee @eli"
+TEAM = "--with @bob @cy @dee"
 ONE = point(
     "Channel",
     "Where do payment notifications go?",
@@ -38,9 +38,9 @@ def cast(table, **ballots):
 
 def test_the_majority_wins_and_the_brief_shows_dissent(table):
     vote(table, bob="1a", cy="1b because email is ignored", dee="1a")
-    assert "Waiting for eli · closes" in table.text
+    assert "Waiting for ann · closes" in table.text
     assert "Email ★ · bob, dee" in table.text
-    cast(table, eli="accept")
+    cast(table, ann="accept")
     [decision] = table.decisions
     assert (decision.choice, decision.rule, decision.decided_by) == (
         "Email",
@@ -53,10 +53,10 @@ def test_the_majority_wins_and_the_brief_shows_dissent(table):
 
 
 def test_the_latest_ballot_by_the_platforms_clock_counts(table):
-    vote(table, "--with @bob @cy")
+    vote(table, "--with @bob")
     table.say("1b", by="bob", at=20)
     table.say("1a", by="bob", at=10)
-    cast(table, cy="1b")
+    cast(table, ann="1b")
     assert table.choices == ["Chat"]
 
 
@@ -64,7 +64,7 @@ def test_editing_an_answer_away_retracts_it(table):
     vote(table, "--with @bob @cy")
     table.say("1b", by="bob", message="m1")
     table.say("never mind", by="bob", message="m1", edited=True)
-    cast(table, cy="1b")
+    cast(table, cy="1b", ann="1b")
     assert "Waiting for bob ·" in table.text
 
 
@@ -77,23 +77,23 @@ def test_editing_an_old_message_does_not_undo_a_later_answer(table):
 
 
 def test_a_blind_vote_hides_its_tally_until_the_close(table):
-    vote(table, "--blind --with @bob @cy", bob="1b because it is quick")
+    vote(table, "--blind --with @bob", bob="1b because it is quick")
     assert "Chat ·" not in table.text
     assert "it is quick" not in table.text
-    assert "Waiting for cy ·" in table.text
-    cast(table, cy="1b")
+    assert "Waiting for ann ·" in table.text
+    cast(table, ann="1b")
     assert "✓ Chat (2 of 2 votes)" in table.text
 
 
 def test_a_split_gets_one_run_off_from_the_reasons_given(table):
-    vote(table, bob="1a because audits", cy="1b because speed", dee="1b", eli="1c")
+    vote(table, bob="1a because audits", cy="1b because speed", dee="1b", ann="1c")
     assert "Email: audits" in table.prompt("run_off")
     assert [option.label for option in table.session.asked[2].question.options] == [
         "Email",
         "Chat",
         "SMS",
     ]
-    cast(table, bob="2a", cy="2b", dee="2b", eli="2b")
+    cast(table, bob="2a", cy="2b", dee="2b", ann="2b")
     [decision] = table.decisions
     assert (decision.choice, decision.rule, decision.question) == (
         "Chat",
@@ -104,15 +104,15 @@ def test_a_split_gets_one_run_off_from_the_reasons_given(table):
 
 
 def test_all_of_a_rounds_run_offs_share_a_card(table):
-    table.start(f"--with @bob @cy {REQUEST}")
-    cast(table, bob="1a 2a 3a", cy="1b 2a 3c")
+    table.start(f"--with @bob {REQUEST}")
+    cast(table, bob="1a 2a 3a", ann="1b 2a 3c")
     assert table.session.round.sheets[-1].numbers == (4, 5)
     assert len(table.model.calls_to("run_off")) == 1
 
 
 def test_a_run_off_that_ties_goes_to_the_decider(table):
-    vote(table, "--with @bob @cy", bob="1a", cy="1b")
-    cast(table, bob="2a", cy="2b")
+    vote(table, "--with @bob @cy", ann="1 not sure", bob="1a", cy="1b")
+    cast(table, ann="2 not sure", bob="2a", cy="2b")
     assert "The vote on 2 is tied." in table.text
     assert table.pinged[-1] == "ann"
     cast(table, bob="2b")
@@ -127,14 +127,14 @@ def test_a_run_off_that_ties_goes_to_the_decider(table):
 
 
 def test_a_tie_at_the_cut_goes_to_the_decider_who_need_only_break_it(table):
-    vote(table, "--with @bob @cy", ONE | {"shape": "ticks"}, bob="1ab", cy="1ac")
+    vote(table, "--with @bob", ONE | {"shape": "ticks"}, ann="1ac", bob="1ab")
     assert not table.finished
     cast(table, ann="1c")
     assert table.choices == ["Email; SMS"]
 
 
 def test_one_voter_cannot_add_an_option_by_ticking_everything(table):
-    vote(table, "--with @bob @cy @dee", ONE | {"shape": "ticks"}, bob="1a", cy="1a", dee="1abcd")
+    vote(table, "--with @bob @dee", ONE | {"shape": "ticks"}, bob="1a", ann="1a", dee="1abcd")
     assert table.choices == ["Email"]
 
 
@@ -149,7 +149,7 @@ def test_an_overrule_is_on_the_record(table, flags, reply):
 
 
 def test_the_decider_can_overrule_a_vote_that_has_ended_the_session(table):
-    vote(table, "--with @bob", bob="1a", ann="overrule 1b")
+    vote(table, "--with @bob", bob="1a", ann="1a").say("overrule 1b")
     assert [(d.choice, d.rule) for d in table.decisions] == [("Chat", "overrule")]
     assert table.session.artifact.data.version == 2
 
@@ -161,6 +161,8 @@ def test_the_first_votes_voters_are_waited_for_later(table):
     vote(table, "--vote", bob="1a", cy="1a", ann="close")
     assert table.pinged == ["bob", "cy"]
     cast(table, bob="2b", cy="2b")
+    assert not table.finished
+    cast(table, ann="2b")
     assert table.choices == ["Email", "Support"]
 
 
@@ -168,19 +170,18 @@ def test_asking_the_team_turns_the_deciders_answers_into_ballots(table):
     table.start(REQUEST)
     cast(table, ann="1a")
     table.say("with @bob @cy")
-    cast(table, bob="1b 2a 3a", cy="1b 2a 3a")
+    cast(table, bob="1b 2a 3a", cy="1b 2a 3a", ann="2a 3a")
     assert table.choices[0] == "Beta"
     assert [v.person for v in table.decisions[0].dissent] == ["ann"]
 
 
-def test_a_gate_question_is_never_a_vote(table):
+def test_a_gate_question_about_the_work_is_voted_on(table):
     table.model.script(
         "gate", {"gaps": [gap("Kind", "Which payments are meant by this?", "Cards", "Wires")]}
     )
-    vote(table, "--with @bob", bob="1b")
-    assert table.pinged == []
-    cast(table, ann="1a", bob="2a")
-    assert table.choices == ["Cards", "Email"]
+    vote(table, "--with @bob @cy", ann="1a", bob="1b", cy="1b")
+    cast(table, ann="2a", bob="2a", cy="2a")
+    assert table.choices == ["Wires", "Email"]
 
 
 def test_alone_nobody_waits(table):
@@ -192,7 +193,7 @@ def test_people_are_notified_once_and_reminded_once(table):
     vote(table, "--with @bob @cy @dee", bob="1a")
     assert table.pinged == ["bob", "cy", "dee"]
     table.wait(23 * HOUR)
-    assert table.pinged == ["bob", "cy", "dee", "cy", "dee"]
+    assert table.pinged == ["bob", "cy", "dee", "ann", "cy", "dee"]
 
 
 def test_a_deadline_adopts_the_tally_if_half_have_voted(table):
@@ -217,8 +218,8 @@ def test_silence_pauses_and_a_vote_restarts_the_clock(table):
 
 
 def test_if_everybody_is_unsure_the_question_is_reworded(table):
-    vote(table, "--with @bob @cy", bob="1 not sure", cy="1 not sure")
-    cast(table, bob="2b", cy="2b")
+    vote(table, "--with @bob", bob="1 not sure", ann="1 not sure")
+    cast(table, bob="2b", ann="2b")
     assert table.choices == ["The rich one"]
 
 

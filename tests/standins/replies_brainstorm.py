@@ -147,7 +147,8 @@ def roles(call):
 
 def role(call):
     book, topic = wording(call)
-    own = concerns(book)[section(call.prompt, "role").partition(":")[0]]
+    name = section(call.prompt, "role").partition(":")[0]
+    own = concerns(book).get(name) or [f"{name} {it}" for it in ("audit", "access", "budget")]
     return {
         "questions": [
             weighed(book, concern, text.format(topic=topic, concern=concern.lower()), *labels)

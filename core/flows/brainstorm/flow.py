@@ -22,7 +22,7 @@ from core.flows.brainstorm.topic import read_request
 from core.locales import _, line
 from core.rounds.asking import withdraw
 from core.rounds.ballots import where_things_stand
-from core.rounds.standing import current
+from core.rounds.standing import current, set_participants
 from core.state import coverage, lifecycle
 from core.state.artifact import Artifact, Decision
 from core.state.brainstorm import BrainstormProgress
@@ -159,6 +159,7 @@ def _take_cast(session: Session, analysis: RecommendRoles, cast: Cast) -> None:
         max_picks=analysis.count,
         phase=CASTING,
         fixed=True,
+        open_list=True,
     )
 
 
@@ -169,7 +170,7 @@ def _keep_the_voters(session: Session, answer: Answer) -> None:
     forms = (asked for number, asked in session.asked.items() if number >= answer.number)
     voters = {ballot.person for asked in forms for ballot in asked.choices}
     together = bool(voters - {session.decider})
-    session.participants = sorted(voters) if together else []
+    set_participants(session, voters if together else ())
     session.options = session.options.but(vote=together)
 
 

@@ -18,11 +18,12 @@ from core.base.values import Value
 from core.flows.brainstorm.analyses.record import state_of
 from core.state.artifact import Topic
 from core.state.effects import About
-from core.state.roles import INTENT, REMITS, ROLES, Role
+from core.state.roles import INTENT, REMITS, ROLES, Role, UsualRole
 from core.state.session import Session
 
 MOST_QUESTIONS = 4
 SPARE_ROLES = 2
+_OWN_FIELD = "what this specialist usually answers for"
 
 _GROUNDED = f"""
     Never ask what the material already answers, earlier decisions included. Where there is a
@@ -97,7 +98,7 @@ class FrameTopic(Analysis[Frame]):
 
 
 class Nomination(Value):
-    role: Role
+    role: UsualRole
     why: str = Field(description="The open point of this topic that it would settle: one sentence.")
 
 
@@ -208,7 +209,7 @@ class AskAsRole(Analysis[RoleQuestions]):
 
 
 def _remits(roles: Iterable[Role]) -> str:
-    return "\n".join(f"{role}: {REMITS[role]}" for role in roles)
+    return "\n".join(f"{role}: {REMITS.get(role, _OWN_FIELD)}" for role in roles)
 
 
 def _count_problems(questions: tuple[WeighedQuestion, ...], *, fewest: int) -> list[Problem]:
