@@ -5,7 +5,7 @@ from core.analyses.gate import DEFERRED, Gap, Gate, GateReply
 from core.analyses.looking import inquire
 from core.analyses.precedents import ComparePrecedents
 from core.base.words import normalise
-from core.cards.parts import Card, TextBox, note, section, spans
+from core.cards.parts import Card, note, section, spans
 from core.flows import precedents
 from core.flows.base import Flow
 from core.flows.modes import main_flow
@@ -144,9 +144,4 @@ def _pass(session: Session) -> None:
     if progress.queue and not main_flow(session).asks_deferred:
         _ask(session, progress.queue.pop(0).question)
         return
-    session.say(
-        line("I am assuming:"),
-        *(spans(f"• {entry}") for entry in progress.assumptions),
-        controls=(TextBox(label=_("Correct"), says="correct:"),),
-    )
     progress.enter("main")
