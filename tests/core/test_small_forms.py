@@ -157,15 +157,40 @@ def test_only_the_models_own_pick_is_recommended(change, recommended):
         STRAY,
         BLAMING | {"topic": "Readers", "options": ["Staff", "Clients"]},
         PAPER | {"why": "That leaves time to rebook."},
-        PAPER | {"topic": "access"},
         GOOD | {"topic": "Roles", "question": "Which roles get the export button?"},
     ],
-    ids=["off topic", "blaming", "copied", "same heading", "same options"],
+    ids=["off topic", "blaming", "copied", "same options"],
 )
 def test_an_unfit_question_is_dropped_without_a_reprompt(unfit):
     model = Replies({"questions": [GOOD, unfit]})
     assert [point.question for point in model.to(PLANNING).questions] == [GOOD["question"]]
     assert len(model.requests) == 1
+
+
+def test_what_is_decided_is_not_asked_again_under_its_heading():
+    made = Decision(area="access", choice="Finance", reasoning="", source="user")
+    later = FindDecisions(briefing=BRIEFING.but(decided=(made,)))
+    (point,) = Replies({"questions": [GOOD, PAPER]}).to(later).questions
+    assert point.area == "Paper"
+
+
+@pytest.mark.parametrize(
+    ("message", "found", "counts"),
+    [
+        ("csv is fine by me", {"letters": ["a"]}, True),
+        ("the second one", {"letters": ["b"]}, True),
+        ("I would go with a", {"letters": ["a"]}, True),
+        ("I need a coffee", {"letters": ["a"]}, False),
+        ("any file will do", {"letters": ["b"]}, False),
+        ("csv is fine by me", {"letters": ["b"]}, False),
+        ("plain text please", {"own_words": "plain text"}, True),
+        ("back in ten minutes", {"own_words": "A spreadsheet", "unsure": True}, False),
+    ],
+)
+def test_an_answer_counts_only_if_the_message_bears_it_out(message, found, counts):
+    reply = {"answers": [{"number": 4} | found], "requirements": [{"quote": message}]}
+    reading = Replies(reply).to(prose(message))
+    assert (bool(reading.answers), reading.requirements) == (counts, ())
 
 
 def test_a_lone_stray_question_is_asked_for_again():

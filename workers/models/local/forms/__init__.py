@@ -11,8 +11,10 @@ from core.analyses.decisions import FindDecisions, ReviewAnswers
 from core.analyses.dependents import FindDependents
 from core.analyses.estimate import Estimate
 from core.analyses.gate import Gate
+from core.analyses.prose import ReadProse
 from core.analyses.write_ins import WordWriteIn
 from workers.models.local.forms.form import SmallForm
+from workers.models.local.forms.prose import CheckedProse
 from workers.models.local.forms.requests import ShortDecisions, ShortEstimate, ShortGate
 from workers.models.local.forms.trimmed import Trimmed
 
@@ -20,6 +22,7 @@ _FORMS: dict[type[Analysis[Any]], type[SmallForm[Any, Any]]] = {
     Gate: ShortGate,
     FindDecisions: ShortDecisions,
     Estimate: ShortEstimate,
+    ReadProse: CheckedProse,
 }
 _BEYOND_IT = (ReviewAnswers, FindDependents, WordWriteIn)
 

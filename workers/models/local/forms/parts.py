@@ -34,9 +34,9 @@ def words_of(*texts: str) -> set[str]:
     return set(content_words(" ".join(texts)))
 
 
-def named_in(text: str, labels: Iterable[str]) -> set[int]:
+def named_in(text: str, labels: Iterable[str], apart_from: str = "") -> set[int]:
     """The places of the options that the text names, by a word that no other option has."""
-    each, said = [words_of(label) for label in labels], words_of(text)
+    each, said = [words_of(label) for label in labels], words_of(text) - words_of(apart_from)
     return {
         place
         for place, own in enumerate(each)
@@ -51,7 +51,7 @@ class ShortQuestion(Value):
     best: Label
     why: Sentence
 
-    def proposed(self) -> dict[str, Any]:
+    def proposed(self, request: str) -> dict[str, Any]:
         """The fields of a `ProposedQuestion`."""
         distinct: dict[str, str] = {}
         for label in self.options:
@@ -62,6 +62,6 @@ class ShortQuestion(Value):
             return fields
         pick = list(distinct).index(normalise(self.best))
         # A reason that speaks only of another option leaves it unclear which the model meant.
-        if (argued := named_in(self.why, options)) and pick not in argued:
+        if (argued := named_in(self.why, options, apart_from=request)) and pick not in argued:
             return fields
         return fields | {"suggested": "abc"[pick], "why": self.why}

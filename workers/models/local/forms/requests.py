@@ -116,13 +116,12 @@ class _ShortForm(SmallForm[AnalysisT, ReplyT], Generic[AnalysisT, ReplyT]):
     def _repeats(self, asked: ShortQuestion, others: list[ShortQuestion]) -> bool:
         """A small model asks again in other words, with much the same options or heading."""
         decided = self.briefing.decided
-        headings = [*(made.area for made in decided), *(other.topic for other in others)]
         offers = [
             *([option.label for option in made.options] for made in decided),
             *(other.options for other in others),
         ]
         offer = words_of(*asked.options) - words_of(self.briefing.request)
-        return any(likeness(asked.topic, heading) == 1 for heading in headings) or any(
+        return any(likeness(asked.topic, made.area) == 1 for made in decided) or any(
             len(offer & words_of(*labels)) >= max(2, len(offer) / 3) for labels in offers
         )
 
@@ -149,7 +148,7 @@ class ShortGate(_ShortForm[Gate, GateReply]):
 
     def full(self, short: Short) -> GateReply:
         gaps = (
-            Gap(**asked.proposed(), unresolved="reading", description=short.reason)
+            Gap(**asked.proposed(self.task), unresolved="reading", description=short.reason)
             for asked in short.questions
         )
         return GateReply(
@@ -175,7 +174,9 @@ class ShortDecisions(_ShortForm[FindDecisions, Plan]):
         return {"questions": {"minItems": 2 if self.briefing.asked else 0, "maxItems": 2}}
 
     def full(self, short: Short) -> Plan:
-        points = (OpenPoint(**asked.proposed(), topic="behaviour") for asked in short.questions)
+        points = (
+            OpenPoint(**asked.proposed(self.task), topic="behaviour") for asked in short.questions
+        )
         return Plan(questions=tuple(points))
 
 

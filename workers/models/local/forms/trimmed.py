@@ -2,18 +2,18 @@
 
 from typing import Any, cast
 
-from core.analyses.base import Analysis, ReplyT
+from core.analyses.base import ReplyT
 from core.analyses.briefing import Briefing
 from core.base.limits import SMALL_MODEL_CHARS
 from core.base.words import clip
 from core.state.questions import Ballot
-from workers.models.local.forms.form import SECTION_CHARS, SmallForm, SmallRequest
+from workers.models.local.forms.form import SECTION_CHARS, AnalysisT, SmallForm, SmallRequest
 
 MOST_OBJECTS, MOST_TEXTS = 2, 4
 LABEL_CHARS, PASSAGE_CHARS = 120, 400
 
 
-class Trimmed(SmallForm[Analysis[Any], ReplyT]):
+class Trimmed(SmallForm[AnalysisT, ReplyT]):
     def request(self) -> SmallRequest:
         full = self.analysis.but(**{name: _cut(value) for name, value in self.analysis}).request()
         return SmallRequest(**dict(full) | {"reply_schema": _bounded(full.reply_schema)})
