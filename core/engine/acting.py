@@ -13,7 +13,7 @@ from core.flows.stages import flow_in_charge
 from core.locales import line
 from core.parsing.commands import COMMANDS, Command, parse_command
 from core.parsing.talk import is_question, looks_like_answer
-from core.rounds import ballots, prose, steering
+from core.rounds import ballots, comparing, prose, steering
 from core.rounds.asking import withdraw_offer
 from core.rounds.standing import waited_for
 from core.state import lifecycle
@@ -37,6 +37,7 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
     "deadline": commands.set_deadline,
     "strike": points.rule_on,
     "keep": points.rule_on,
+    "compare": comparing.compare,
     "explain": steering.explain,
     "ask": steering.hold,
     "close": steering.close,

@@ -91,12 +91,13 @@ def _unquoted(made: Decision, mark: str) -> Decision:
 def _without(session: Session, card: Card, mark: str) -> Card:
     """A question goes whole, with its options; a listed decision is one line."""
     sections = []
-    for part in card.sections:
+    for whole in card.sections:
+        part = whole.flattened()
         quoting = [row for row in part.lines if any(mark in span.text for span in row)]
         if any(row[0].text.startswith("•") for row in quoting):
             sections.append(part.but(lines=tuple(row for row in part.lines if row not in quoting)))
         else:
-            sections.append(part.but(lines=(line("A forgotten decision"),)) if quoting else part)
+            sections.append(part.but(lines=(line("A forgotten decision"),)) if quoting else whole)
     files = card.files
     if any(mark in file.content for file in files):
         files = tuple(file.but(content="") for file in files)

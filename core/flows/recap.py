@@ -61,16 +61,23 @@ def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
         choices = {"confirm": _("Record them"), "record none": _("Record none")}
         card = card.but(sections=(*sections, section(closing)))
         offer(session, TAG, card, choices, recommended="confirm")
+        session.talk.recap_card = session.offer.card if session.offer else ""
     elif sections:
         session.show(card)
 
 
 def confirm(session: Session, *, right: bool) -> None:
+    card, decider = session.cards[session.talk.recap_card], session.people[session.decider]
+    if right:
+        outcome = line("{name} confirmed these, apart from any that were struck.", name=decider)
+    else:
+        outcome = line("{name} recorded none of these.", name=decider)
+    session.show(card.but(sections=(*card.sections[:-1], section(outcome, aside=True))))
     for point in session.talk.points:
         if point.state == "to confirm":
             point.state = "stands" if right else "struck"
             if right and isinstance(point.entry, Decision):
-                session.progress.record(point.entry.but(decided_by=session.people[session.decider]))
+                session.progress.record(point.entry.but(decided_by=decider))
 
 
 def ask_disputes(session: Session) -> bool:

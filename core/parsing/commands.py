@@ -32,6 +32,7 @@ COMMANDS = {
     "stay": Spec(rf"(?:stay|保持不变)(?: ?{_NUMBERS})?", "active", "answer"),
     "separate": Spec(rf"(?:separate|单列) ?{_NUMBERS}", "anything", "answer"),
     "take back": Spec(rf"(?:take back|撤回) ?{_NUMBERS}", "round", "answer", "take back N"),
+    "compare": Spec(rf"(?:compare|比较) ?{_NUMBERS}", "round", "look", "compare N"),
     "explain": Spec(rf"(?:explain|解释) ?{_NUMBERS}", "round", "look", "explain N"),
     "status": Spec(r"status|状态", "anything", "look", "status"),
     "help": Spec(r"help|帮助", "anything", "look"),
@@ -72,7 +73,7 @@ COMMANDS = {
 }
 HARMLESS = {
     "status", "help", "explain", "export", "resume", "deadline", "ask", "with", "team", "take back",
-    "stay",
+    "stay", "compare",
 }  # fmt: skip
 """These settle, delete and send nothing, so a request for one in plain words needs no yes."""
 # What follows these is somebody's own text, which must keep its spelling.

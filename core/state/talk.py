@@ -47,5 +47,6 @@ class Talk(Record):
     requests: dict[str, Started] = Field(default_factory=dict)
     """By message, the sessions that mentions would start if they turn out to be new requests."""
     recapped: bool = False
+    recap_card: str = ""
     invited: list[str] = Field(default_factory=list)
     """Participants for the disputed points alone."""

@@ -80,6 +80,16 @@ def test_a_reading_keeps_its_message():
     assert (said.person.id, said.text) == (message["person"], message["text"])
 
 
+def test_a_reading_that_waited_for_a_yes_still_does():
+    old = STORED["prose"]
+    (call,) = calls_in(old)
+    ballot = call["inputs"]["message"] | {"picks": ["b"], "text": ""}
+    waiting = old["round"] | {"reading": [[1, ballot]], "reading_card": "c9"}
+    table = opened(old | {"pending": {}, "round": waiting})
+    table.say("yes", by=ballot["person"], card="c9")
+    assert table.session.asked[1].ballots[ballot["person"]].picks == ("b",)
+
+
 def test_a_challenge_to_an_earlier_decision_is_unpacked():
     session = opened(STORED["challenge"]).session
     challenge = Challenge(earlier=session.material.earlier[0].name)
