@@ -70,7 +70,7 @@ class Amend(Flow):
         elif not _change(session, mine[0], progress.amend_reason):
             self.enough(session)
             return
-        elif main_flow(session).has_spec_call and _has_others(session):
+        elif main_flow(session).has_spec_call and len(progress.decisions) > 1:
             session.think(FindDependents)
         precedents.compare(session)
 
@@ -103,10 +103,6 @@ def _take_dependents(session: Session, analysis: FindDependents, reply: Dependen
         if (old := session.progress.decision(found.id)) and not old.superseded_by:
             question = _again(session, old, found)
             session.progress.queue.append(Candidate(question=question, required=True))
-
-
-def _has_others(session: Session) -> bool:
-    return len(session.progress.decisions) > 1 and not session.options.small_model
 
 
 def _again(session: Session, decision: Decision, doubt: Dependent | None = None) -> Question:

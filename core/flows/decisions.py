@@ -123,7 +123,7 @@ def _review(session: Session, *, surprised: bool) -> None:
     progress = session.progress
     session.cancel(ReviewAnswers, ComparePrecedents)
     precedents.compare(session)
-    if progress.enough or session.options.small_model:
+    if progress.enough:
         return
     if progress.queue or (_may_ask_more(session) and (progress.later or surprised)):
         inquire(session, ReviewAnswers)

@@ -126,7 +126,7 @@ def test_a_lost_reply_and_a_refused_upload_cost_nothing(peer):
     peer.say("accept")
     assert len(peer.channel.top_level()) == 1
     assert len(set(peer.messages())) == len(peer.messages())
-    assert '"skill": "clarify"' in peer.messages()[-1]
+    assert '"skill": "clarify"' in "".join(peer.messages())
 
 
 def test_home_shows_what_waits_until_the_person_leaves_the_channel(peer):
