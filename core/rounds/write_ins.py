@@ -19,7 +19,7 @@ def place_all(session: Session, *, at_once: bool = False) -> None:
     """Each question's write-ins take turns, so that each is compared with those before it."""
     for asked in on_the_ballot(session) if is_vote(session) else ():
         for ballot in asked.unplaced:
-            if at_once or session.options.small_model or not _needs_wording(session, asked, ballot):
+            if at_once or not _needs_wording(session, asked, ballot):
                 place(session, asked, ballot, Wording(), recall=not at_once)
             elif _being_worded(session, asked):
                 break

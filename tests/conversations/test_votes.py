@@ -20,13 +20,13 @@ def cast(chat, **ballots):
 def test_a_compromise_on_the_last_ballot_is_put_to_the_others(team_chat):
     chat = team_chat
     chat.model.script("write_in", {"label": LABEL})
-    vote(chat, ann="1a because audits", bob="1b", cy="1: a, then b after 10 min")
+    vote(chat, ann="1a because audits", bob="1b", cy="1: do both, chat after 10 min")
     assert (chat.artifact, sorted(chat.pinged()[-2:])) == (None, ["ann", "bob"])
     chat.click("1e", by="bob")
     chat.click("1e")
     [made] = chat.artifact["data"]["decisions"]
     assert (made["choice"], made["rule"]) == (LABEL, "consensus")
-    assert made["votes"][-1]["words"] == "a, then b after 10 min"
+    assert made["votes"][-1]["words"] == "do both, chat after 10 min"
     assert [(v["choice"], v["reason"]) for v in made["earlier_votes"]] == [("Email", "audits")]
 
 
