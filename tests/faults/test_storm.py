@@ -35,5 +35,5 @@ def test_a_slow_call_is_repeated_only_once_its_worker_is_dead(tmp_path):
         tmp_path, hasty.LEASE_SECONDS + hasty.CHECK_SECONDS + 1, hasty.__name__
     )
     assert drill.calls_while_alive == 1
-    assert sum("Rollout" in message for message in drill.messages) == 1
+    assert sum("Who gets" in message for message in drill.messages) == 1
     assert len(set(drill.messages)) == len(drill.messages) >= 3
