@@ -85,9 +85,9 @@ class Snapshot(Record):
         return Excerpt(path=path, line=first, text="\n".join(shown))
 
     def search(self, query: str, count: int = 8) -> list[Excerpt]:
-        """A few lines from each of the best places. One word is first looked for as it is spelt."""
+        """A few lines from each of the best places. A short query is first looked for as spelt."""
         query, count = query[:QUERY_CHARS].strip(), max(1, min(count, HITS))
-        exact = len(query.split()) == 1 and occurrences(self.texts, query, count, HIT_CHARS)
+        exact = len(query.split()) <= 3 and occurrences(self.texts, query, count, HIT_CHARS)
         return exact or most_relevant(self.texts, query, count, HIT_CHARS)
 
     def look(self, look: Look) -> Looked:
