@@ -1,6 +1,7 @@
 """The short forms, with scripted replies. Nothing here loads a model."""
 
 import json
+import sys
 
 import pytest
 
@@ -22,6 +23,7 @@ from workers.models.consult import consult
 from workers.models.local.engine import messages
 from workers.models.local.forms import small_form
 from workers.models.local.forms.requests import EXAMPLES
+from workers.models.local.model import LocalModel
 from workers.monitoring.metrics import Counters
 
 BRIEFING = Briefing(request="Let people export the monthly report as PDF")
@@ -191,6 +193,22 @@ def test_an_answer_counts_only_if_the_message_bears_it_out(message, found, count
     reply = {"answers": [{"number": 4} | found], "requirements": [{"quote": message}]}
     reading = Replies(reply).to(prose(message))
     assert (bool(reading.answers), reading.requirements) == (counts, ())
+
+
+ONLY_WHAT_IS_ASKED = """
+import json, sys
+wanted = json.loads(input())["reply_schema"]["properties"]["questions"]["items"]["required"]
+text = json.dumps({"questions": [{name: json.loads(sys.argv[1])[name] for name in wanted}]})
+print(json.dumps({"text": text, "input_tokens": 1, "output_tokens": 1}))
+"""
+
+
+@pytest.mark.parametrize(("tiny", "recommended"), [(False, ("b",)), (True, ())])
+def test_a_tiny_model_is_asked_for_no_recommendation(tiny, recommended):
+    command = [sys.executable, "-S", "-c", ONLY_WHAT_IS_ASKED, json.dumps(PAPER)]
+    model = LocalModel("any", command, 60, tiny=tiny)
+    (point,) = consult(model, PLANNING, Counters(), small=True).questions
+    assert point.recommended == recommended
 
 
 def test_a_lone_stray_question_is_asked_for_again():

@@ -20,7 +20,7 @@ sys.exit(content == "too large")
 def source(monkeypatch, tmp_path):
     monkeypatch.setattr(weights.platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.setattr(weights, "ENGINE", (sys.executable, "-S", "-c", ENGINE))
-    monkeypatch.setattr(weights, "QUANTISED_FROM_BYTES", 5)
+    monkeypatch.setattr(weights, "TINY_BYTES", 5)
     monkeypatch.setattr(weights, "version", lambda name: "1")
     return tmp_path / "model.safetensors"
 

@@ -20,6 +20,7 @@ from core.locales import _
 from workers.models import failures
 from workers.models.base import Completion, ModelError
 from workers.models.local import weights
+from workers.models.local.forms.form import SmallRequest
 
 
 def open_local(name: str, timeout: float) -> "LocalModel":
@@ -30,13 +31,17 @@ def open_local(name: str, timeout: float) -> "LocalModel":
         )
         raise ModelError("setup", message)
     name = weights.suited_to_this_machine() if name == "auto" else name
-    return LocalModel(name, [*weights.ENGINE, str(weights.prepared(name))], timeout)
+    folder = weights.prepared(name)
+    return LocalModel(name, [*weights.ENGINE, str(folder)], timeout, tiny=weights.is_tiny(folder))
 
 
 class LocalModel:
     """`command` starts an engine that answers each line of JSON with another."""
 
-    def __init__(self, name: str, command: Sequence[str], timeout: float) -> None:
+    def __init__(
+        self, name: str, command: Sequence[str], timeout: float, *, tiny: bool = False
+    ) -> None:
+        self._tiny = tiny
         self._name = name
         self._command = command
         self._timeout = timeout
@@ -47,6 +52,8 @@ class LocalModel:
         """The time-out covers the whole wait: for earlier calls, for loading, and for the reply."""
         if request.web_search:
             raise failures.no_web_search()
+        if self._tiny and isinstance(request, SmallRequest) and request.humbler_schema:
+            request = request.but(reply_schema=request.humbler_schema)
         match answer := self._ask(request):
             case {"finish_reason": "length"}:
                 raise failures.cut_off(self._name)

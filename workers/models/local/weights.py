@@ -18,8 +18,8 @@ BEST = "HuggingFaceTB/SmolLM3-3B"
 SMALLEST = "HuggingFaceTB/SmolLM2-360M-Instruct"
 BEST_NEEDS_BYTES = 14e9
 """Of memory, most of it only while the weights are quantised."""
-QUANTISED_FROM_BYTES = 1e9
-"""A smaller model is quick as it is, and has no quality to spare."""
+TINY_BYTES = 9e8
+"""A smaller model has no quality to spare for quantising, and recommends absurd things."""
 
 # -P keeps the engine's folder, with its model.py, off the child's import path.
 ENGINE = (sys.executable, "-P", str(Path(__file__).with_name("engine.py")))
@@ -42,7 +42,7 @@ def prepared(name: str) -> Path:
             raise ModelError("setup", _("There is no model folder at {path}.", path=folder))
         folder = _downloaded(name)
     files = [file.stat() for file in sorted(folder.glob("*.safetensors"))]
-    if any(folder.glob("*.uqff")) or sum(file.st_size for file in files) < QUANTISED_FROM_BYTES:
+    if any(folder.glob("*.uqff")) or is_tiny(folder):
         return folder
     stamps = (f"{file.st_size} {file.st_mtime_ns}" for file in files)
     key = refs.digest(str(folder.resolve()), version("mistralrs"), *stamps)
@@ -50,6 +50,11 @@ def prepared(name: str) -> Path:
     if not kept.is_dir():
         _quantise(name, folder, kept)
     return kept
+
+
+def is_tiny(folder: Path) -> bool:
+    files = (*folder.glob("*.safetensors"), *folder.glob("*.uqff"))
+    return sum(file.stat().st_size for file in files) < TINY_BYTES
 
 
 def _downloaded(name: str) -> Path:

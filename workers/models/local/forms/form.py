@@ -26,6 +26,8 @@ class SmallRequest(ModelRequest):
     examples: tuple[tuple[str, str], ...] = ()
     """Prompts with their replies, given as earlier turns: a small model imitates, not obeys."""
     temperature: float = 0.2
+    humbler_schema: dict[str, Any] | None = None
+    """The reply without its recommendations, for a model too small to make sound ones."""
 
 
 class SmallForm(ABC, Generic[AnalysisT, ReplyT]):

@@ -48,8 +48,8 @@ class ShortQuestion(Value):
     topic: Label
     question: OneQuestion
     options: tuple[Label, ...] = Field(min_length=2, max_length=3)
-    best: Label
-    why: Sentence
+    best: Label = ""
+    why: Sentence = ""
 
     def proposed(self, request: str) -> dict[str, Any]:
         """The fields of a `ProposedQuestion`."""

@@ -5,7 +5,6 @@ All three open with the same instructions and examples, which the engine then re
 
 import json
 from abc import abstractmethod
-from copy import deepcopy
 from typing import Any, Generic, TypeVar
 
 from pydantic import Field
@@ -94,14 +93,18 @@ class _ShortForm(SmallForm[AnalysisT, ReplyT], Generic[AnalysisT, ReplyT]):
         return _about(self.briefing)
 
     def request(self) -> SmallRequest:
-        schema = deepcopy(schema_of(Short, self.analysis.name))
-        fields = {name: schema["properties"][name] | more for name, more in self.fields().items()}
         return SmallRequest(
             instructions=INSTRUCTIONS,
             examples=tuple((prompt, json.dumps(reply)) for prompt, reply in self.examples),
             prompt=self.prompt(),
-            reply_schema=schema | {"properties": fields, "required": list(fields)},
+            reply_schema=self._schema(),
+            humbler_schema=self._schema("best", "why"),
         )
+
+    def _schema(self, *without: str) -> dict[str, Any]:
+        schema = schema_of(Short, self.analysis.name, frozenset(without))
+        fields = {name: schema["properties"][name] | more for name, more in self.fields().items()}
+        return schema | {"properties": fields, "required": list(fields)}
 
     def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT:
         short, given = Short.model_validate_json(text), words_of(_about(self.briefing))
@@ -110,7 +113,7 @@ class _ShortForm(SmallForm[AnalysisT, ReplyT], Generic[AnalysisT, ReplyT]):
             if _belongs(asked, given) and not self._repeats(asked, kept):
                 kept.append(asked)
         if short.questions and not (kept or self.briefing.asked):
-            raise UnfitError(Problem("off_topic", "The question is not about this request."))
+            raise UnfitError(Problem("off_topic", "Off topic. Ask what this request means."))
         return self.full(short.but(questions=tuple(kept)))
 
     def _repeats(self, asked: ShortQuestion, others: list[ShortQuestion]) -> bool:

@@ -6,7 +6,6 @@ from core.analyses.base import ReplyT
 from core.analyses.briefing import Briefing
 from core.base.limits import SMALL_MODEL_CHARS
 from core.base.words import clip
-from core.state.questions import Ballot
 from workers.models.local.forms.form import SECTION_CHARS, AnalysisT, SmallForm, SmallRequest
 
 MOST_OBJECTS, MOST_TEXTS = 2, 4
@@ -26,8 +25,6 @@ def _cut(field: object) -> object:
     match field:
         case Briefing():
             return field.but(request=_cut(field.request), room=SECTION_CHARS)
-        case Ballot():
-            return field.but(text=_cut(field.text))
         case str():
             return clip(field, SMALL_MODEL_CHARS)
     return field
