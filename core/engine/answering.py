@@ -29,6 +29,10 @@ _NO_REASON = re.compile(
 
 def answer(session: Session, said: Said, parsed: Parsed, *, overrule: bool = False) -> None:
     cast = ballots.ballots_in(parsed, said)
+    for number, ballot in list(cast.items()):
+        if session.asked[number].has_later_word(ballot):
+            del cast[number]
+            session.asked[number].keep(ballot)
     in_round = session.round.numbers if session.round else []
     if awaits_yes_from(session, said.person.id):
         drop_reading(session)

@@ -144,6 +144,7 @@ def ruling(asked: Asked, ballot: Ballot) -> Outcome:
     return Outcome(
         rule="tie-break" if breaks_tie else "ruling",
         by=ballot.person,
+        at=ballot.at,
         picks=tuple(sorted(picks)),
         text=ballot.text,
         reason=ballot.reason,

@@ -121,6 +121,8 @@ class Outcome(Value):
     reason: str = ""
     accepted: bool = False
     excluded: bool = False
+    at: float = 0
+    """When a ruling was spoken."""
 
     @property
     def indifferent(self) -> bool:
@@ -211,21 +213,26 @@ class Asked(Record):
         ballot = self.ballots.get(person)
         return ballot is not None and (ballot.chooses or ballot.unsure or ballot.indifferent)
 
+    def has_later_word(self, ballot: Ballot) -> bool:
+        """Messages overtake each other, and a first thought must not undo the second."""
+        ruled = self.outcome if self.outcome and self.outcome.by == ballot.person else None
+        return any(it and it.at > ballot.at for it in (self.ballots.get(ballot.person), ruled))
+
     def cast(self, ballot: Ballot) -> bool:
         """Keep the ballot, and say whether it is now the person's latest."""
         previous = self.ballots.get(ballot.person)
         if previous and previous.at > ballot.at:
-            self._keep(ballot)
+            self.keep(ballot)
             return False
         if previous:
-            self._keep(previous)
+            self.keep(previous)
         self.ballots[ballot.person] = ballot
         self.drafts.pop(ballot.person, None)
         if ballot.person in self.recalled:
             self.recalled.remove(ballot.person)
         return True
 
-    def _keep(self, old: Ballot) -> None:
+    def keep(self, old: Ballot) -> None:
         theirs = [ballot for ballot in self.earlier_ballots if ballot.person == old.person]
         if len(theirs) >= EARLIER_BALLOTS:
             # The first stays, as the proof of when they began to take part.
@@ -247,7 +254,7 @@ class Asked(Record):
 
     def reopen(self) -> None:
         for ballot in self.ballots.values():
-            self._keep(ballot)
+            self.keep(ballot)
         self.ballots, self.drafts, self.late, self.recalled = {}, {}, {}, []
         self.state, self.outcome, self.held_for = "open", None, ""
 
