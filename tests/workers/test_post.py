@@ -263,3 +263,14 @@ def test_sessions_take_turns_at_posting(asked, monkeypatch):
     asked.work()
     assert posted(asked)[before:].index(ROOT) == 1
     assert not asked.store.load(talkative).undelivered()
+
+
+def test_the_sign_of_work_may_fail_without_holding_up_a_card(shop):
+    shop.courier.faults["show_working"].append(TryLaterError("busy"))
+    shop.start()
+    shop.work("advance", "post-slack")
+    assert shop.session.receipts["root"].signed_at
+    shop.work()
+    assert shop.session.round.sheets[0].key in shop.session.receipts
+    assert not shop.session.receipts["root"].signed_at
+    assert shop.courier.apologies == []

@@ -1,0 +1,54 @@
+"""How little a session leaves in its thread, and the sign that the model is at work."""
+
+import re
+
+import pytest
+
+from tests.picture.session import replay
+from tests.rig import wait_until
+from tests.standins.slack_blocks import shown
+
+REQUEST = "add notifications for failed payments"
+
+
+def words(messages):
+    return len(re.findall(r"\S*\w\S*", "\n".join(messages)))
+
+
+@pytest.mark.parametrize(("voters", "released_words"), [(["ann"], 86), (["ann", "bob", "cy"], 109)])
+def test_one_round_leaves_four_messages_and_half_the_words(team_chat, voters, released_words):
+    """The released figures are from the same sessions on Slack, at adbd6c0."""
+    for name in voters:
+        team_chat.person(name)
+    team_chat.start(f"--with @bob @cy {REQUEST}" if voters[1:] else REQUEST)
+    for name, answer in zip(voters, ("1a 2a 3a", "1a 2a 3b", "1b 2a 3b"), strict=False):
+        team_chat.say(answer, by=name)
+    *above, result = team_chat.messages()
+    assert result.startswith("Clarified")
+    assert len(above) < 4
+    assert words(above) <= released_words / 2
+
+
+def test_a_control_in_the_menu_works(team_chat):
+    team_chat.start(REQUEST)
+    team_chat.click("1:")
+    team_chat.fill("Only the finance team")
+    team_chat.click("accept")
+    assert team_chat.choices[0] == "Only the finance team"
+
+
+def test_slack_shows_its_status_while_the_model_works(slack):
+    def once_shown(_call):
+        wait_until(lambda: slack.slack.called("assistant.threads.setStatus"), "the status")
+        return {}
+
+    slack.model.script("decisions", once_shown)
+    slack.start(REQUEST)
+    status = slack.slack.called("assistant.threads.setStatus")[0].arguments
+    assert (status["thread_ts"], status["status"]) == (slack.thread, "is thinking…")
+
+
+def test_the_session_in_the_readme_still_replays(slack):
+    during, after = replay(slack)
+    assert "b) Alert and keep serving · Bo" in shown(during[1])
+    assert "✓ Spending limit: Alert and keep serving" in shown(after[0])
