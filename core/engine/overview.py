@@ -64,7 +64,7 @@ def _now(session: Session) -> Section:
 
 
 def _outcome(session: Session, artifact: Artifact) -> Section:
-    made = [each for each in artifact.data.decisions if each.source == "user"]
+    made = [it for it in artifact.data.decisions if it.source == "user" and not it.superseded_by]
     lines = [spans(f"✓ {it.area}: ", bold(clip(it.choice, 150))) for it in made[:SHOWN_DECISIONS]]
     if len(made) > SHOWN_DECISIONS:
         lines.append(line("and {count} more", count=len(made) - SHOWN_DECISIONS))

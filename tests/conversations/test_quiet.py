@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.conversations.conftest import open_chat
 from tests.picture.session import replay
 from tests.rig import wait_until
 from tests.standins.slack_blocks import shown
@@ -46,6 +47,17 @@ def test_slack_shows_its_status_while_the_model_works(slack):
     slack.start(REQUEST)
     status = slack.slack.called("assistant.threads.setStatus")[0].arguments
     assert (status["thread_ts"], status["status"]) == (slack.thread, "is thinking…")
+
+
+def test_discord_shows_typing_while_the_model_works(tmp_path):
+    with open_chat("discord", tmp_path) as chat:
+        events = []
+        chat.backend.subscribers.append(lambda event, _payload: events.append(event))
+        chat.model.script(
+            "decisions", lambda _call: wait_until(lambda: "TYPING_START" in events, "typing") and {}
+        )
+        chat.start(REQUEST)
+        assert "TYPING_START" in events
 
 
 def test_the_session_in_the_readme_still_replays(slack):
