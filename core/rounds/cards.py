@@ -53,9 +53,11 @@ def _card(session: Session, round_: Round, sheet: Sheet, closed: bool) -> Card:
         parts.append((open_question if is_open else closed_question)(session, asked))
     if not closed and sheet == round_.sheets[-1] and answerable(session):
         parts.append(_footer(session, round_))
+    # This title adds nothing under a ping, and is untrue once the round has closed.
+    needless = sheet.title == _("What is still open") and (closed or sheet.notify)
     return Card(
         key=sheet.key,
-        title="" if closed and sheet.title == _("What is still open") else sheet.title,
+        title="" if needless else sheet.title,
         sections=tuple(parts),
         notify=sheet.notify,
         live=vote and not closed,
