@@ -15,6 +15,7 @@ from bot.discord import permissions
 from bot.discord.listener import COMMAND
 from core.cards.parts import ControlId
 from tests.faults.cluster import PATIENCE
+from tests.faults.story import OPTIONS
 from tests.faults.venues import Action, Room
 from tests.peers.discord import text_of
 from tests.rig import wait_until
@@ -111,7 +112,7 @@ class DiscordVenue:
         return payload and Action(room, by, payload)
 
     def deliver(self, action, copies):
-        """Whether it was acknowledged. Discord does not say that of a message; the bot may."""
+        """Whether it was acknowledged. Of a message, only a tick on the round's card says so."""
         event = "MESSAGE_CREATE" if action.typed else "INTERACTION_CREATE"
         for _ in range(copies):
             self._run(self._send(event, action.payload))
@@ -163,8 +164,9 @@ class DiscordVenue:
             return True
         if action.typed:
             found = self.stand_in.look(self._messages, action.room.thread)
-            texts = (text_of(message.components) for message in found)
-            return any(f"\n{action.typed} " in text for text in texts if "Understood" in text)
+            number, letter = action.typed
+            tick = f"✓ {OPTIONS[int(number)][letter]} ("
+            return any(tick in text_of(message.components) for message in found)
         responses = self.stand_in.responses[action.payload["token"]]
         return any("Received" in each or each.startswith("DELETE") for each in responses)
 

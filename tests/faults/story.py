@@ -30,8 +30,8 @@ class Story:
         self._diary = []
         self._chance = chance = random.Random(f"{seed}/{number}")
         self._starter = f"ann{number}"
-        self._voters = [f"bob{number}", f"cy{number}"] if kind == "team" else [self._starter]
-        self._room = venue.room([self._starter, *sorted({*self._voters} - {self._starter})])
+        self._voters = [self._starter, f"bob{number}"] if kind == "team" else [self._starter]
+        self._room = venue.room(self._voters)
         self._picks = {question: chance.choice("abc") for question in OPTIONS}
 
     def __str__(self):
@@ -39,8 +39,8 @@ class Story:
 
     def play(self, before_each_action):
         venue, room, self._announce = self.venue, self._room, before_each_action
-        flags = "".join(f"@{name} " for name in self._voters) if self.kind == "team" else ""
-        request = f"{flags and '--with '}{flags}add {self.word} notifications for failed payments"
+        flags = "".join(f"--with @{name} " for name in self._voters[1:])
+        request = f"{flags}add {self.word} notifications for failed payments"
         self._announce()
         command = venue.command(room, self._starter, request)
         if self.kind == "doomed":

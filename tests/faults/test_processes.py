@@ -65,7 +65,8 @@ def test_answers_buttons_and_timers_outlive_every_process_and_redis(tmp_path):
         old_button, threads = slack.click_payload("2c"), [slack.thread]
         for deadline in ("2h", "3h"):
             slack.start(f"--with @bob @cy --deadline {deadline} {REQUEST}")
-            slack.say("1b 2b 3b", by="bob")
+            for voter in ("ann", "bob"):
+                slack.say("1b 2b 3b", by=voter)
             threads.append(slack.thread)
         with all_killed(cluster):
             cluster.redis.kill()
