@@ -8,7 +8,6 @@ from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
 from core.analyses.spec import WriteSpec
 from core.base.words import normalise
-from core.cards.parts import code, spans
 from core.flows import precedents, writing
 from core.flows.base import MainFlow
 from core.locales import _, line
@@ -134,14 +133,13 @@ def _review(session: Session, *, surprised: bool) -> None:
 
 
 def _take_round(session: Session, briefing: Briefing, reply: NextRound) -> list[OpenPoint]:
-    """Say what the code settles. Returns the questions, without near-repeats."""
+    """Keep what the code settles. Returns the questions, without near-repeats."""
     progress = session.progress
     progress.later = list(reply.later)
     places = {fact.place for fact in progress.code_facts}
-    if new := [it for it in verified(reply.known, briefing.project) if it.place not in places]:
-        progress.code_facts += new
-        facts = (spans(f"• {fact.text} ", code(fact.place)) for fact in new)
-        session.say(line("The code settles this, so I will not ask:"), *facts)
+    progress.code_facts += (
+        fact for fact in verified(reply.known, briefing.project) if fact.place not in places
+    )
     known = [*briefing.asked, *(waiting.question.text for waiting in progress.queue)]
     kept = []
     for point in reply.questions:
