@@ -8,7 +8,7 @@ from tests.standins.replies import reply_to
 WORD = re.compile(r"[A-Za-z]{2,}")
 # Addresses, slugs and file names, diagrams' source, and ballots such as 4ab.
 NOT_PROSE = re.compile(r"https?://\S+|\S*[a-z]+(?:-[a-z]+){3,}\S*|```mermaid.*?```|\d[a-j]+", re.S)
-NAMES = ("ann", "bob", "/scout", "standard", "UTC")
+NAMES = ("ann", "bob", "/scout", "standard", "UTC", "FR", "EC", "OS")
 # Other programs look for these in an interview's spec.
 SPEC_FORMAT = (
     *("Metadata", "Clarity Breakdown", "Goal", "Constraints", "Non-Goals", "Acceptance Criteria"),

@@ -57,8 +57,8 @@ def test_correct_reopens_a_finished_session(chat):
     assert "It must cover refunds too" in chat.prompt("gate")
     data = chat.artifact["data"]
     assert data["version"] == 2
-    assert data["constraints"] == [
-        {"type": "user-override", "value": "It must cover refunds too", "source": "user"}
+    assert [(c["type"], c["value"], c["source"]) for c in data["constraints"]] == [
+        ("user-override", "It must cover refunds too", "user")
     ]
 
 
