@@ -151,12 +151,12 @@ def test_a_card_that_crashes_the_courier_gives_way_to_a_note(asked):
 
 def test_a_lost_thread_is_reported_once_and_revived_by_a_message(asked):
     asked.courier.faults["post"] += [GONE, GONE]
-    asked.say("1b")
+    asked.say("status")
     try_again(asked, 2)
     assert asked.courier.apologies == [asked.session.unreachable] == [str(GONE)]
     assert asked.due_in() > 3600
 
-    asked.say("2b 3b")
+    asked.say("1b 2b 3b")
     asked.work()
     assert posted(asked) == list(asked.session.cards)
 
@@ -164,7 +164,7 @@ def test_a_lost_thread_is_reported_once_and_revived_by_a_message(asked):
 def test_the_report_of_a_lost_thread_waits_out_a_rate_limit(asked):
     asked.courier.faults["post"] += [GONE] * 4
     asked.courier.faults["apologise"].append(TryLaterError("busy", 600))
-    asked.say("1b")
+    asked.say("status")
     try_again(asked, 2)
     assert asked.courier.apologies == [str(GONE)]
 
