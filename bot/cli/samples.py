@@ -58,4 +58,7 @@ def sample_session(session_id: str, place: Place, bot: Person) -> Iterator[tuple
     yield "edit of a tally", (session := saying(session, "1a 2bc"))
     yield "status", (session := saying(session, "status"))
     session = saying(saying(session, "close"), "enough")
+    # Without a model to write the spec, the result holds the decisions alone.
+    for effect in list(session.pending):
+        session = after(session, Failed(effect=effect, cause="A sample has no model."))
     yield "result", session

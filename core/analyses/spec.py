@@ -241,7 +241,12 @@ class WriteSpec(Analysis[Written]):
             *(fact.text for fact in self.known),
             *(f"{made.question} {made.choice}" for made in self.decided),
             *(vote.reason for made in self.decided for vote in made.votes),
-            *(" ".join(made.rejected) for made in self.decided if made.in_own_words),
+            *(
+                option.label
+                for made in self.decided
+                if made.in_own_words
+                for option in made.options
+            ),
         )
         return figures("\n".join(said), spelt=True)
 
@@ -251,12 +256,12 @@ class WriteSpec(Analysis[Written]):
 
     def _parts(self, made: Decision) -> Iterator[str]:
         yield f"{made.id} [{made.area}] {made.question}"
-        others = " / ".join(made.rejected)
         if made.in_own_words:
             yield f"In their own words: “{made.choice}”"
-            if others:
-                yield f"(offered: {others}; suggested: {self.suggested.get(made.id) or 'none'})"
+            if offered := " / ".join(option.label for option in made.options):
+                yield f"(offered: {offered}; suggested: {self.suggested.get(made.id) or 'none'})"
         else:
+            others = " / ".join(made.rejected)
             yield f"Chosen: {made.choice}" + (f" (not chosen: {others})" if others else "")
         if made.reasoning_by == "people":
             yield f"(because: {made.reasoning})"

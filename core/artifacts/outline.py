@@ -101,7 +101,8 @@ class Outline:
     @staticmethod
     def rejected(decision: Decision) -> list[Alternative]:
         offered = {option.label: option for option in decision.options}
-        return [offered.get(label) or Alternative(label=label) for label in decision.rejected]
+        labels = () if offered and decision.in_own_words else decision.rejected
+        return [offered.get(label) or Alternative(label=label) for label in labels]
 
     @staticmethod
     def considered(decision: Decision) -> list[Alternative]:

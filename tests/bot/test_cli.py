@@ -75,7 +75,7 @@ def test_several_people_vote_and_another_sessions_file_is_kept(clarify):
     theirs = clarify.folder / "out" / ".clarify-add-dark-mode.json"
     theirs.parent.mkdir()
     theirs.write_text("{}")
-    typed = "/as bob\n1b 2b 3b\n/as cy\n1b 2b 3b\n"
+    typed = "1b 2b 3b\n/as bob\n1b 2b 3b\n/as cy\n1b 2b 3b\n"
     ran = clarify(
         "chat",
         "--out",

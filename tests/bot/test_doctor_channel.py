@@ -46,12 +46,12 @@ def left_in(discord):
     return [message for channel in channels for message in channel.values() if message.type == 0]
 
 
-def test_the_sample_has_every_kind_of_control_and_ends_with_files():
+def test_the_sample_has_every_kind_of_control_and_files():
     place, bot = Place(platform="slack", workspace="T1", channel="C1"), Person(id="U1", name="bot")
     cards = [card for _, turn in sample_session("a1", place, bot) for card in turn.cards.values()]
     kinds = {type(each) for card in cards for part in card.sections for each in part.controls}
     assert kinds == set(get_args(get_args(Control)[0]))
-    assert cards[-1].files
+    assert any(card.files for card in cards)
 
 
 def test_slack_gets_the_cards_and_keeps_none(rehearse, slack):
@@ -82,7 +82,7 @@ def test_discord_gets_the_cards_and_keeps_none(rehearse, discord):
 
 
 def test_a_refused_edit_is_named_and_the_rest_goes_on(rehearse, slack):
-    slack.slack.fail("chat.update", "invalid_blocks", after=1)
+    slack.slack.fail("chat.update", "invalid_blocks", after=3)
     output, [failure] = rehearse(slack)
     assert "edit of a tally" in failure
     assert "invalid_blocks" in failure

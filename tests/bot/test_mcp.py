@@ -141,7 +141,7 @@ def vote_and_report(team, agent):
     assert (decision["choice"], decision["rule"]) == ("Redis", "majority")
     assert [vote["person"] for vote in decision["votes"]] == ["bob", "cy", "dee"]
     assert decision["dissent"] == [
-        {"person": "dee", "choice": "Postgres", "reason": "we must not lose one", "words": ""}
+        {"person": "dee", "choice": "Postgres", "reason": "we must not lose one"}
     ]
     assert report["artifact"] == team.artifact
     assert team.model.calls == []
@@ -257,7 +257,7 @@ def test_the_gate_asks_its_question_of_the_agent_alone(team, agent):
 def test_a_started_session_is_the_named_persons_to_decide(team, agent):
     started = agent.call("start_session", **where(team), request=f"--quick {REQUEST}")
     arrive(team)
-    assert "Asked by A coding agent. Decider: ann." in team.text
+    assert "Asked by A coding agent · ann decides" in team.text
     assert team.pinged() == ["ann"]
     assert len(agent.call("get_session", session=started["session"])["open_questions"]) == 3
     team.say("accept")

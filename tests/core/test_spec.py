@@ -44,6 +44,14 @@ def test_own_words_are_reviewed_first(table):
     assert called(table)[-2:] == ["review", "spec"]
 
 
+def test_own_words_reject_no_option_since_they_may_restate_one(table):
+    table.start(REQUEST).say("1a 2a\n3: daily would do, but hourly for large sums")
+    *_, picked, worded = table.session.artifact.data.decisions
+    assert (picked.rejected, worded.rejected) == (("Redis", "Files"), ())
+    assert table.prompt("review").count("not chosen:") == 2
+    assert "Rejected: Daily" not in export(table.session.artifact, "markdown")
+
+
 def test_quick_states_the_request_in_its_one_call(table):
     wanted = ["It MUST notify.", "It MUST do so within 5 seconds."]
     table.model.script("estimate", {"title": "Payment notices", "requirements": wanted})
