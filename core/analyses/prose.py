@@ -35,8 +35,11 @@ LISTENING = """
     "+1", "what she said" and the same idea in other words choose the option that they agree with:
     follow the thread to the message meant, and give that option's letter. If you cannot tell which
     message or question is meant, report nothing: a missed vote costs little and a wrong one a lot.
-    Use `own_words` only for a firm answer that no option gives, or one that changes an option.
-    Every `quote`, `reason` and `own_words` is copied exactly from that one message.
+    Use `own_words` only for an answer that no option gives, or one that changes an option; an idea
+    put forward for a question ("what about ...") is its writer's answer. Every `quote`, `reason`
+    and `own_words` is copied exactly from that one message. Whoever agrees with somebody else's
+    idea that has no letter yet `backs` it. "The stars", "the ticked ones" and "as is" mean the
+    suggested options, and whatever is added to them comes on top.
 
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
     "it must never ..."). Preferences, ideas, answers to the questions and what is among the
@@ -54,6 +57,7 @@ REPLYING = """
         overrule 2b | overrule 2: new answer (change what is settled, while the session runs)
         amend D-002 | amend D-002: new answer (change a decision, once it has finished)
         correct: what you misunderstood | strike P1 | keep P1 (a noted point) | decider @name
+        To reword a noted point, give both `strike P1` and `correct: its new wording`.
         enough (no more questions) | stop | resume | retry | status | help | forget (delete it all)
         export markdown | send DESTINATION
       Asking whether or why is no request to act, and a question's number is not a decision's.
@@ -77,6 +81,7 @@ class ReadAnswer(Value):
     own_words: str = Field(
         "", description="If it answers with something that is not an option: that part, quoted."
     )
+    backs: str = Field("", description="That idea, quoted from the message that put it forward.")
     reason: str = Field("", description="The writer's reason for this answer, if they give one.")
     unsure: bool = Field(False, description="It says that the writer cannot answer this one.")
 
@@ -142,10 +147,14 @@ class ReadProse(Analysis[Reading]):
         return "standing" in self.sections
 
     def prompt(self) -> str:
-        listed = (described(number, question) for number, question in self.questions.items())
+        listed = (self._described(number, question) for number, question in self.questions.items())
         room = INPUT_BUDGET if self.sections else SMALL_MODEL_CHARS
         message = "" if self.batch else clip(self.talk[0].text, room)
         return self.briefing.text(questions="\n".join(listed), **self.sections, message=message)
+
+    def _described(self, number: int, question: Question) -> str:
+        suggested = ", ".join(question.recommended) if self.sections else ""
+        return described(number, question) + (f"\n  Suggested: {suggested}" if suggested else "")
 
     def request(self) -> ModelRequest:
         request, parts = super().request(), []
@@ -162,7 +171,7 @@ class ReadProse(Analysis[Reading]):
             *(("terms",) if self.batch else ()),
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
-            *(() if self.sections else ("requirements", "message", "quote", "reason")),
+            *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
         }
 
     def source_of(self, found: ReadAnswer | Requirement) -> Utterance | None:
@@ -199,12 +208,12 @@ class ReadProse(Analysis[Reading]):
         )
 
     def _fits(self, answer: ReadAnswer) -> bool:
-        question = self.questions.get(answer.number)
+        question, words = self.questions.get(answer.number), answer.own_words or answer.backs
         return (
             question is not None
             and len(set(answer.letters)) <= question.max_picks
             and set(answer.letters) <= set(question.letters)
-            and bool(answer.letters or answer.unsure or (answer.own_words and question.takes_text))
+            and bool(answer.letters or answer.unsure or (words and question.takes_text))
         )
 
     def _unfounded(self, reply: Reading) -> Iterator[str]:

@@ -178,6 +178,8 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
     settles = active and prose.settles_any(session, person)
     # Naming an option in passing is no attempt at an answer, unless it would settle the question.
     meant = talk.doubtful and (addressed or settles or small or looks_like_answer(text))
+    # A small model finds only what names an option, so the decider is told when it finds nothing.
+    meant = meant or (small and settles)
     heard = heard.but(addressed=addressed, expected=bool(heard.numbers and (said.card or meant)))
     if addressed and small and (is_question(text) or not heard.numbers):
         _say_what_works(session, said)

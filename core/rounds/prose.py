@@ -11,6 +11,7 @@ from core.cards.parts import Button, Card, Line, note, section, spans
 from core.locales import _, line
 from core.rounds.ballots import echo, settles, take, where_things_stand
 from core.rounds.standing import answerable, current, is_blind, is_vote
+from core.rounds.write_ins import letter_for_backed
 from core.state.effects import About
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
@@ -27,7 +28,8 @@ def take_answers(
     for said, answer in answers:
         if not (asked := still_open.get(answer.number)) or answer.number not in said.numbers:
             continue
-        ballot = _ballot(said, answer)
+        if not (ballot := _ballot_for(session, asked, said, answer)):
+            continue
         if asked.question.authority:
             how = line(
                 "A permission needs an explicit answer: its button, or a reply like `{number}a`.",
@@ -117,6 +119,29 @@ def explain(session: Session, asked: Asked, person: Person, *, guest: bool) -> N
 def _take_explanation(session: Session, analysis: Explain, reply: Explanation) -> None:
     title = _("About question {number}", number=analysis.number)
     session.show(Card(title=title, sections=(section(spans(reply.explanation)),), passing=True))
+
+
+def _ballot_for(
+    session: Session, asked: Asked, said: Utterance, answer: ReadAnswer
+) -> Ballot | None:
+    """None if it backs an idea that nobody else put forward in those words."""
+    ballot = _ballot(said, answer)
+    if not answer.backs or answer.letters or answer.unsure:
+        return ballot
+    for earlier in session.talk.recent:
+        is_another = earlier.person.id != said.person.id and earlier.person.id in session.people
+        if is_another and earlier.at <= said.at and is_verbatim(answer.backs, earlier.text):
+            idea = _ballot(earlier, answer).but(text=answer.backs)
+            if letter := letter_for_backed(session, asked, idea, backer=said.person.id):
+                return ballot.but(text="", picks=_picks_with(asked, said.person.id, letter))
+            return ballot.but(text=answer.backs)
+    return None
+
+
+def _picks_with(asked: Asked, person: str, letter: str) -> tuple[str, ...]:
+    before = asked.ballots.get(person)
+    picks = tuple(sorted({*(before.picks if before else ()), letter}))
+    return picks if len(picks) <= asked.question.max_picks else (letter,)
 
 
 def _ballot(said: Utterance, answer: ReadAnswer) -> Ballot:

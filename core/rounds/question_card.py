@@ -78,8 +78,10 @@ def advice(question: Question) -> Iterator[Line]:
     sources = line("Based on {sources}", sources=code(", ".join(question.cites)))
     if question.authority:
         yield line("This needs a person's explicit answer; `accept` does not give it.")
-    elif question.shape == "ticks":
+    elif question.shape == "ticks" and question.recommended:
         yield line("Tick all that apply. The basics are ticked.")
+    elif question.shape == "ticks":
+        yield line("Tick all that apply.")
     elif question.recommended and question.why:
         yield spans(f"{STAR} {question.why}")
     if question.cites:

@@ -63,7 +63,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         votes=votes,
         earlier_votes=earlier_votes,
         late_views=_in_order(_vote(session, f, late) for f in forms for late in f.late.values()),
-        decided_by=session.people.get(outcome.by) or _("the team"),
+        decided_by=session.people.get(outcome.by) or _voters(session, votes),
         rule=_rule(asked, outcome, votes),
         link=session.link_to(asked.card),
         topic=original.question.topic,
@@ -101,6 +101,11 @@ def passed_over(asked: Asked, outcome: Outcome) -> list[Choice]:
         return []
     result, chosen = tally(asked.choices), _chosen(outcome)
     return [c for c in result.ranked() if 2 * result.votes[c] > result.voters and c not in chosen]
+
+
+def _voters(session: Session, votes: tuple[Vote, ...]) -> str:
+    alone = len(votes) == 1 and not session.options.blind
+    return votes[0].person if alone else _("the team")
 
 
 def _alternative(session: Session, option: Option) -> Alternative:

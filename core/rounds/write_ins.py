@@ -96,6 +96,19 @@ def place(
         session.tell(writer, again)
 
 
+def letter_for_backed(session: Session, asked: Asked, idea: Ballot, *, backer: str) -> str:
+    """An idea from the talk becomes an option once somebody else backs it. Empty if it cannot."""
+    if letter := _letter_of(asked, idea.text):
+        return letter
+    can_grow = is_vote(session) and asked in on_the_ballot(session)
+    if not (can_grow and has_room(session, asked, idea)):
+        return ""
+    option = Option(label=idea.text, author=idea.person, message=idea.message, words=idea.text)
+    letter = asked.add(option)
+    _recall(session, asked, letter, but=backer)
+    return letter
+
+
 def has_room(session: Session, asked: Asked, ballot: Ballot) -> bool:
     def share(person: str) -> str:
         return person if takes_part(session, person) else ""
@@ -141,13 +154,13 @@ def _say_counted_as(session: Session, asked: Asked, ballot: Ballot, letter: str)
     session.show(card.but(only_for=writer, confidential=is_blind(session), passing=True))
 
 
-def _recall(session: Session, asked: Asked, letter: str) -> None:
+def _recall(session: Session, asked: Asked, letter: str, but: str = "") -> None:
     """Those who voted before the option was there get to switch. The deadline does not move."""
     option, pick = asked.question.option(letter), f"{asked.number}{letter}"
     earlier = [
         person
         for person in sorted(asked.ballots)
-        if person != option.author
+        if person not in (option.author, but)
         and asked.heard_from(person)
         and takes_part(session, person)
         and person not in asked.recalled

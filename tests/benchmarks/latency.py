@@ -117,7 +117,7 @@ def _asked(stage):
 
 
 def _answer_time(stage):
-    seconds = stage.wait_for(stage.answer(_asked(stage), "1b"), "Understood")
+    seconds = stage.wait_for(stage.answer(_asked(stage), "1b 2b 3b"), RESULT)
     time.sleep(0.05)
     return seconds
 

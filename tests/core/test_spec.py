@@ -52,6 +52,13 @@ def test_own_words_reject_no_option_since_they_may_restate_one(table):
     assert "Rejected: Daily" not in export(table.session.artifact, "markdown")
 
 
+def test_the_brief_holds_the_request_that_its_statements_cite(table):
+    table.start(f"{REQUEST}\n# in Spain").say("accept")
+    brief = export(table.session.artifact, "markdown")
+    assert f"## The request, as it was made\n\n{REQUEST}" in brief
+    assert "\n# in Spain" not in brief
+
+
 def test_quick_states_the_request_in_its_one_call(table):
     wanted = ["It MUST notify.", "It MUST do so within 5 seconds."]
     table.model.script("estimate", {"title": "Payment notices", "requirements": wanted})
