@@ -179,7 +179,7 @@ def test_close_escalates_what_nobody_answered_and_partial_answers_do_not(table):
     table.say("4b")
     assert [(d.choice, d.decided_by) for d in table.decisions] == [
         ("Beta", "ann"),
-        ("Files", "the team"),
+        ("Files", "bob"),
         ("The rich one", "ann"),
     ]
 
