@@ -50,6 +50,11 @@ def take_answers(
     if overheard and seconds and not closes and session.status == "active":
         _count_as_seconded(session, writer, ballots, echoes)
     elif overheard:
+        # This question replaces their last one, so it takes over what that one had read.
+        earlier = session.talk.proposals.get(writer.id)
+        kept = {n: b for n, b in (earlier.ballots if earlier else {}).items() if n in still_open}
+        ballots = dict(sorted((kept | ballots).items()))
+        echoes = [echo(still_open[number], ballot) for number, ballot in ballots.items()]
         labels = " ".join(f"{number}{''.join(b.picks)}" for number, b in ballots.items())
         if all(ballot.picks for ballot in ballots.values()):
             question = line("Count that as {labels}?", labels=labels)

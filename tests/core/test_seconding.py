@@ -54,3 +54,15 @@ def test_a_decider_is_told_when_a_small_model_finds_no_answer(table):
     table.start(REQUEST, options=Options(small_model=True))
     table.say("I think a pdf would suit us best")
     assert "I did not count that as an answer." in table.last
+
+
+def test_a_second_confirmation_keeps_what_the_first_had_read(table):
+    table.start(f"--with @bob @cy {REQUEST}")
+    for number, text in ((1, "the second for rollout"), (2, "and the second for storage")):
+        answer = {"message": 1, "quote": text, "number": number, "letters": ["b"]}
+        table.model.script("prose", {"answers": [answer]})
+        table.say(text, by="bob")
+        table.wait(130)
+    assert "Count that as 1b 2b?" in table.last
+    table.say("yes", by="bob")
+    assert [table.session.asked[n].ballots["bob"].picks for n in (1, 2)] == [("b",), ("b",)]
