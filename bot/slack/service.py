@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
@@ -60,8 +59,7 @@ class SlackService:
             stack.callback(self._saving.shutdown, wait=False)
             stack.callback(self.ready.clear)
             address = await persistently(self._sign_in, longest=1, warning="Slack is unreachable")
-            roster = self._listener.directory.follow_roster
-            threading.Thread(target=roster, name="slack-roster", daemon=True).start()
+            self._listener.directory.follow_roster()
             receiving = asyncio.create_task(self._receive(address))
             stack.push_async_callback(asyncio.wait, [receiving])
             stack.callback(receiving.cancel)

@@ -16,6 +16,7 @@ BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-stand-in", "xapp-stand-in", "stand-
 
 _PREFIXES = {"public_channel": "channels", "private_channel": "groups", "mpim": "mpim", "im": "im"}
 _HISTORY = {f"{prefix}:history" for prefix in _PREFIXES.values()}
+_READ = {f"{prefix}:read" for prefix in _PREFIXES.values()}
 METHOD_SCOPES = {
     "apps.connections.open": set(),
     "assistant.threads.setStatus": {"chat:write"},
@@ -25,13 +26,15 @@ METHOD_SCOPES = {
     "chat.postMessage": {"chat:write"},
     "chat.update": {"chat:write"},
     "conversations.history": _HISTORY,
+    "conversations.info": _READ,
     "conversations.join": {"channels:join"},
+    "conversations.members": _READ,
     "conversations.replies": _HISTORY,
     "files.completeUploadExternal": {"files:write"},
     "files.delete": {"files:write"},
     "files.getUploadURLExternal": {"files:write"},
     "files.info": {"files:read"},
-    "users.conversations": {f"{prefix}:read" for prefix in _PREFIXES.values()},
+    "users.conversations": _READ,
     "users.info": {"users:read"},
     "users.list": {"users:read"},
     "views.open": set(),
@@ -240,6 +243,19 @@ class SlackStandIn(StandIn, Workspace):
         _require(found.kind == "public_channel", "method_not_supported_for_channel_type")
         _require(not found.archived, "is_archived")
         found.members.add(BOT_USER)
+
+    def _conversations_info(self, channel, include_num_members="0"):
+        found = self._visible(channel)
+        count = {"num_members": len(found.members)} if include_num_members in {"1", "true"} else {}
+        teams = {self.users[user]["team_id"] for user in found.members if user in self.users}
+        shared = {"is_ext_shared": bool(teams - {TEAM}) and not self.enterprise} | found.flags
+        return {"channel": {"id": found.id, **count, **shared}}
+
+    def _conversations_members(self, channel, cursor=0, limit=100):
+        members, end = sorted(self._visible(channel).members), int(cursor) + int(limit)
+        _require(int(limit) < 1000, "invalid_limit")
+        more = {"next_cursor": str(end) if end < len(members) else ""}
+        return {"members": members[int(cursor) : end], "response_metadata": more}
 
     def _conversations_history(self, channel, **paging):
         return self._page("messages", self._joined(channel).top_level()[::-1], **paging)

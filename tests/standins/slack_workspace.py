@@ -17,6 +17,8 @@ class Channel:
     archived: bool = False
     messages: dict[str, dict] = field(default_factory=dict)
     replies: dict[str, list[dict]] = field(default_factory=dict)
+    flags: dict[str, bool] = field(default_factory=dict)
+    """Such as `is_pending_ext_shared`."""
 
     def thread(self, ts):
         """The root, then its replies."""

@@ -28,6 +28,7 @@ TIMEOUT_SECONDS = 15
 _DOMAINS = (".slack.com", ".slack-edge.com", ".slack-files.com", ".slack-gov.com")
 _OUTAGES = {
     "fatal_error",
+    "fetch_members_failed",
     "file_update_failed",
     "internal_error",
     "invalid_cursor",
@@ -176,11 +177,13 @@ def is_direct(channel: str) -> bool:
     return channel.startswith("D")
 
 
-def pages(method: Callable[..., SlackResponse], key: str, **arguments: Any) -> Iterator[Json]:
+def pages(
+    method: Callable[..., SlackResponse], key: str, limit: int = 200, **arguments: Any
+) -> Iterator[Json]:
     """Every item of a list. The SDK's own paging goes around `api_call`."""
     cursor = None
     while True:
-        page: Any = method(cursor=cursor, limit=200, **arguments)
+        page: Any = method(cursor=cursor, limit=limit, **arguments)
         yield from page[key]
         if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
             return

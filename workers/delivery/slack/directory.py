@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from core.base.people import Person
 from core.context.documents import storable
+from core.locales import _
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.settings import Settings
-from workers.delivery.slack.api import BusyError, Identity, Json, SlackApi
+from workers.delivery.slack.api import BusyError, Identity, Json, SlackApi, pages
 
 SLACKBOT = "USLACKBOT"
 
@@ -21,6 +22,11 @@ _TROUBLE_SECONDS = 30
 _GLANCE_SECONDS = 0.5
 _STARTER_SECONDS = 2
 """Slack waits three for its acknowledgement."""
+_ONE_BY_ONE = 20
+"""Past so many people, the roster costs fewer calls than asking about each."""
+_MEMBERS_A_PAGE = 999
+_AUDIENCE_SECONDS = 15
+_SHARED = ("is_ext_shared", "is_pending_ext_shared")
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +38,7 @@ class Profile(NamedTuple):
     bot: bool = False
     read_at: float | None = None
     """None if all that is known is a handle from a payload."""
+    deactivated: bool = False
 
 
 class Directory:
@@ -41,7 +48,9 @@ class Directory:
         self._pool = ThreadPoolExecutor(16, "slack-names")
         self._profiles: dict[str, Profile] = {}
         self._troubled_until = 0.0
-        self._closed = threading.Event()
+        self._closed, self._listed = threading.Event(), threading.Event()
+        self._following = threading.Lock()
+        self._crowds: dict[str, tuple[float, list[str]]] = {}
 
     def profile(self, user: str) -> Profile:
         """Never calls Slack. A stranger is a guest, and goes by their id."""
@@ -66,13 +75,50 @@ class Directory:
     def vet(self, user: str, others: Iterable[str] = ()) -> None:
         """For requests, where standing decides what is read. Without news, the last word holds."""
         read_at = self.profile(user).read_at
-        stale = [user] if read_at is None or time.monotonic() - read_at > _FRESH_SECONDS else []
+        stale = [user] if self._is_stale(user) else []
         strangers = [other for other in others if other != user and self._is_stranger(other)]
         patience = _STARTER_SECONDS if read_at is None or strangers else _GLANCE_SECONDS
         self._ask_all([*stale, *strangers], patience, tries=2)
 
+    def has_outsiders(self, channel: str) -> bool:
+        """Whether a guest or another organisation can see it. Raises if Slack does not say.
+
+        For workers alone, as it may wait. Even a public channel shows only to the guests in it.
+        """
+        about: Any = self._api.conversations_info(channel=channel, include_num_members=True)
+        if any(map(about["channel"].get, _SHARED)):
+            return True
+        members = self._members(channel, about["channel"].get("num_members"))
+        due = list(filter(self._is_stale, members))
+        if len(due) > _ONE_BY_ONE:
+            self.follow_roster()
+            self._listed.wait(_AUDIENCE_SECONDS)
+            due = list(filter(self._is_stranger, members)) if self._listed.is_set() else []
+        self._ask_all(due, _AUDIENCE_SECONDS, tries=2)
+        people = [it for it in map(self.profile, members) if not (it.bot or it.deactivated)]
+        if any(it.guest and it.read_at is not None for it in people):
+            return True
+        if any(it.read_at is None for it in people):
+            wait = max(0, self._troubled_until - time.monotonic())
+            raise TryLaterError(_("Slack has not yet described all its members."), wait)
+        return False
+
     def follow_roster(self) -> None:
         """Reads everybody ahead of need until closed, so that no member depends on a look-up."""
+        if self._following.acquire(blocking=False):
+            threading.Thread(target=self._read_roster, name="slack-roster", daemon=True).start()
+
+    def _members(self, channel: str, count: int | None) -> list[str]:
+        """A list of several pages is kept for a while, unless the count shows a change."""
+        read_at, members = self._crowds.get(channel, (0, []))
+        if not members or len(members) != count or time.monotonic() - read_at > _FRESH_SECONDS:
+            listed = self._api.conversations_members
+            members = list(map(str, pages(listed, "members", _MEMBERS_A_PAGE, channel=channel)))
+            if len(members) > _MEMBERS_A_PAGE:
+                self._crowds[channel] = time.monotonic(), members
+        return members
+
+    def _read_roster(self) -> None:
         cursor, pause = None, 0.0
         while not self._closed.wait(pause):
             try:
@@ -87,6 +133,8 @@ class Directory:
             else:
                 cursor = page.get("response_metadata", {}).get("next_cursor") or None
                 pause = 0 if cursor else _ROSTER_SECONDS
+                if not cursor:
+                    self._listed.set()
 
     def close(self) -> None:
         self._closed.set()
@@ -94,6 +142,10 @@ class Directory:
 
     def _is_stranger(self, user: str) -> bool:
         return self.profile(user).read_at is None
+
+    def _is_stale(self, user: str) -> bool:
+        read_at = self.profile(user).read_at
+        return read_at is None or time.monotonic() - read_at > _FRESH_SECONDS
 
     def _ask_all(self, users: Iterable[str], patience: float, tries: int = 1) -> None:
         asked = [self._pool.submit(self._ask, user, tries) for user in users]
@@ -128,6 +180,7 @@ def _profile(user: Json, me: Identity) -> Profile:
         time_zone=user.get("tz") or "",
         bot=bool(user.get("is_bot")) or user["id"] == SLACKBOT,
         read_at=time.monotonic(),
+        deactivated=bool(user.get("deleted")),
     )
 
 
