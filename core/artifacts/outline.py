@@ -101,8 +101,7 @@ class Outline:
     @staticmethod
     def rejected(decision: Decision) -> list[Alternative]:
         offered = {option.label: option for option in decision.options}
-        labels = () if offered and decision.in_own_words else decision.rejected
-        return [offered.get(label) or Alternative(label=label) for label in labels]
+        return [offered.get(label) or Alternative(label=label) for label in decision.rejected]
 
     @staticmethod
     def considered(decision: Decision) -> list[Alternative]:
@@ -113,7 +112,7 @@ class Outline:
 
     @staticmethod
     def chose(decision: Decision, option: Alternative) -> bool:
-        return f"; {option.label}; " in f"; {decision.choice}; "
+        return option.label in (decision.choice, *decision.picked)
 
     @staticmethod
     def dissent(decision: Decision) -> dict[tuple[str, str], list[str]]:

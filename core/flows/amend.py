@@ -109,7 +109,7 @@ def _again(session: Session, decision: Decision, doubt: Dependent | None = None)
     """The decision's question. What stands is recommended, unless something now fits better."""
     asked = next((a.question for a in session.asked.values() if a.decision == decision.id), None)
     options = tuple(Option(label=o.label, tradeoff=o.tradeoff) for o in decision.options)
-    chosen = (decision.choice, *decision.choice.split("; "))
+    chosen = (decision.choice, *decision.picked)
     if not any(option.label in chosen for option in options):
         options += (Option(label=decision.choice),)
     fixed, ticks = bool(asked and asked.fixed), bool(asked and asked.max_picks > 1)

@@ -1,10 +1,11 @@
 """The artifact that every finished session yields. Other programs read these keys."""
 
+import re
 from collections.abc import Iterable
 from operator import not_
 from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from core.base.plain import plain_json
 from core.base.values import Value
@@ -83,6 +84,18 @@ class FullName(NamedTuple):
         return cls(session, decision)
 
 
+def picks_in(choice: str, labels: Iterable[str]) -> tuple[str, ...]:
+    """Several picks are joined by `; `, which a label may hold too."""
+    whole = sorted((label for label in labels if "; " in label), key=len, reverse=True)
+    pick = "|".join((*map(re.escape, whole), ".*?"))
+    return tuple(re.findall(f"({pick}); ", f"{choice}; ", re.DOTALL))
+
+
+def _is_offered(choice: str, options: Iterable[Alternative]) -> bool:
+    labels = {option.label for option in options}
+    return labels.issuperset(picks_in(choice, labels))
+
+
 class Decision(Value):
     id: str = ""
     area: str
@@ -109,18 +122,31 @@ class Decision(Value):
     date: str = Field("", description="When it was made, if before `data.date`.")
     search_words: tuple[str, ...] = Field((), description="Other words for what it is about.")
 
+    @field_validator("rejected")
+    @classmethod
+    def _own_words_reject_nothing(
+        cls, labels: tuple[str, ...], info: ValidationInfo
+    ) -> tuple[str, ...]:
+        """They may restate, narrow or combine the options. Older records list every one."""
+        options = info.data.get("options", ())
+        return () if options and not _is_offered(info.data.get("choice", ""), options) else labels
+
+    @property
+    def picked(self) -> tuple[str, ...]:
+        """The labels, and any words of people's own, that make up the choice."""
+        return picks_in(self.choice, (option.label for option in self.options))
+
     @property
     def in_own_words(self) -> bool:
-        offered = {option.label for option in self.options}
-        return self.choice not in offered and not set(self.choice.split("; ")) <= offered
+        return not _is_offered(self.choice, self.options)
 
     @property
     def dissent(self) -> tuple[Vote, ...]:
         """The votes for something that was not chosen, unless the voter has come round."""
-        chosen = set(self.choice.split("; "))
+        chosen, labels = set(self.picked), [option.label for option in self.options]
 
         def agrees(vote: Vote) -> bool:
-            return set(vote.choice.split("; ")) <= chosen
+            return chosen.issuperset(picks_in(vote.choice, labels))
 
         won_over = {view.person for view in self.late_views if agrees(view)}
         return tuple(v for v in self.votes if not agrees(v) and v.person not in won_over)

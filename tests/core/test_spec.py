@@ -1,13 +1,16 @@
 """The spec that a session ends with, and changing a decision afterwards."""
 
+import json
+
 import pytest
 
-from core.artifacts.exports import export
+from core.artifacts.exports import export, read_artifact
+from core.channels.memory import precedents_in
 from core.context.project import project_of
 from core.context.snapshot import Snapshot
 from core.engine import fold
 from core.engine.foresight import calls_after, likely_outcomes
-from core.state.artifact import Spec, Statement
+from core.state.artifact import Decision, Spec, Statement
 from core.state.effects import Gather, Read
 from core.state.events import Gathered, Said, Thought
 from core.state.options import Options
@@ -50,6 +53,23 @@ def test_own_words_reject_no_option_since_they_may_restate_one(table):
     assert (picked.rejected, worded.rejected) == (("Redis", "Files"), ())
     assert table.prompt("review").count("not chosen:") == 2
     assert "Rejected: Daily" not in export(table.session.artifact, "markdown")
+
+
+def test_an_older_record_whose_own_words_rejected_everything_is_read_the_same_way(table):
+    table.start(REQUEST).say("1a 2a\n3: daily would do, but hourly for large sums")
+    stored = json.loads(table.session.artifact.to_json())
+    worded = stored["data"]["decisions"][2]
+    worded["rejected"] = [option["label"] for option in worded["options"]]
+    older = read_artifact("older.json", json.dumps(stored).encode())
+    assert export(older, "csv") == export(table.session.artifact, "csv")
+    assert [len(entry.rejected) for entry in precedents_in(older).values()] == [2, 2, 0]
+
+
+def test_picks_whose_labels_hold_a_semicolon_still_reject_the_rest():
+    options = [{"label": label} for label in ("Warn; then stop", "Log", "Page")]
+    made = {"area": "", "reasoning": "", "source": "user", "options": options}
+    both = Decision(**made, choice="Warn; then stop; Log", rejected=["Page"])
+    assert (both.picked, both.rejected) == (("Warn; then stop", "Log"), ("Page",))
 
 
 def test_the_brief_holds_the_request_that_its_statements_cite(table):
