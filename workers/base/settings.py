@@ -86,12 +86,17 @@ class Settings(BaseSettings):
     github_token: SecretStr | None = None
     github_api_url: str = "https://api.github.com"
     clarify_github_repos: CommaList = ()
+    clarify_guest_channels: CommaList = ()
     clarify_webhooks: tuple[Webhook, ...] = ()
     clarify_mcp_token: SecretStr | None = None
     clarify_mcp_channels: CommaList = ()
 
     @field_validator(
-        "clarify_discord_servers", "clarify_github_repos", "clarify_mcp_channels", mode="before"
+        "clarify_discord_servers",
+        "clarify_github_repos",
+        "clarify_guest_channels",
+        "clarify_mcp_channels",
+        mode="before",
     )
     @classmethod
     def _split(cls, value: object) -> object:
@@ -140,8 +145,16 @@ class Settings(BaseSettings):
         return value.upper() if field.field_name == "clarify_log_level" else value.lower()
 
     @property
+    def back_end(self) -> str:
+        return self.clarify_model.partition(":")[0]
+
+    @property
+    def model_name(self) -> str:
+        return self.clarify_model.partition(":")[2]
+
+    @property
     def small_model(self) -> bool:
-        return self.clarify_model.startswith("local:")
+        return self.back_end == "local"
 
 
 def load_settings(env_file: Path | None = None, model: str | None = None) -> Settings:

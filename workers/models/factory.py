@@ -11,7 +11,7 @@ def open_model(settings: Settings) -> Model:
 
     For `local:` this downloads the model, unless it is already there.
     """
-    back_end, _, name = settings.clarify_model.partition(":")
+    back_end, name = settings.back_end, settings.model_name
     if back_end == "gemini":
         from workers.models.gemini import GeminiModel
 
