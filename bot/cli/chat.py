@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from bot.cli.common import AS_PATH, EnvFile, ModelName, argument_text, plain_errors
+from bot.cli.common import AS_PATH, EnvFile, ModelName, argument_text
 
 
 class ChatCommand(TyperCommand):
@@ -63,35 +63,34 @@ def chat(
     from bot.terminal.arguments import invocation_of
     from workers.base.settings import load_settings
 
-    with plain_errors():
-        modes = {"gate": gate, "quick": quick, "brainstorm": brainstorm, "deep": deep}
-        asked = invocation_of(
-            [argument_text([word]) for word in text or ()],
-            switches=modes | {"vote": vote, "blind": blind},
-            values={"count": count, "threshold": threshold, "deadline": deadline},
-            voters=voters or [],
-            arguments=context.meta["arguments"],
-        )
-        asked.research = research
-        commands = {"glossary": glossary, "settings": defaults, "search": search, "resume": resume}
-        asked.command = next((name for name, chosen in commands.items() if chosen), "")
-        settings = load_settings(env_file, model)
-        # Bad usage is refused before the slow imports.
-        from bot.terminal.launch import launch
+    modes = {"gate": gate, "quick": quick, "brainstorm": brainstorm, "deep": deep}
+    asked = invocation_of(
+        [argument_text([word]) for word in text or ()],
+        switches=modes | {"vote": vote, "blind": blind},
+        values={"count": count, "threshold": threshold, "deadline": deadline},
+        voters=voters or [],
+        arguments=context.meta["arguments"],
+    )
+    asked.research = research
+    commands = {"glossary": glossary, "settings": defaults, "search": search, "resume": resume}
+    asked.command = next((name for name, chosen in commands.items() if chosen), "")
+    settings = load_settings(env_file, model)
+    # Bad usage is refused before the slow imports.
+    from bot.terminal.launch import launch
 
-        status = launch(
-            settings,
-            asked,
-            folder=project or Path(),
-            read_project=bool(project) or not no_project,
-            out=out,
-            resume_command=_resume_command(
-                {
-                    "--project": project,
-                    "--out": None if out == Path() else out,
-                    "--model": model,
-                    "--env-file": env_file,
-                }
-            ),
-        )
+    status = launch(
+        settings,
+        asked,
+        folder=project or Path(),
+        read_project=bool(project) or not no_project,
+        out=out,
+        resume_command=_resume_command(
+            {
+                "--project": project,
+                "--out": None if out == Path() else out,
+                "--model": model,
+                "--env-file": env_file,
+            }
+        ),
+    )
     raise typer.Exit(status)

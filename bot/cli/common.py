@@ -2,8 +2,6 @@
 
 import logging
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -55,28 +53,22 @@ class Commands(TyperGroup):
         except typer.TyperException as error:
             error.message = plain(error.message)
             raise
-        except Exception:
-            echo(traceback.format_exc(), err=True)
-            raise typer.Exit(1) from None
+        except Exception as error:
+            status, cause = _ending(error)
+            echo(cause, err=True)
+            raise typer.Exit(status) from None
 
 
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """End with the cause on standard error: 2 for bad usage or settings, 1 for a failure."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        echo(str(error), err=True)
-        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
-    except Exception as error:
-        # Only now, as these imports would double the time that `--help` and `export` take.
-        from workers.models.base import ModelError
-        from workers.store.errors import StoreError
+def _ending(error: Exception) -> tuple[int, str]:
+    """The exit status (2 for bad usage or settings, 3 to run again, else 1), and what to say."""
+    if isinstance(error, InputError | OSError):
+        return 2 if isinstance(error, InputError) else 1, str(error)
+    # Only now, as these imports would double the time that a refusal takes.
+    from workers.models.base import ModelError
+    from workers.store.errors import StoreError
 
-        if isinstance(error, ModelError):
-            echo(str(error), err=True)
-            raise typer.Exit(2 if error.kind == "setup" else 1) from None
-        if isinstance(error, StoreError):
-            echo(f"Redis failed, so the last action was not saved: {error}", err=True)
-            raise typer.Exit(1) from None
-        raise
+    if isinstance(error, ModelError):
+        return {"setup": 2, "unfinished": 3}.get(error.kind, 1), str(error)
+    if isinstance(error, StoreError):
+        return 1, f"Redis failed, so the last action was not saved: {error}"
+    return 1, traceback.format_exc()

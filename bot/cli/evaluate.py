@@ -1,13 +1,11 @@
 """`clarify eval`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.common import AS_PATH, EnvFile, echo, plain_errors
+from bot.cli.common import AS_PATH, EnvFile, echo
 from core.base.limits import InputError
 from core.base.plain import plain_json
 
@@ -56,13 +54,12 @@ def gate(
     from bot.eval.running import Runner
     from workers.base.settings import load_settings
 
-    with _exits():
-        sampling = Sampling(seed, offset, limit)
-        rows = balanced_sample(read_rows(file, GateRow), sampling)
-        _check_report(report, file)
-        tested = open_respondent(load_settings(env_file, model), fresh=fresh)
-        run = evaluate_gate(rows, sampling, tested, Runner([tested], concurrency))
-        _publish(run, gate_report(run), report, as_json=as_json)
+    sampling = Sampling(seed, offset, limit)
+    rows = balanced_sample(read_rows(file, GateRow), sampling)
+    _check_report(report, file)
+    tested = open_respondent(load_settings(env_file, model), fresh=fresh)
+    run = evaluate_gate(rows, sampling, tested, Runner([tested], concurrency))
+    _publish(run, gate_report(run), report, as_json=as_json)
 
 
 @app.command()
@@ -104,49 +101,36 @@ def interview(
     from core.state.options import Options
     from workers.base.settings import load_settings
 
-    with _exits():
-        sampling, every_row = Sampling(seed, offset, limit), read_rows(file, InterviewRow)
-        if not (usable := [row for row in every_row if row.details]):
-            raise InputError(f"No row of {file.name} has `details` or `asked_about`.")
-        rows = sampling.draw(usable)
-        _check_report(report, file)
-        if transcripts:
-            transcripts.mkdir(parents=True, exist_ok=True)
-        settings = load_settings(env_file, model)
-        judge = judge or settings.clarify_model
-        models = {
-            name: open_respondent(load_settings(env_file, name), fresh=fresh)
-            for name in dict.fromkeys((settings.clarify_model, judge, stakeholder or judge))
-        }
-        trial = Trial(
-            model=models[settings.clarify_model],
-            stakeholder=models[stakeholder or judge],
-            judge=models[judge],
-            options=Options(mode=mode, threshold=settings.clarify_threshold),
-            rounds=rounds or USUAL_ROUNDS[mode],
-            sampling=sampling,
-            code={
-                name: _snapshot(file.parent / name, settings.clarify_data_dir / "cache")
-                for name in {row.project for row in rows if row.project}
-            },
-        )
-        skipped = len(every_row) - len(usable)
-        run = evaluate_interviews(rows, skipped, trial, Runner(models.values(), concurrency))
-        _publish(run, interview_report(run), report, as_json=as_json)
-        if transcripts:
-            write_transcripts(run, transcripts)
-
-
-@contextmanager
-def _exits() -> Iterator[None]:
-    from bot.eval.running import UnfinishedError
-
-    with plain_errors():
-        try:
-            yield
-        except UnfinishedError as error:
-            echo(str(error), err=True)
-            raise typer.Exit(3) from None
+    sampling, every_row = Sampling(seed, offset, limit), read_rows(file, InterviewRow)
+    if not (usable := [row for row in every_row if row.details]):
+        raise InputError(f"No row of {file.name} has `details` or `asked_about`.")
+    rows = sampling.draw(usable)
+    _check_report(report, file)
+    if transcripts:
+        transcripts.mkdir(parents=True, exist_ok=True)
+    settings = load_settings(env_file, model)
+    judge = judge or settings.clarify_model
+    models = {
+        name: open_respondent(load_settings(env_file, name), fresh=fresh)
+        for name in dict.fromkeys((settings.clarify_model, judge, stakeholder or judge))
+    }
+    trial = Trial(
+        model=models[settings.clarify_model],
+        stakeholder=models[stakeholder or judge],
+        judge=models[judge],
+        options=Options(mode=mode, threshold=settings.clarify_threshold),
+        rounds=rounds or USUAL_ROUNDS[mode],
+        sampling=sampling,
+        code={
+            name: _snapshot(file.parent / name, settings.clarify_data_dir / "cache")
+            for name in {row.project for row in rows if row.project}
+        },
+    )
+    skipped = len(every_row) - len(usable)
+    run = evaluate_interviews(rows, skipped, trial, Runner(models.values(), concurrency))
+    _publish(run, interview_report(run), report, as_json=as_json)
+    if transcripts:
+        write_transcripts(run, transcripts)
 
 
 def _snapshot(folder: Path, cache: Path) -> "Snapshot":

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import AS_PATH, plain_errors
+from bot.cli.common import AS_PATH
 from core.base.limits import InputError
 
 
@@ -22,15 +22,14 @@ def export(
     """Write an artifact to standard output in another format."""
     from core.artifacts import exports
 
-    with plain_errors():
-        if schema:
-            text = json.dumps(exports.artifact_schema(), indent=2) + "\n"
-        elif artifact is None:
-            raise InputError("Name an artifact, or ask for --schema.")
-        elif not artifact.is_file():
-            raise InputError(f"There is no file at {artifact}.")
-        else:
-            text = exports.export(
-                exports.read_artifact(artifact.name, artifact.read_bytes()), kind.lower()
-            )
+    if schema:
+        text = json.dumps(exports.artifact_schema(), indent=2) + "\n"
+    elif artifact is None:
+        raise InputError("Name an artifact, or ask for --schema.")
+    elif not artifact.is_file():
+        raise InputError(f"There is no file at {artifact}.")
+    else:
+        text = exports.export(
+            exports.read_artifact(artifact.name, artifact.read_bytes()), kind.lower()
+        )
     typer.echo(text.encode(), nl=False)

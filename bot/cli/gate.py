@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import EnvFile, ModelName, argument_text, plain_errors
+from bot.cli.common import EnvFile, ModelName, argument_text
 from core.base.plain import plain_json
 
 
@@ -20,9 +20,8 @@ def gate(
     from workers.models.verdict import check_request, judge
     from workers.monitoring.metrics import Counters
 
-    with plain_errors():
-        request, settings = argument_text(text), load_settings(env_file, model)
-        check_request(request, capabilities)
-        small = settings.small_model
-        verdict = judge(open_model(settings), request, capabilities, Counters(), small=small)
+    request, settings = argument_text(text), load_settings(env_file, model)
+    check_request(request, capabilities)
+    small = settings.small_model
+    verdict = judge(open_model(settings), request, capabilities, Counters(), small=small)
     typer.echo(plain_json(verdict.model_dump_json(indent=2)).encode())

@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import chat, evaluate, export, gate, mcp, operate, serve
+from bot.cli import chat, evaluate, export, gate, operate, serve
 from bot.cli.common import Commands
 
 app = typer.Typer(
@@ -13,18 +13,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command(cls=chat.ChatCommand)(chat.chat)
-for command in (
-    gate.gate,
-    serve.run,
-    serve.slack,
-    serve.discord,
-    serve.worker,
-    operate.setup,
-    operate.doctor,
-    operate.backup,
-    operate.restore,
-    export.export,
-    mcp.mcp,
-):
+app.command()(gate.gate)
+for name, (role, about) in serve.ROLES.items():
+    app.command(name, help=about)(serve.command_for(role))
+for command in (operate.setup, operate.doctor, operate.backup, operate.restore, export.export):
     app.command()(command)
+app.command()(serve.mcp)
 app.add_typer(evaluate.app, name="eval")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.common import AS_PATH, EnvFile, ModelName, echo, plain_errors
+from bot.cli.common import AS_PATH, EnvFile, ModelName, echo
 from core.base.limits import InputError
 from core.base.plain import plain
 
@@ -37,29 +37,28 @@ def setup(
     """Set up Slack or Discord. At a terminal, takes and checks the tokens, and saves them."""
     from workers.base.settings import load_settings
 
-    with plain_errors():
-        if platform == "discord" and url:
-            raise InputError("--url goes with slack.")
-        if platform == "slack" and application_id:
-            raise InputError("--application-id goes with discord.")
-        if platform and not application_id and _interactive():
-            from bot.cli.guided import Guide
+    if platform == "discord" and url:
+        raise InputError("--url goes with slack.")
+    if platform == "slack" and application_id:
+        raise InputError("--application-id goes with discord.")
+    if platform and not application_id and _interactive():
+        from bot.cli.guided import Guide
 
-            guide = Guide(env_file, model)
-            if platform == "slack":
-                guide.slack(url)
-            else:
-                guide.discord()
-            raise typer.Exit(0 if guide.finish() else 1)
-        settings, guides = load_settings(env_file), {}
-        if platform != "discord":
-            from bot.slack import setup as slack
+        guide = Guide(env_file, model)
+        if platform == "slack":
+            guide.slack(url)
+        else:
+            guide.discord()
+        raise typer.Exit(0 if guide.finish() else 1)
+    settings, guides = load_settings(env_file), {}
+    if platform != "discord":
+        from bot.slack import setup as slack
 
-            guides["Slack"] = slack.instructions(settings, url)
-        if platform != "slack":
-            from bot.discord import setup as discord
+        guides["Slack"] = slack.instructions(settings, url)
+    if platform != "slack":
+        from bot.discord import setup as discord
 
-            guides["Discord"] = discord.instructions(settings, application_id)
+        guides["Discord"] = discord.instructions(settings, application_id)
     for name, steps in guides.items():
         typer.echo(steps if platform else f"== {name} ==\n\n{steps}\n")
 
@@ -77,18 +76,17 @@ def doctor(
     from workers.base.settings import load_settings
 
     failed = False
-    with plain_errors():
-        settings = load_settings(env_file, model)
-        findings = examine(settings)
-        if channel is not None:
-            from bot.cli.rehearsal import channel_named, rehearse
+    settings = load_settings(env_file, model)
+    findings = examine(settings)
+    if channel is not None:
+        from bot.cli.rehearsal import channel_named, rehearse
 
-            platform, channel = channel_named(settings, channel)
-            findings = chain(findings, rehearse(settings, platform, channel, _let_look))
-        for level, subject, advice in findings:
-            mark = typer.style(f"{level:<4}", fg=_COLOURS[level])
-            typer.echo(f"{mark}  " + plain(f"{subject}: {advice}" if advice else subject))
-            failed |= level == "FAIL"
+        platform, channel = channel_named(settings, channel)
+        findings = chain(findings, rehearse(settings, platform, channel, _let_look))
+    for level, subject, advice in findings:
+        mark = typer.style(f"{level:<4}", fg=_COLOURS[level])
+        typer.echo(f"{mark}  " + plain(f"{subject}: {advice}" if advice else subject))
+        failed |= level == "FAIL"
     raise typer.Exit(int(failed))
 
 
@@ -97,9 +95,8 @@ def backup(file: BackupFile, env_file: EnvFile = None) -> None:
     from workers.backup.copying import back_up
     from workers.base.settings import load_settings
 
-    with plain_errors():
-        settings = load_settings(env_file)
-        outcome = back_up(settings, file)
+    settings = load_settings(env_file)
+    outcome = back_up(settings, file)
     echo(f"Saved {_copied(outcome)} from {_store_name(settings)} to {file}.")
     if outcome.unreadable:
         echo("These could not be read. Any copy that the file had of them is kept:", err=True)
@@ -119,9 +116,8 @@ def restore(
     from workers.backup.copying import restore as restore_backup
     from workers.base.settings import load_settings
 
-    with plain_errors():
-        settings = load_settings(env_file)
-        outcome = restore_backup(settings, file, overwrite=overwrite)
+    settings = load_settings(env_file)
+    outcome = restore_backup(settings, file, overwrite=overwrite)
     echo(f"Restored {_copied(outcome)} to {_store_name(settings)}.")
     if outcome.same:
         echo(f"Already there: {outcome.same:,}.")

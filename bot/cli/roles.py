@@ -33,6 +33,21 @@ def serve(settings: Settings, role: Role) -> None:
         host(runtime, _services(runtime, role), role)
 
 
+def serve_agents(settings: Settings, *, http: bool) -> None:
+    from bot.mcp.service import McpService
+    from bot.mcp.tools import build_server
+    from workers.store.embedded import open_scratch
+
+    configure_logs(settings.clarify_log_level, settings)
+    if not (shared := settings.redis_url is not None):
+        log.warning("only the gate works without REDIS_URL")
+    with closing(Runtime(settings, open_store(settings) if shared else open_scratch())) as runtime:
+        if http:
+            host(runtime, [McpService(runtime, shares_store=shared)], "mcp")
+        else:
+            build_server(runtime, shares_store=shared).run("stdio")
+
+
 def _services(runtime: Runtime, role: Role) -> list[Service]:
     wanted = [platform for platform in runtime.platforms if role in ("all", platform)]
     desk, services = Desk(runtime), list[Service]()

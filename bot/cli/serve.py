@@ -1,37 +1,43 @@
-"""`clarify run`, and the single roles that it combines."""
+"""The long-running commands: `clarify run`, and the single roles that it combines."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
 
-from bot.cli.common import EnvFile, ModelName, plain_errors
+import typer
+
+from bot.cli.common import EnvFile, ModelName
 
 if TYPE_CHECKING:
     from bot.hosting.server import Role
 
-
-def run(model: ModelName = None, env_file: EnvFile = None) -> None:
-    """Run every configured platform and the workers in one process."""
-    _serve("all", env_file, model)
-
-
-def slack(model: ModelName = None, env_file: EnvFile = None) -> None:
-    """Listen to Slack. Needs REDIS_URL and a worker."""
-    _serve("slack", env_file, model)
+ROLES: dict[str, tuple["Role", str]] = {
+    "run": ("all", "Run every configured platform and the workers in one process."),
+    "slack": ("slack", "Listen to Slack. Needs REDIS_URL and a worker."),
+    "discord": ("discord", "Listen to Discord. Needs REDIS_URL and a worker."),
+    "worker": ("worker", "Call the model and post the cards. Needs REDIS_URL."),
+}
+"""By command, with its help."""
 
 
-def discord(model: ModelName = None, env_file: EnvFile = None) -> None:
-    """Listen to Discord. Needs REDIS_URL and a worker."""
-    _serve("discord", env_file, model)
+def command_for(role: "Role") -> Callable[..., None]:
+    def command(model: ModelName = None, env_file: EnvFile = None) -> None:
+        from bot.cli.roles import serve
+        from workers.base.settings import load_settings
+
+        serve(load_settings(env_file, model), role)
+
+    return command
 
 
-def worker(model: ModelName = None, env_file: EnvFile = None) -> None:
-    """Call the model and post the cards. Needs REDIS_URL."""
-    _serve("worker", env_file, model)
-
-
-def _serve(role: "Role", env_file: Path | None, model: str | None) -> None:
-    from bot.cli.roles import serve
+def mcp(
+    http: Annotated[
+        bool, typer.Option("--http", help="Serve /mcp on HOST and PORT. Needs CLARIFY_MCP_TOKEN.")
+    ] = False,
+    model: ModelName = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Let coding agents ask the team, over MCP. All but the gate needs REDIS_URL."""
+    from bot.cli.roles import serve_agents
     from workers.base.settings import load_settings
 
-    with plain_errors():
-        serve(load_settings(env_file, model), role)
+    serve_agents(load_settings(env_file, model), http=http)

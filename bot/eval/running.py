@@ -9,15 +9,12 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from bot.eval.models import HaltError, PendingError, Respondent
+from workers.models.base import ModelError
 
 RowT = TypeVar("RowT")
 ResultT = TypeVar("ResultT")
 
 CONCURRENCY = 8
-
-
-class UnfinishedError(Exception):
-    """The same command will continue the run. The message says what it waits for."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +42,10 @@ class Runner:
                         future.result()
             return [(ours.result(), plain.result()) for ours, plain in pairs]
         except PendingError:
-            raise UnfinishedError(self._what_is_pending()) from None
+            raise ModelError("unfinished", self._what_is_pending()) from None
         except KeyboardInterrupt:
             message = "Interrupted. The replies so far are saved: run again, without --fresh."
-            raise UnfinishedError(message) from None
+            raise ModelError("unfinished", message) from None
         except HaltError as halt:
             raise halt.__cause__ or halt from None
         finally:

@@ -9,9 +9,10 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.eval.baseline import PlainGate
 from bot.eval.models import Respondent
-from bot.eval.running import Runner, UnfinishedError
+from bot.eval.running import Runner
 from tests.standins.model import Call, Fault, ModelStandIn
 from tests.standins.replies import gap, reply_to, section
+from workers.models.base import ModelError
 
 VAGUE = {"id": "vague", "request": "Improve the export", "needs_question": True, "note": "SECRET"}
 CLEAR = {"id": "clear", "request": "Rename export to <b>dump</b>", "needs_question": False}
@@ -114,7 +115,7 @@ def test_an_interruption_stops_the_calls_and_says_how_to_go_on():
         raise KeyboardInterrupt
 
     respondent = Respondent("m", model=None)
-    with pytest.raises(UnfinishedError, match="run again"):
+    with pytest.raises(ModelError, match="run again"):
         Runner([respondent]).both([1, 2], interrupted, str)
     assert respondent.stopped.is_set()
 

@@ -212,7 +212,7 @@ def test_without_redis_only_the_gate_works(tmp_path):
     ],
 )
 def test_http_does_not_start_on_bad_settings(env, cause, monkeypatch):
-    monkeypatch.setattr("bot.mcp.launch.configure_logs", lambda *_: None)
+    monkeypatch.setattr("bot.cli.roles.configure_logs", lambda *_: None)
     result = clarify("mcp", "--http", env=env | {"PORT": 0})
     assert result.exit_code == 2
     assert cause in result.stderr
