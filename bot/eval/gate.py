@@ -62,20 +62,18 @@ def balanced_sample(rows: Sequence[GateRow], sampling: Sampling) -> list[GateRow
 def evaluate_gate(
     rows: Sequence[GateRow], sampling: Sampling, model: Respondent, runner: Runner
 ) -> GateEvaluation:
-    pairs = runner.both(rows, partial(_attempt, _gate, model), partial(_attempt, _plain, model))
+    product, baseline = (partial(_attempt, arm, model) for arm in (_gate, _plain))
+    results = runner.both(rows, product, baseline, GateResult)
     labels = [row.needs_question for row in rows]
-    ours, plain = (score(labels, attempts) for attempts in zip(*pairs, strict=True))
+    ours = score(labels, [result.clarify for result in results])
     return GateEvaluation(
         **dict(ours),
         model=model.name,
         rows=len(rows),
         sampling=sampling,
-        baseline=plain,
+        baseline=score(labels, [result.baseline for result in results]),
         warnings=tuple(_warnings(ours)),
-        results=tuple(
-            GateResult(**dict(row), clarify=clarify, baseline=baseline)
-            for row, (clarify, baseline) in zip(rows, pairs, strict=True)
-        ),
+        results=tuple(results),
     )
 
 

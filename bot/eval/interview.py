@@ -1,18 +1,20 @@
 """How many of a stakeholder's details do the questions of a session bring out?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import harmonic_mean
 
 from pydantic import Field
 
 from bot.eval.documents import DocumentScore, Result, score_documents
-from bot.eval.interviewers import Interviewer, PlainInterviewer, SessionInterviewer
+from bot.eval.interviewers import Interviewer, PlainInterviewer, PutQuestion, SessionInterviewer
 from bot.eval.metrics import Recovery, ratio
 from bot.eval.models import Meter, Respondent, Usage
 from bot.eval.referees import Auditor, Judge, Stakeholder
 from bot.eval.rows import Detail, InterviewRow, Sampling
 from bot.eval.running import Runner
+from core.analyses.base import Analysis, ReplyT
 from core.base.values import Value
 from core.context.snapshot import Snapshot
 from core.state.options import Mode, Options
@@ -22,11 +24,8 @@ from workers.models.consult import consult
 USUAL_ROUNDS = {"default": 3, "deep": 10, "brainstorm": 6}
 
 
-class PutQuestion(Value):
-    round: int
-    text: str
-    answer: str = ""
-    """Empty for no preference."""
+class _UnscoredError(Exception):
+    """A referee failed. Not a `ModelError`, so that no arm takes it for its own failure."""
 
 
 class Interview(Value):
@@ -112,50 +111,26 @@ class Trial:
     code: Mapping[str, Snapshot]
     """By the rows' `project`."""
 
-    def product(self, row: InterviewRow) -> Interview:
-        return self._hold(
-            row,
-            SessionInterviewer(self.model, row.request, self.code.get(row.project), self.options),
-        )
-
-    def baseline(self, row: InterviewRow) -> Interview:
-        return self._hold(
-            row, PlainInterviewer(self.model, row.request, self.code.get(row.project))
-        )
-
-    def _hold(self, row: InterviewRow, interviewer: Interviewer) -> Interview:
+    def hold(self, arm: Callable[..., Interviewer], row: InterviewRow) -> Interview:
+        code, stakeholder = self.code.get(row.project), partial(self._answers, row)
+        interviewer, document = arm(self.model, row.request, code, stakeholder), ""
         try:
-            interview = self._talk(row, interviewer)
-            interview, result = self._judged(row, interview), self._audited(row, interview)
+            try:
+                document = interviewer.hold(self.rounds)
+            except ModelError as error:
+                interviewer.failure = str(error)
+            interview = self._judged(row, interviewer.put)
+            result = self._audited(row, interviewer.put, document)
             interview = interview.but(result=result.but(usage=interviewer.spec_meter.usage))
-        except ModelError as error:
+        except _UnscoredError as error:
             interview = Interview(unscored=str(error))
         return interview.but(
+            failure=interviewer.failure,
             usage=interviewer.meter.usage,
-            transcript=interviewer.transcript,
+            transcript=interviewer.transcript.lstrip(),
             words_shown=interviewer.words_shown,
             first_wait=interviewer.first_wait,
         )
-
-    def _talk(self, row: InterviewRow, interviewer: Interviewer) -> Interview:
-        put: list[PutQuestion] = []
-        answers: list[str] = []
-        for round_ in range(1, self.rounds + 1):
-            try:
-                texts = tuple(map(str, interviewer.ask(answers)))
-            except ModelError as error:
-                return Interview(questions=tuple(put), failure=str(error))
-            if round_ == 1:
-                interviewer.first_wait = interviewer.meter.usage.output_characters
-            if not (answers := self._answers(row, texts) if texts else []):
-                break
-            exchanges = zip(texts, answers, strict=True)
-            put += (PutQuestion(round=round_, text=text, answer=said) for text, said in exchanges)
-        try:
-            result = Result(text=interviewer.finish(answers))
-        except ModelError as error:
-            return Interview(questions=tuple(put), failure=str(error))
-        return Interview(questions=tuple(put), result=result, failure=interviewer.failure)
 
     def _known(self, row: InterviewRow) -> tuple[str, ...]:
         return tuple(
@@ -163,50 +138,50 @@ class Trial:
             for detail in row.details
         )
 
-    def _audited(self, row: InterviewRow, interview: Interview) -> Result:
+    def _audited(self, row: InterviewRow, put: list[PutQuestion], text: str) -> Result:
         """An arm that failed has no document: it states nothing of what was revealed."""
-        text = interview.result.text
-        exchanges = tuple(
-            f"{put.text} Answer: {put.answer or 'no preference'}" for put in interview.questions
-        )
+        exchanges = tuple(f"{it.text} Answer: {it.answer or 'no preference'}" for it in put)
         analysis = Auditor(
             text=row.request, details=self._known(row), questions=exchanges, document=text or "None"
         )
-        return Result.of(text, consult(self.judge, analysis, Meter()))
+        return Result.of(text, _refer(self.judge, analysis))
 
     def _answers(self, row: InterviewRow, questions: tuple[str, ...]) -> list[str]:
         analysis = Stakeholder(text=row.request, details=self._known(row), questions=questions)
-        replies = consult(self.stakeholder, analysis, Meter()).answers
+        replies = _refer(self.stakeholder, analysis).answers
         answers = {reply.number: " ".join(reply.answer.split()) for reply in replies}
         return [answers.get(number, "") for number in range(1, len(questions) + 1)]
 
-    def _judged(self, row: InterviewRow, interview: Interview) -> Interview:
-        put = interview.questions
+    def _judged(self, row: InterviewRow, put: list[PutQuestion]) -> Interview:
         if not put:
-            return interview.but(found_in=(None,) * len(row.details))
+            return Interview(found_in=(None,) * len(row.details))
         details, texts = tuple(map(_described, row.details)), tuple(q.text for q in put)
-        analysis = Judge(text=row.request, details=details, questions=texts)
-        judgement = consult(self.judge, analysis, Meter())
+        judgement = _refer(self.judge, Judge(text=row.request, details=details, questions=texts))
 
         def first_round(detail: int) -> int | None:
             matches = (match for match in judgement.matches if match.detail == detail)
             return min((put[n - 1].round for m in matches for n in m.questions), default=None)
 
-        found_in = tuple(map(first_round, range(1, len(details) + 1)))
-        useful = {number for match in judgement.matches for number in match.questions}
-        return interview.but(
-            found_in=found_in, useful=len(useful), repeated=len(set(judgement.repeated))
+        return Interview(
+            questions=tuple(put),
+            found_in=tuple(map(first_round, range(1, len(details) + 1))),
+            useful=len({number for match in judgement.matches for number in match.questions}),
+            repeated=len(set(judgement.repeated)),
         )
+
+
+def _refer(referee: Respondent, analysis: Analysis[ReplyT]) -> ReplyT:
+    try:
+        return consult(referee, analysis, Meter())
+    except ModelError as error:
+        raise _UnscoredError(str(error)) from None
 
 
 def evaluate_interviews(
     rows: Sequence[InterviewRow], skipped: int, trial: Trial, runner: Runner
 ) -> InterviewEvaluation:
-    pairs = runner.both(rows, trial.product, trial.baseline)
-    results = [
-        InterviewResult(**dict(row), clarify=clarify, baseline=baseline)
-        for row, (clarify, baseline) in zip(rows, pairs, strict=True)
-    ]
+    product = partial(trial.hold, partial(SessionInterviewer, options=trial.options))
+    results = runner.both(rows, product, partial(trial.hold, PlainInterviewer), InterviewResult)
     # A row that either arm lacks is left out of both, so that they are compared on the same rows.
     scored = [result for result in results if not result.unscored]
     if not scored:

@@ -3,20 +3,21 @@
 import io
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from rich.console import Console
 
 from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion, PlainSpec
 from bot.eval.models import Meter, PendingError, Respondent
 from bot.terminal.render import print_card
-from core.analyses.base import analysis_of
+from core.analyses.base import Analysis, ReplyT, analysis_of
 from core.analyses.briefing import Briefing
 from core.analyses.spec import WriteSpec
 from core.artifacts.exports import export
 from core.base.people import Person, Place
 from core.base.plain import plain
+from core.base.values import Value
 from core.cards.parts import ROOT, Card
 from core.context.project import project_of
 from core.context.snapshot import QUERY_CHARS, Snapshot
@@ -37,7 +38,7 @@ NO_PREFERENCE = "Either way suits me."
 MOST_FORMALITIES = 20
 """Offers and fixed questions in a row, past which a session is going in circles."""
 
-_WRITING = (WriteSpec, WriteInterviewSpec, WriteGuidance)
+_WRITING = (PlainSpec, WriteSpec, WriteInterviewSpec, WriteGuidance)
 
 # Fixed, so that a second run makes the very same requests and finds their replies.
 _SESSION_ID = "evaluation"
@@ -46,189 +47,177 @@ _PLACE = Place(platform="terminal", workspace="eval", channel="eval")
 _PERSON = Person(id="you", name="you")
 
 
+class PutQuestion(Value):
+    round: int
+    text: str
+    answer: str = ""
+    """Empty for no preference."""
+
+
+@dataclass
 class Interviewer(ABC):
-    def __init__(self, model: Respondent, request: str, code: Snapshot | None) -> None:
+    model: Respondent
+    request: str
+    code: Snapshot | None
+    stakeholder: Callable[[tuple[str, ...]], list[str]]
+    """Gives an answer for each question of a round."""
+
+    def __post_init__(self) -> None:
         self.meter, self.spec_meter = Meter(), Meter()
+        self.put: list[PutQuestion] = []
         self.words_shown = self.first_wait = 0
+        self.transcript = ""
         self.failure = ""
         """Why the final document is not whole."""
-        self._model, self._request, self._code = model, request, code
-        self._project = code and project_of(code, request[:QUERY_CHARS])
+        self._project = self.code and project_of(self.code, self.request[:QUERY_CHARS])
+        self._echo(self.request)
 
     @abstractmethod
-    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
-        """Take the answers to the last round and give the next, which is empty at the end.
+    def hold(self, rounds: int) -> str:
+        """Ask for at most so many rounds, and give the final document. Raises `ModelError`."""
 
-        An empty answer means no preference. Raises `ModelError`.
-        """
+    def _ask(self, round_: int, questions: Iterable[PlainQuestion]) -> list[PutQuestion]:
+        if round_ == 1:
+            self.first_wait = self.meter.usage.output_characters
+        texts = tuple(map(str, questions))
+        exchanges = zip(texts, self.stakeholder(texts) if texts else (), strict=True)
+        put = [PutQuestion(round=round_, text=text, answer=said) for text, said in exchanges]
+        self.put += put
+        return put
 
-    @abstractmethod
-    def finish(self, answers: Sequence[str]) -> str:
-        """Take the answers to the last round, if any, and give the final document."""
+    def _consult(self, analysis: Analysis[ReplyT]) -> ReplyT:
+        meter = self.spec_meter if isinstance(analysis, _WRITING) else self.meter
+        return consult(self.model, analysis, meter, small=self.model.small)
 
-    @property
-    @abstractmethod
-    def transcript(self) -> str: ...
+    def _echo(self, text: str) -> None:
+        self.transcript += "".join(f"\n> {plain(line)}" for line in text.splitlines()) + "\n"
 
 
 class PlainInterviewer(Interviewer):
-    def __init__(self, model: Respondent, request: str, code: Snapshot | None = None) -> None:
-        super().__init__(model, request, code)
-        self._exchanges: list[str] = []
-        self._open: list[PlainQuestion] = []
-
-    def _take(self, answers: Sequence[str]) -> dict[str, Any]:
-        for question, answer in zip(self._open, answers, strict=True):
-            self._exchanges.append(f"Q: {question}\nA: {answer or NO_PREFERENCE}")
-        self._open = []
+    def hold(self, rounds: int) -> str:
         project = Briefing(project=self._project).section("project") if self._project else ""
-        conversation = "\n".join(self._exchanges)
-        return {"text": self._request, "conversation": conversation, "project": project}
-
-    def finish(self, answers: Sequence[str]) -> str:
-        analysis = PlainSpec(**self._take(answers))
-        return consult(self._model, analysis, self.spec_meter, small=self._model.small).spec
-
-    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
-        analysis = PlainInterview(**self._take(answers))
-        reply = consult(self._model, analysis, self.meter, small=self._model.small)
-        self._open = list(reply.questions[:ROUND_SIZE])
-        self.words_shown += sum(len(str(question).split()) for question in self._open)
-        return self._open
-
-    @property
-    def transcript(self) -> str:
-        parts = (f"> {self._request}", *self._exchanges, *(f"Q: {q}" for q in self._open))
-        return plain("\n\n".join(parts)) + "\n"
+        asking, exchanges = PlainInterview(text=self.request, project=project), []
+        for round_ in range(1, rounds + 1):
+            if not (answered := self._ask(round_, self._consult(asking).questions[:ROUND_SIZE])):
+                break
+            for put in answered:
+                exchanges.append(f"Q: {put.text}\nA: {put.answer or NO_PREFERENCE}")
+                self.transcript += f"\n{plain(exchanges[-1])}\n"
+                self.words_shown += len(put.text.split())
+            asking = asking.but(conversation="\n".join(exchanges))
+        return self._consult(PlainSpec(**dict(asking))).spec
 
 
+@dataclass
 class SessionInterviewer(Interviewer):
     """The engine itself, as one person alone would meet it in a terminal."""
 
-    def __init__(
-        self, model: Respondent, request: str, code: Snapshot | None, options: Options
-    ) -> None:
-        super().__init__(model, request, code)
-        self._options = options.but(small_model=model.small)
-        self._session: Session | None = None
-        self._now = _START
-        self._open: list[Asked] = []
-        self._page = io.StringIO()
-        self._console = Console(file=self._page, color_system=None, soft_wrap=True)
-        self._counts_words = True
-        self._printed: dict[str, Card] = {}
+    options: Options
 
-    def ask(self, answers: Sequence[str]) -> list[PlainQuestion]:
-        session = self._answer(answers) if self._session else self._start()
-        self._open = []
-        for _ in range(MOST_FORMALITIES):
-            if session.status != "active":
-                return []
-            self._open = [asked for asked in answerable(session) if not asked.question.fixed]
-            if self._open:
-                return [_as_plain(asked) for asked in self._open]
-            session = self._say(_formality(session))
-        raise ModelError("stuck", "The session neither asked a question nor finished.")
-
-    def finish(self, answers: Sequence[str]) -> str:
+    def hold(self, rounds: int) -> str:
         """Past the limit on rounds, the person says `enough` and leaves the rest to the bot."""
-        assert self._session is not None
-        if answers:
-            self._say("enough")
-        self._counts_words = False
+        self._start()
+        for round_ in range(1, rounds + 1):
+            questions = self._open_questions()
+            if not (answered := self._ask(round_, map(_as_plain, questions))):
+                break
+            if round_ == rounds:
+                self._say("enough")
+                self._counts_words = False
+            self._answer(questions, [put.answer for put in answered])
         for _ in range(MOST_FORMALITIES):
-            if not self.ask(answers):
+            if not (questions := self._open_questions()):
                 break
             self._say("enough")
-            answers = [""] * len(self._open)
+            self._answer(questions, [""] * len(questions))
         if self._session.artifact is None:
             raise ModelError("stuck", "The session ended with no result.")
         self.failure = next((it.cause for it in self._session.failures.values()), "")
         return export(self._session.artifact, "markdown")
 
-    @property
-    def transcript(self) -> str:
-        return self._page.getvalue().lstrip()
-
-    def _start(self) -> Session:
-        self._echo(self._request)
-        return self._happen(
-            Started(
-                session=_SESSION_ID,
-                place=_PLACE,
-                person=_PERSON,
-                text=self._request,
-                options=self._options,
-                direct=True,
-                errand=Gather() if self._code else None,
-            )
+    def _start(self) -> None:
+        started = Started(
+            session=_SESSION_ID,
+            place=_PLACE,
+            person=_PERSON,
+            text=self.request,
+            options=self.options.but(small_model=self.model.small),
+            direct=True,
+            errand=Gather() if self.code else None,
         )
-
-    def _answer(self, answers: Sequence[str]) -> Session:
-        session = self._session
+        session, effects = fold(None, [started], _START)
         assert session is not None
+        self._session, self._counts_words = session, True
+        self._printed: dict[str, Card] = {}
+        self._settle(effects)
+
+    def _open_questions(self) -> list[Asked]:
+        """Empty at the end."""
+        for _ in range(MOST_FORMALITIES):
+            questions = [asked for asked in answerable(self._session) if not asked.question.fixed]
+            if self._session.status != "active":
+                return []
+            if questions:
+                return questions
+            self._say(_formality(self._session))
+        raise ModelError("stuck", "The session neither asked a question nor finished.")
+
+    def _answer(self, questions: list[Asked], answers: list[str]) -> None:
         # Each goes into its question's own form, where it cannot be taken for anything else.
-        for asked, answer in zip(self._open, answers, strict=True):
+        for asked, answer in zip(questions, answers, strict=True):
             if answer or not asked.question.acceptable:
-                session = self._say(f"{asked.number}: {answer or NO_PREFERENCE}", asked.card)
-        put = {asked.number for asked in self._open}
-        if left := [str(a.number) for a in answerable(session) if a.number in put]:
-            session = self._say(f"accept {' '.join(left)}")
-        return session
+                self._say(f"{asked.number}: {answer or NO_PREFERENCE}", asked.card)
+        put = {asked.number for asked in questions}
+        if left := [str(a.number) for a in answerable(self._session) if a.number in put]:
+            self._say(f"accept {' '.join(left)}")
 
-    def _say(self, text: str, card: str = "") -> Session:
+    def _say(self, text: str, card: str = "") -> None:
         self._echo(text)
-        self._now += 1
-        return self._happen(Said(person=_PERSON, text=text, at=self._now, card=card))
+        said = Said(person=_PERSON, text=text, at=self._session.now + 1, card=card)
+        self._settle(fold(self._session, [said], said.at)[1])
 
-    def _happen(self, event: Event) -> Session:
-        """Apply the event and all that follows from it, until the session waits for a person."""
-        session, effects = fold(self._session, [event], self._now)
-        assert session is not None
-        self._session, queue, unanswered = session, deque(effects), set()
+    def _settle(self, effects: list[Effect]) -> None:
+        """Carry these out and all that follows from them, until the session waits for a person."""
+        session, queue, unanswered = self._session, deque(effects), set()
         while queue:
             effect = queue.popleft()
             try:
                 with speaking(session.language):
-                    result = self._carry_out(session, effect)
+                    result = self._carry_out(effect)
             except PendingError:
                 unanswered.add(effect.id)
             else:
-                queue += fold(session, [result], self._now)[1]
+                queue += fold(session, [result], session.now)[1]
         if unanswered & session.pending.keys():
             raise PendingError
-        self._print(session)
+        self._print()
         if session.failures and session.status != "finished":
             raise ModelError("failed", next(iter(session.failures.values())).cause)
-        return session
 
-    def _carry_out(self, session: Session, effect: Effect) -> Event:
+    def _carry_out(self, effect: Effect) -> Event:
         if isinstance(effect, Gather):
             return Gathered(effect=effect.id, project=self._project)
-        if isinstance(effect, Read) and self._code:
-            return Gathered(effect=effect.id, looked=tuple(map(self._code.look, effect.looks)))
+        if isinstance(effect, Read) and self.code:
+            return Gathered(effect=effect.id, looked=tuple(map(self.code.look, effect.looks)))
         if not isinstance(effect, Think):
             return Done(effect=effect.id)
-        analysis = analysis_of(session, effect)
         try:
-            meter = self.spec_meter if isinstance(analysis, _WRITING) else self.meter
-            reply = consult(self._model, analysis, meter, small=self._model.small)
+            reply = self._consult(analysis_of(self._session, effect))
         except ModelError as error:
             return Failed(effect=effect.id, cause=str(error))
         return Thought(effect=effect.id, reply=reply.model_dump(mode="json"))
 
-    def _echo(self, text: str) -> None:
-        self._page.write("".join(f"\n> {plain(line)}" for line in text.splitlines()) + "\n")
-
-    def _print(self, session: Session) -> None:
-        with speaking(session.language):
-            for key, card in session.cards.items():
+    def _print(self) -> None:
+        console = Console(file=(page := io.StringIO()), color_system=None, soft_wrap=True)
+        with speaking(self._session.language):
+            for key, card in self._session.cards.items():
                 if key not in self._printed or card.live:
-                    print_card(self._console, card, self._printed.get(key))
+                    print_card(console, card, self._printed.get(key))
                 is_new = key not in self._printed and key != ROOT
                 if is_new and self._counts_words and not card.files:
                     self.words_shown += len(card.text.split())
-        self._printed = dict(session.cards)
+        self._printed = dict(self._session.cards)
+        self.transcript += page.getvalue()
 
 
 def _as_plain(asked: Asked) -> PlainQuestion:

@@ -9,9 +9,10 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from bot.eval.models import HaltError, PendingError, Respondent
+from bot.eval.rows import RowT
+from core.base.values import Value
 from workers.models.base import ModelError
 
-RowT = TypeVar("RowT")
 ResultT = TypeVar("ResultT")
 
 CONCURRENCY = 8
@@ -25,9 +26,10 @@ class Runner:
     def both(
         self,
         rows: Sequence[RowT],
-        product: Callable[[RowT], ResultT],
-        baseline: Callable[[RowT], ResultT],
-    ) -> list[tuple[ResultT, ResultT]]:
+        product: Callable[[RowT], Value],
+        baseline: Callable[[RowT], Value],
+        result: Callable[..., ResultT],
+    ) -> list[ResultT]:
         """Each row's two results. Every row gets as far as it can before any is found pending."""
         # A local model answers one call at a time, and the wait counts towards its time-out.
         usual = 1 if any(model.small for model in self.models) else CONCURRENCY
@@ -40,7 +42,10 @@ class Runner:
                 for future in bar.track(as_completed(futures), len(futures), description="Asking"):
                     if not isinstance(future.exception(), PendingError):
                         future.result()
-            return [(ours.result(), plain.result()) for ours, plain in pairs]
+            return [
+                result(**dict(row), clarify=ours.result(), baseline=plain.result())
+                for row, (ours, plain) in zip(rows, pairs, strict=True)
+            ]
         except PendingError:
             raise ModelError("unfinished", self._what_is_pending()) from None
         except KeyboardInterrupt:

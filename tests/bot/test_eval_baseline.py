@@ -9,13 +9,16 @@ from workers.models.base import Completion
 
 class Listener:
     def complete(self, request):
-        self.questions = request.reply_schema["properties"]["questions"]
-        return Completion('{"questions": [{"question": "For whom?"}]}')
+        if questions := request.reply_schema["properties"].get("questions"):
+            self.questions = questions
+        return Completion('{"questions": [{"question": "For whom?"}], "spec": "An export."}')
 
 
 @pytest.mark.parametrize(("small", "most"), [(True, 2), (False, None)])
 def test_only_a_small_models_round_is_made_to_end(small, most):
     model = Listener()
-    asked = PlainInterviewer(Respondent("any", model, small=small), "add an export").ask([])
-    assert list(map(str, asked)) == ["For whom?"]
+    tested = Respondent("any", model, small=small)
+    interviewer = PlainInterviewer(tested, "add an export", None, lambda questions: ["For us"])
+    assert interviewer.hold(rounds=1) == "An export."
+    assert [(put.text, put.answer) for put in interviewer.put] == [("For whom?", "For us")]
     assert model.questions.get("maxItems") == most

@@ -116,7 +116,7 @@ def test_an_interruption_stops_the_calls_and_says_how_to_go_on():
 
     respondent = Respondent("m", model=None)
     with pytest.raises(ModelError, match="run again"):
-        Runner([respondent]).both([1, 2], interrupted, str)
+        Runner([respondent]).both([1, 2], interrupted, str, dict)
     assert respondent.stopped.is_set()
 
 
