@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from core.analyses.followups import Explain, Reword, RunOff
 from core.base.words import clip
 from core.cards.parts import ROOT
-from core.engine import forgetting, hearing, listening, restoring, results
+from core.engine import exposure, forgetting, hearing, listening, restoring, results
 from core.engine import replying as replying  # It takes the model's readings.
 from core.engine.overview import root_card
 from core.flows import points, precedents
@@ -21,6 +21,7 @@ from core.state.effects import Effect, Gather, Recover
 from core.state.events import (
     Done,
     Event,
+    Exposed,
     Failed,
     Forgotten,
     Gathered,
@@ -150,6 +151,8 @@ def _apply(session: Session, event: Event) -> None:
             results.mark_superseded(session, event)
         case Forgotten():
             forgetting.drop_copies(session, event.session)
+        case Exposed():
+            exposure.withdraw(session)
         case Restored():
             restoring.begin(session)
         case Unreachable():

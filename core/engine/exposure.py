@@ -4,7 +4,7 @@ import re
 
 from core.analyses.digest import Digest
 from core.cards.parts import spans
-from core.flows.opening import _digest_long_input
+from core.flows.opening import digest_long_input
 from core.locales import _
 from core.state.material import Document, Project
 from core.state.session import Session
@@ -36,7 +36,7 @@ def withdraw(session: Session) -> None:
         ]
         material.summaries = {}
         session.cancel(Digest)
-        _digest_long_input(session)
+        digest_long_input(session)
     news = _("I am going on without {names}: {why}", names=", ".join(names), why=why_not())
     session.say(spans(f"⚠ {news}"))
 

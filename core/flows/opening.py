@@ -32,7 +32,7 @@ ADDITIONS = ("add ", "add:", "also ", "also,", "补充", "另外")
 class Opening(Flow):
     def begin(self, session: Session) -> None:
         if not session.work():
-            _digest_long_input(session)
+            digest_long_input(session)
 
     def poll(self, session: Session) -> None:
         if session.work() or session.offer or session.round:
@@ -105,7 +105,7 @@ def take_gathered(session: Session, found: Gathered) -> None:
         session.language = session.options.language or language_of(added[0].text)
     if added and session.progress.stage != "opening":
         session.say(line("I have read {names}.", names=", ".join(file.name for file in added)))
-    if (added or session.progress.stage == "opening") and not _digest_long_input(session):
+    if (added or session.progress.stage == "opening") and not digest_long_input(session):
         for document in added:
             session.think(Digest, About(document=material.documents.index(document)))
 
@@ -150,7 +150,7 @@ def _report_summary(session: Session) -> None:
     session.say(*lines)
 
 
-def _digest_long_input(session: Session) -> bool:
+def digest_long_input(session: Session) -> bool:
     text = full_input(session)
     if len(text) <= INPUT_BUDGET:
         return False

@@ -133,6 +133,12 @@ class Forgotten(Value):
     session: str
 
 
+class Exposed(Value):
+    """Outsiders can now see the channel. The effect that found this out is still pending."""
+
+    kind: Literal["exposed"] = "exposed"
+
+
 class Tick(Value):
     kind: Literal["tick"] = "tick"
 
@@ -161,6 +167,7 @@ Event = Annotated[
     | Restored
     | Recovered
     | Forgotten
+    | Exposed
     | Tick
     | Mishap,
     Field(discriminator="kind"),

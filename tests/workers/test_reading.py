@@ -166,7 +166,8 @@ def test_a_guest_never_causes_the_repository_to_be_read(shop, monkeypatch):
     monkeypatch.setattr("workers.sources.bound.read_repository", read_repository)
     assert gathered(shop, {}, bound_project=True).warnings == ("acme/shop was asked for",)
     found = gathered(shop, {}, bound_project=True, for_guest=True)
-    assert (found.warnings, found.project.description) == ((), "A shop")
+    assert found.project.description == "A shop"
+    assert found.warnings[0].startswith("I could not read acme/shop: Guests")
 
 
 class Says:

@@ -44,7 +44,7 @@ def test_a_long_issue_keeps_its_start_and_latest_comments_without_secrets(github
     for number in range(450):
         github.comment(1, f"Remark {number}. " + "word " * 60)
     put_on_issue(github.settings, ISSUE, FULL)
-    [document], [warning] = read_issues(github.settings, [ISSUE], guest=False)
+    [document], [warning] = read_issues(github.settings, [ISSUE])
     assert len(document.text) <= ISSUE_CHARS
     assert document.text.startswith("# Notify failed payments\n\nLog in with")
     assert "Remark 449." in document.text
@@ -54,7 +54,7 @@ def test_a_long_issue_keeps_its_start_and_latest_comments_without_secrets(github
 
 def test_an_issue_that_has_moved_or_is_missing_is_a_warning(github):
     github.fail(Response(301, {}, {"Location": f"{github.url}/repos/acme/secret/issues/1"}))
-    documents, (moved, missing) = read_issues(github.settings, [ISSUE, "acme/shop#7"], guest=False)
+    documents, (moved, missing) = read_issues(github.settings, [ISSUE, "acme/shop#7"])
     assert (documents, len(github.requests)) == ([], 2)
     assert "has moved" in moved
     assert "does not exist" in missing

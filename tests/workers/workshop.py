@@ -58,6 +58,9 @@ class Courier:
     def posted_result(self, address, key):
         return None
 
+    def has_outsiders(self, place):
+        return False
+
     def close(self):
         pass
 

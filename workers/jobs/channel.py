@@ -18,6 +18,7 @@ from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.base.retries import patiently
 from workers.delivery.base import Address
 from workers.jobs.attachments import bytes_of
+from workers.jobs.audience import objection
 from workers.jobs.gather import cache_of
 from workers.runtime import Runtime
 from workers.sources.bound import read_bound
@@ -77,8 +78,6 @@ class _Attempt:
         binding = binding.but(files=files)
         whole = merged(self._runtime.store.channel(self._place).binding, binding)
         news = [_("This channel's project is set.") + f" {asker}", *binding_lines(whole)]
-        if whole.repository:
-            news.append(_("Everyone in this channel will see questions drawn from its code."))
         self._save(binding, binding=None, news=(*news, *warnings), with_stack=True)
 
     def _files(self) -> tuple[dict[str, str], list[str]]:
@@ -111,7 +110,10 @@ class _Attempt:
         lines = list(change.news)
         if change.with_stack and change.tries <= READINGS:
             binding = runtime.store.channel(place).binding
-            project = read_bound(binding, "", runtime.settings, cache_of(runtime))
+            barred = binding.repository and objection(runtime, place)
+            if binding.repository and not barred:
+                lines.append(_("Everyone in this channel will see questions drawn from its code."))
+            project = read_bound(binding, "", runtime.settings, cache_of(runtime), barred)
             lines += (*project.stack, *(f"⚠ {warning}" for warning in project.warnings))
         card = note(*map(spans, lines)).but(key=ROOT, revision=1)
         # Given no thread, Discord's courier would open one. There, a channel can stand for it.

@@ -25,6 +25,7 @@ from core.state.session import Session
 from workers import inbox
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import retried
+from workers.jobs.audience import exposure
 from workers.jobs.budget import charge_start
 from workers.jobs.catch_up import catch_up
 from workers.jobs.gather import gather, look_up
@@ -77,9 +78,10 @@ def _result(runtime: Runtime, session: Session, effect: Effect, counters: Counte
 def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Counters) -> Event:
     match effect:
         case Think():
-            return think(runtime, session, effect, counters)
+            return exposure(runtime, session) or think(runtime, session, effect, counters)
         case Read():
-            return look_up(runtime, session, effect)
+            found = look_up(runtime, session, effect)
+            return exposure(runtime, session) or found
         case Gather():
             return gather(runtime, session, effect)
         case HandOff():

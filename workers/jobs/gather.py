@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from core.base.limits import ATTACHMENTS, InputError
-from core.base.people import Attachment, Place, Remark
+from core.base.people import Attachment, Remark
 from core.base.words import clip
 from core.context.documents import DOCUMENT_SUFFIXES, suffix_of
 from core.context.research import read_research
@@ -18,6 +18,7 @@ from core.state.session import Session
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import patiently
 from workers.jobs.attachments import bytes_of, read_all
+from workers.jobs.audience import objection
 from workers.runtime import Runtime
 from workers.sources.bound import bound_snapshot, read_bound
 from workers.sources.folder import folder_snapshot, read_folder
@@ -45,7 +46,12 @@ def gather(runtime: Runtime, session: Session, wanted: Gather) -> Gathered:
         conversation = attempt(partial(read, place, wanted.conversation), failure) or ()
     earlier, left_out = _earlier_files(session, wanted, conversation)
     documents, unread = read_all(runtime, session, (*wanted.attachments, *earlier))
-    issues, refused = read_issues(runtime.settings, wanted.issues, guest=wanted.for_guest)
+    binding = runtime.store.channel(place).binding if wanted.bound_project else None
+    barred = ""
+    if wanted.issues or (binding and binding.repository):
+        guest = _("Guests and people from other organisations cannot do that.")
+        barred = guest if wanted.for_guest else objection(runtime, place)
+    issues, refused = read_issues(runtime.settings, wanted.issues, barred)
     documents = [*issues, *documents]
     warnings += [*refused, *unread, *left_out]
     research = None
@@ -58,7 +64,13 @@ def gather(runtime: Runtime, session: Session, wanted: Gather) -> Gathered:
     about = [session.request, *(document.text for document in documents)]
     about += [remark.text for remark in reversed(conversation)]
     query = "\n".join(about)[:QUERY_CHARS]
-    project = attempt(lambda: _project(runtime, place, wanted, query))
+    project = None
+    if wanted.folder and place.platform == "terminal":
+        project = read_folder(Path(wanted.folder), query, cache_of(runtime))
+    elif binding:
+        project = attempt(
+            lambda: read_bound(binding, query, runtime.settings, cache_of(runtime), barred)
+        )
     return Gathered(
         effect=wanted.id,
         project=project.but(warnings=()) if project and _says_anything(project) else None,
@@ -111,17 +123,6 @@ def _earlier_files(
         for left, why in reasons
         if left
     ]
-
-
-def _project(runtime: Runtime, place: Place, wanted: Gather, query: str) -> Project | None:
-    if wanted.folder and place.platform == "terminal":
-        return read_folder(Path(wanted.folder), query, cache_of(runtime))
-    if wanted.bound_project:
-        binding = runtime.store.channel(place).binding
-        if wanted.for_guest:
-            binding = binding.but(repository="")
-        return read_bound(binding, query, runtime.settings, cache_of(runtime))
-    return None
 
 
 def _says_anything(project: Project) -> bool:

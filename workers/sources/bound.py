@@ -4,6 +4,7 @@ from pathlib import Path
 
 from core.context.project import project_of
 from core.context.snapshot import Snapshot
+from core.locales import _
 from core.state.channel import Binding
 from core.state.material import Project
 from workers.base.settings import Settings
@@ -11,11 +12,16 @@ from workers.sources.github import read_repository, repository_snapshot
 from workers.sources.snapshot import changed
 
 
-def read_bound(binding: Binding, request: str, settings: Settings, cache_dir: Path) -> Project:
-    """Its pin is `COMMIT+FILES`, where either may be empty."""
+def read_bound(
+    binding: Binding, request: str, settings: Settings, cache_dir: Path, barred: str = ""
+) -> Project:
+    """Its pin is `COMMIT+FILES`; either may be empty. `barred` is why no repository is read."""
     own = project = project_of(Snapshot.of_files(binding.files), request)
     commit = ""
-    if binding.repository:
+    if binding.repository and barred:
+        unread = _("I could not read {path}: {why}", path=binding.repository, why=barred)
+        project = own.but(warnings=(*own.warnings, unread))
+    elif binding.repository:
         remote = read_repository(binding.repository, request, settings, cache_dir)
         commit = remote.pin
         project = remote.but(

@@ -46,12 +46,11 @@ def is_allowed(issue: str, settings: Settings) -> bool:
 
 
 def read_issues(
-    settings: Settings, issues: Sequence[str], *, guest: bool
+    settings: Settings, issues: Sequence[str], barred: str = ""
 ) -> tuple[list[Document], list[str]]:
-    """Those that could be read, and a warning for all that was not."""
-    if guest and issues:
-        why = _("Guests and people from other organisations cannot do that.")
-        return [], [_unread(issues, why)]
+    """Those that could be read, and a warning for all that was not. `barred` is why none may be."""
+    if barred and issues:
+        return [], [_unread(issues, barred)]
     documents, warnings = [], []
     ordered = sorted(issues, key=lambda issue: not is_allowed(issue, settings))
     for issue in ordered[:MOST_ISSUES]:

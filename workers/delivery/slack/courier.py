@@ -85,6 +85,9 @@ class SlackCourier(ChatCourier):
         )
         return [remark for remark in remarks if remark.text or remark.attachments]
 
+    def has_outsiders(self, place: Place) -> bool:
+        return self._directory.has_outsiders(place.channel)
+
     def close(self) -> None:
         self._directory.close()
 
