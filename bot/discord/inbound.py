@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
-import aiohttp
 import discord
 
 from bot.desk.origin import Message, Origin
@@ -17,10 +16,11 @@ from workers.delivery.discord.missed import NOBODY
 from workers.delivery.discord.posting import DIRECT_WORKSPACE, reply_handle
 from workers.delivery.discord.reading import conversation_handle
 from workers.delivery.discord.render import Json
-from workers.delivery.discord.words import Account
 
 User = discord.User | discord.Member
 Channel = discord.abc.Snowflake
+Account = tuple[Person, bool]
+"""With whether it is a bot."""
 
 TEXT_FIELD = "text"
 FILES_FIELD = "files"
@@ -31,7 +31,7 @@ def interaction_origin(interaction: discord.Interaction) -> Origin:
     place, thread = _locate(interaction.channel, interaction.guild_id)
     return Origin(
         place=place,
-        person=_person(interaction.user),
+        person=words.person(interaction.user),
         event_id=str(interaction.id),
         at=interaction.created_at.timestamp(),
         thread=thread or _thread_from(interaction.message),
@@ -43,14 +43,13 @@ def interaction_origin(interaction: discord.Interaction) -> Origin:
 
 def message_origin(message: discord.Message, channel: Channel, bot: int) -> Origin:
     place, thread = _locate(channel, message.guild.id if message.guild else None)
-    at = (message.edited_at or message.created_at).timestamp()
     return Origin(
         place=place,
-        person=_person(message.author),
-        event_id=words.event_id(str(message.id), message.edited_at),
-        at=at,
+        person=words.person(message.author),
+        event_id=words.event_id(message),
+        at=words.time_of(message),
         # A reply to a session's first message is made in the channel, but meant for the session.
-        thread=thread or _thread_from(_replied_to(message, bot)),
+        thread=thread or _thread_from(words.replied_to(message, bot)),
         direct=message.guild is None,
         reply_url=reply_handle(message.author.id),
         guest=_is_guest(message.author),
@@ -64,30 +63,17 @@ def deletion(channel: Channel, guild: int | None, message: int) -> tuple[Origin,
     return origin, Message(text="", id=str(message), deleted=True)
 
 
-def mentions_bot(message: discord.Message, bot: int) -> bool:
-    roles = {*message.raw_role_mentions, *(role.id for role in message.role_mentions)}
-    return bot in message.raw_mentions or not roles.isdisjoint(_own_roles(message.guild))
-
-
-def is_addressed(message: discord.Message, bot: int) -> bool:
-    return not message.guild or mentions_bot(message, bot) or bool(_replied_to(message, bot))
-
-
-def is_blanked(message: discord.Message) -> bool:
-    return words.is_blanked(_as_json(message))
-
-
 async def typed(message: discord.Message, channel: Channel, bot: int) -> Message:
     conversation = ""
-    if isinstance(channel, discord.Thread) and mentions_bot(message, bot):
+    if isinstance(channel, discord.Thread) and words.mentions_bot(message, bot):
         conversation = conversation_handle(channel.id)
-    elif message.type is discord.MessageType.reply and not _replied_to(message, bot):
+    elif message.type is discord.MessageType.reply and not words.replied_to(message, bot):
         assert message.reference
         conversation = conversation_handle(channel.id, message.reference.message_id)
     return replace(
         await _posted(message, bot),
         id=str(message.id),
-        addressed=is_addressed(message, bot),
+        addressed=words.is_addressed(message, bot),
         edited=message.edited_at is not None,
         conversation=conversation,
     )
@@ -115,9 +101,9 @@ async def entered(
     found = await asyncio.gather(
         *(_look_up(interaction, user) for user in markup.mentioned_ids(text) if user != bot)
     )
-    text, mentions = words.spelled_out(
-        text, filter(None, found), _names(text, interaction.guild, bot)
-    )
+    names = {int(person.id): person.name for person, _is_bot in filter(None, found)}
+    mentions = tuple(person for person, is_bot in filter(None, found) if not is_bot)
+    text = words.spelled_out(text, interaction.guild, bot, names)
     attachments = tuple(
         Attachment(name=file["filename"], size=file["size"], handle=file["url"]) for file in files
     )
@@ -171,65 +157,8 @@ def _thread_from(message: discord.Message | None) -> str:
     return str(message.id) if message and message.flags.has_thread else ""
 
 
-def _replied_to(message: discord.Message, author: int) -> discord.Message | None:
-    target = message.reference.resolved if message.reference else None
-    return target if isinstance(target, discord.Message) and target.author.id == author else None
-
-
-def _own_roles(guild: discord.Guild | None) -> list[int]:
-    """Discord makes a role with the bot's name, and people often mention that by mistake."""
-    return [role.id for role in guild.me.roles if role.managed] if guild and guild.me else []
-
-
 async def _posted(message: discord.Message, bot: int) -> Message:
-    data = _as_json(message)
-    if paste := words.long_paste(data):
-        file = next(file for file in message.attachments if file.filename == paste.name)
-        # If this fails it stays an attachment, which a worker reads or names.
-        with suppress(discord.HTTPException, aiohttp.ClientError, OSError):
-            data = words.with_paste(data, await file.read())
-    said = words.read(data, _names(words.raw_text(data), message.guild, bot))
-    return Message(
-        said.text, mentions=said.mentions, attachments=said.attachments, forwarded=said.forwarded
-    )
-
-
-def _as_json(message: discord.Message) -> Json:
-    """discord.py does not keep what Discord sent, and history is read in that form."""
-
-    def content(source: discord.Message | discord.MessageSnapshot) -> Json:
-        return {
-            "content": source.content,
-            "embeds": [each.to_dict() for each in source.embeds],
-            "components": [each.to_dict() for each in source.components],
-            "attachments": [each.to_dict() for each in source.attachments],
-            "sticker_items": [{"id": each.id} for each in source.stickers],
-        }
-
-    def user(who: User) -> Json:
-        return {"id": str(who.id), "username": who.display_name, "bot": who.bot}
-
-    poll = message.poll and {
-        "question": {"text": message.poll.question},
-        "answers": [{"poll_media": {"text": answer.text}} for answer in message.poll.answers],
-    }
-    return content(message) | {
-        "id": str(message.id),
-        "channel_id": str(message.channel.id),
-        "author": user(message.author),
-        "mentions": [user(who) for who in message.mentions],
-        "message_snapshots": [{"message": content(each)} for each in message.message_snapshots],
-        "poll": poll,
-    }
-
-
-def _names(text: str, guild: discord.Guild | None, bot: int) -> dict[int, str]:
-    names = {}
-    if guild:
-        roles = map(guild.get_role, markup.mentioned_ids(text, "@&"))
-        channels = map(guild.get_channel_or_thread, markup.mentioned_ids(text, "#"))
-        names = {each.id: each.name for each in (*roles, *channels) if each}
-    return names | dict.fromkeys((bot, *_own_roles(guild)), "")
+    return Message(**words.read(await words.as_typed(message), bot)._asdict())
 
 
 async def _look_up(interaction: discord.Interaction, user: int) -> Account | None:
@@ -238,7 +167,7 @@ async def _look_up(interaction: discord.Interaction, user: int) -> Account | Non
     if interaction.guild:
         with suppress(discord.HTTPException):
             member = await interaction.guild.fetch_member(user)
-            return Account(_person(member), member.bot)
+            return words.person(member), member.bot
     return None
 
 
@@ -248,12 +177,10 @@ def _resolved(interaction: discord.Interaction, kind: str) -> Json:
 
 def _resolved_user(interaction: discord.Interaction, user: str) -> Account:
     nickname = _resolved(interaction, "members").get(user, {}).get("nick")
-    return Account.of(_resolved(interaction, "users")[user], nickname)
+    account = _resolved(interaction, "users")[user]
+    name = nickname or account.get("global_name") or account["username"]
+    return Person(id=user, name=name), account.get("bot", False)
 
 
 def _is_guest(user: User) -> bool:
     return isinstance(user, discord.Member) and user.flags.guest
-
-
-def _person(user: User) -> Person:
-    return Person(id=str(user.id), name=user.display_name)

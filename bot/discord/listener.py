@@ -17,11 +17,10 @@ from bot.discord import inbound, permissions, replies
 from bot.discord.backlog import Backlog
 from core.cards.parts import Card, note
 from core.locales import _, language_of, line, speaking
-from workers.delivery.discord import render
+from workers.delivery.discord import render, words
 from workers.delivery.discord.access import Access
 from workers.delivery.discord.posting import SEARCHED_MESSAGES
 from workers.delivery.discord.rest import Code
-from workers.delivery.discord.words import SPOKEN
 from workers.runtime import Runtime
 from workers.store.errors import StoreError
 
@@ -161,7 +160,7 @@ class Listener(discord.Client):
         await self._deleted(event.channel_id, event.guild_id, sorted(event.message_ids))
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.bot or message.webhook_id or message.type.value not in SPOKEN:
+        if not words.is_by_a_person(message):
             return
         async with self._turn(message.channel.id):
             with speaking(language_of(message.content or getattr(message.channel, "name", ""))):
@@ -191,7 +190,7 @@ class Listener(discord.Client):
 
     async def _refusal(self, server: int | None, user: inbound.User) -> str:
         if server:
-            if await self._access.serves(self.http.request, str(server)):
+            if await self._access.serves(self, server):
                 return ""
             return _(
                 "I do not serve this server. Whoever runs me can add {id} to "
@@ -200,8 +199,7 @@ class Listener(discord.Client):
             )
         # Just after connecting, the servers are not all known.
         await self.wait_until_ready()
-        servers = [str(guild.id) for guild in self.guilds]
-        if await self._access.admits(self.http.request, str(user.id), servers):
+        if await self._access.admits(self, user.id, self.guilds):
             return ""
         return _("I take direct messages only from members of the servers that I serve.")
 
@@ -251,7 +249,7 @@ class Listener(discord.Client):
 
     async def _deleted(self, channel_id: int, server: int | None, messages: list[int]) -> None:
         async with self._turn(channel_id):
-            if server and not await self._access.serves(self.http.request, str(server)):
+            if server and not await self._access.serves(self, server):
                 return
             channel = await self._channel(channel_id) if server else discord.Object(channel_id)
             for message in messages:
@@ -271,7 +269,7 @@ class Listener(discord.Client):
         if isinstance(channel, discord.PartialMessageable):
             channel = await self._channel(channel.id)
         origin = inbound.message_origin(message, channel, self._me.id)
-        called = origin.direct or inbound.mentions_bot(message, self._me.id)
+        called = origin.direct or words.mentions_bot(message, self._me.id)
         if not (called or await self._in_session(origin)):
             return None
         server = message.guild.id if message.guild else None
@@ -279,13 +277,13 @@ class Listener(discord.Client):
             return replies.notice(refusal) if called and not message.edited_at else None
         if called and (obstacle := _obstacle(channel)):
             return replies.notice(obstacle)
-        if inbound.is_blanked(message) and not self.intents.message_content:
+        if words.is_blanked(message) and not self.intents.message_content:
             return await self._hint(message)
         await self._caught_up(origin.thread)
         typed = await inbound.typed(message, channel, self._me.id)
         # An edit that leaves nothing, as when all is struck out, takes the answer back.
         says = typed.text or typed.forwarded or typed.attachments or typed.edited
-        if not (says or inbound.mentions_bot(message, self._me.id)):
+        if not (says or words.mentions_bot(message, self._me.id)):
             return None
         if origin.thread not in ("", str(channel.id)):
             self._threads_replied_to[message.id] = origin.thread

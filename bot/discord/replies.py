@@ -1,13 +1,11 @@
 """Showing the desk's reply to the person who acted."""
 
 import asyncio
-import io
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
 import discord
-from discord import ui
 
 from bot.desk.forms import session_of
 from bot.desk.origin import Reply
@@ -16,7 +14,8 @@ from bot.discord.modal import modal_of
 from core.cards.parts import Card, note, spans
 from core.locales import _
 from workers.delivery.discord import render
-from workers.delivery.discord.render import Json, Part
+from workers.delivery.discord.posting import Layout, files
+from workers.delivery.discord.render import Part
 
 PATIENCE_SECONDS = 2.0
 """Discord drops an interaction that has had no response within three."""
@@ -54,7 +53,7 @@ async def _send(channel: discord.abc.Messageable, card: Card, **options: Any) ->
     """Only an interaction can be answered privately; everyone in `channel` sees this."""
 
     async def post(part: Part) -> None:
-        await channel.send(view=_Layout(part), files=_files(part), **options)
+        await channel.send(view=Layout(part), files=files(part), **options)
 
     await _show(card, post)
 
@@ -86,12 +85,12 @@ async def _show_privately(interaction: discord.Interaction, card: Card) -> None:
     async def post(part: Part) -> None:
         nonlocal thinking
         if thinking:
-            await interaction.edit_original_response(view=_Layout(part))
+            await interaction.edit_original_response(view=Layout(part))
             thinking = False
         elif interaction.response.is_done():
-            await interaction.followup.send(view=_Layout(part), files=_files(part), ephemeral=True)
+            await interaction.followup.send(view=Layout(part), files=files(part), ephemeral=True)
         else:
-            await interaction.response.send_message(view=_Layout(part), ephemeral=True)
+            await interaction.response.send_message(view=Layout(part), ephemeral=True)
 
     await _show(card.but(only_for=None), post, session_of(control_of(interaction)))
 
@@ -105,22 +104,3 @@ async def _show(card: Card, post: Callable[[Part], Awaitable[None]], session: st
         except discord.HTTPException:
             for part in render.as_text(upload):
                 await post(part)
-
-
-def _files(part: Part) -> list[discord.File]:
-    return [discord.File(io.BytesIO(file.content.encode()), file.name) for file in part.files]
-
-
-class _Layout(ui.LayoutView):
-    """Carries a rendered part through discord.py, which takes components only as a view."""
-
-    def __init__(self, part: Part) -> None:
-        super().__init__(timeout=None)
-        self._part = part
-        self.stop()
-
-    def has_components_v2(self) -> bool:
-        return True
-
-    def to_components(self) -> list[Json]:
-        return self._part.components

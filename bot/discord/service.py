@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import discord
 import yarl
 from discord.gateway import DiscordWebSocket
-from discord.http import Route as ApiRoute
 from starlette.routing import Route
 
 from bot.discord.listener import Listener
@@ -48,8 +47,7 @@ class DiscordService:
             log.warning("typed answers need a mention of the bot", extra={"fix": INTENT_FIX})
         if application.access_fault:
             log.warning("no server is served", extra={"fix": application.access_fault})
-        # discord.py has no other place for these two addresses.
-        ApiRoute.BASE = self._settings.discord_api_url.rstrip("/")
+        # discord.py has no other place for this address.
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(application.gateway)
         try:
             async with Listener(

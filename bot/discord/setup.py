@@ -4,6 +4,7 @@ import asyncio
 import base64
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 import discord
 from discord.http import Route
@@ -75,26 +76,23 @@ class Application:
 
 async def look_up(settings: Settings) -> Application:
     """Raises `InputError` for bad settings and `TryLaterError` in an outage."""
-    rest = Rest(settings)
     try:
-        application = await rest.application()
-        gateway = await rest.call(Route("GET", "/gateway/bot"))
-        servers = await rest.servers()
-        access = Access(application, settings.clarify_discord_servers)
-        served = [server for server in servers if await access.serves(rest.call, server["id"])]
+        async with Rest(settings) as rest:
+            application = cast(discord.AppInfo, rest.application)
+            gateway = await rest.http.request(Route("GET", "/gateway/bot"))
+            servers = cast(list[Json], await rest.http.get_guilds(200))
+            access = Access(application, settings.clarify_discord_servers)
+            served = [each for each in servers if await access.serves(rest, int(each["id"]))]
     except discord.LoginFailure:
         raise InputError(BAD_TOKEN) from None
     except discord.HTTPException as error:
         raise InputError(f"Discord answered {error.status}. Check DISCORD_API_URL.") from None
-    finally:
-        await rest.close()
-    flags = discord.ApplicationFlags
-    intent = flags.gateway_message_content.flag | flags.gateway_message_content_limited.flag
+    flags = application.flags
     return Application(
-        id=application["id"],
-        message_content=bool(application.get("flags", 0) & intent),
+        id=str(application.id),
+        message_content=flags.gateway_message_content or flags.gateway_message_content_limited,
         gateway=gateway["url"],
-        endpoint=application.get("interactions_endpoint_url") or "",
+        endpoint=application.interactions_endpoint_url or "",
         logins_left=gateway["session_start_limit"]["remaining"],
         servers=servers,
         access=access,
@@ -135,24 +133,22 @@ def enter(settings: Settings, channel: str) -> tuple[Place, Person]:
     """The channel, and the bot as a person in it."""
 
     async def find() -> tuple[Place, Person]:
-        rest = Rest(settings)
-        try:
-            found = await rest.call(Route("GET", "/channels/{channel_id}", channel_id=channel))
-        except discord.LoginFailure:
-            raise InputError(BAD_TOKEN) from None
-        except discord.HTTPException as error:
-            raise InputError(
-                f"Discord answered “{error.text}”. Name a channel that the bot can view."
-            ) from None
-        finally:
-            await rest.close()
+        async with Rest(settings) as rest:
+            found = await rest.fetch_channel(int(channel))
         # Anywhere else the sample would get no thread of its own, to be cleared afterwards.
-        if found["type"] not in (discord.ChannelType.text.value, discord.ChannelType.news.value):
+        if not isinstance(found, discord.TextChannel):
             raise InputError("Name a text channel, not a thread, a forum or a voice channel.")
-        place = Place(platform="discord", workspace=found["guild_id"], channel=channel)
-        return place, Person(id=rest.user_id, name="Clarify")
+        place = Place(platform="discord", workspace=str(found.guild.id), channel=channel)
+        return place, Person(id=str(rest.user_id), name="Clarify")
 
-    return asyncio.run(find())
+    try:
+        return asyncio.run(find())
+    except discord.LoginFailure:
+        raise InputError(BAD_TOKEN) from None
+    except discord.HTTPException as error:
+        raise InputError(
+            f"Discord answered “{error.text}”. Name a channel that the bot can view."
+        ) from None
 
 
 def checks(settings: Settings) -> list[tuple[str, str]]:

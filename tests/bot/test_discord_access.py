@@ -1,7 +1,6 @@
 """Whom the bot serves."""
 
 import asyncio
-from types import SimpleNamespace
 
 import discord
 import pytest
@@ -10,73 +9,65 @@ from bot.discord import setup
 from core.base.limits import InputError
 from core.cards.parts import note, spans
 from tests.bot.test_discord_listener import CONTROLS, listening
+from tests.standins import discord_models as models
 from workers.delivery.base import Address
 from workers.delivery.discord import access
 from workers.delivery.discord.access import Access
 
-OWNED = {"owner": {"id": "1"}}
-ROLES = [
-    {"id": "10", "permissions": str(discord.Permissions(manage_guild=True).value)},
-    {"id": "11", "permissions": str(discord.Permissions(send_messages=True).value)},
-]
+OWNED, PRIVATE = models.application(1), models.application(1, bot_public=False)
+MANAGE = discord.Permissions.manage_guild.flag
+ROLES = {5: MANAGE, 10: MANAGE, 11: discord.Permissions.send_messages.flag}
+"""Here even @everyone, which has the server's id, may manage it."""
 
 
 def team(**member):
-    joined = {"user": {"id": "2"}, "membership_state": 2, "role": "developer"} | member
-    return {"owner": {"id": "9"}, "team": {"members": [joined]}}
+    joined = {"user": models.user(2), "membership_state": 2, "role": "developer"} | member
+    return models.application(9, team={"id": "7", "name": "t", "icon": None, "members": [joined]})
 
 
-def server(owner="8", **members):
+def server(owner=8, **members):
     """Server 5, as Discord's API would answer about it."""
-
-    async def call(route):
-        path = route.url.partition("/guilds/5")[2]
-        if not path:
-            return {"owner_id": owner, "roles": ROLES}
-        if member := members.get("u" + path.removeprefix("/members/")):
-            return member
-        raise discord.NotFound(SimpleNamespace(status=404, reason=""), "")
-
-    return call
+    answers = {f"/guilds/5/members/{u[1:]}": models.member(u[1:], **m) for u, m in members.items()}
+    return models.client((answers | {"/guilds/5": models.guild(5, owner, ROLES)}).get)
 
 
 @pytest.mark.parametrize(
-    ("application", "named", "call", "served"),
+    ("application", "named", "client", "served"),
     [
-        (OWNED, (), server(owner="1"), True),
-        (OWNED, (), server(u1={"roles": ["10"]}), True),
-        (OWNED, (), server(u1={"roles": ["11"]}), False),
+        (OWNED, (), server(owner=1), True),
+        (OWNED, (), server(u1={"roles": [10]}), True),
+        (OWNED, (), server(u1={"roles": [11]}), False),
         (OWNED, (), server(), False),
-        (OWNED | {"bot_public": False}, (), server(u1={"roles": []}), True),
-        (OWNED | {"bot_public": False}, (), server(), False),
-        (team(), (), server(owner="2"), True),
-        (team(membership_state=1), (), server(owner="2"), False),
-        (team(role="read_only"), (), server(owner="2"), False),
+        (PRIVATE, (), server(u1={}), True),
+        (PRIVATE, (), server(), False),
+        (team(), (), server(owner=2), True),
+        (team(membership_state=1), (), server(owner=2), False),
+        (team(role="read_only"), (), server(owner=2), False),
         (OWNED, ("5",), server(), True),
-        (OWNED, ("6",), server(owner="1"), False),
+        (OWNED, ("6",), server(owner=1), False),
     ],
 )
-def test_which_servers_are_served(application, named, call, served):
-    assert asyncio.run(Access(application, named).serves(call, "5")) is served
+def test_which_servers_are_served(application, named, client, served):
+    assert asyncio.run(Access(application, named).serves(client, 5)) is served
 
 
 def test_only_full_members_may_write_directly():
-    call = server("1", u2={"roles": []}, u3={"pending": True}, u4={"flags": 1 << 4})
-    rule = Access(OWNED, ())
-    assert [user for user in "12345" if asyncio.run(rule.admits(call, user, ["5"]))] == ["1", "2"]
+    client = server(1, u2={}, u3={"pending": True}, u4={"flags": 1 << 4})
+    rule, servers = Access(OWNED, ()), [asyncio.run(client.fetch_guild(5))]
+    assert [n for n in (1, 2, 3, 4, 6) if asyncio.run(rule.admits(client, n, servers))] == [1, 2]
 
 
 def test_an_outage_changes_no_verdict(monkeypatch):
-    async def down(_route):
+    def unreachable(_path):
         raise OSError
 
     monkeypatch.setattr(access, "TRUSTED_SECONDS", -1)
-    rule = Access(OWNED, ())
+    rule, down = Access(OWNED, ()), models.client(unreachable)
     with pytest.raises(OSError):  # noqa: PT011
-        asyncio.run(rule.serves(down, "5"))
-    assert asyncio.run(rule.serves(server("1"), "5"))
-    assert asyncio.run(rule.serves(down, "5"))
-    assert not asyncio.run(rule.serves(server(), "5"))
+        asyncio.run(rule.serves(down, 5))
+    assert asyncio.run(rule.serves(server(1), 5))
+    assert asyncio.run(rule.serves(down, 5))
+    assert not asyncio.run(rule.serves(server(), 5))
 
 
 def test_a_servers_name_is_no_id():

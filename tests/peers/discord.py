@@ -12,6 +12,7 @@ from bot.discord.listener import COMMAND, Listener
 from core.base.people import Person, Place
 from core.cards.parts import MORE, ControlId
 from tests.standins.discord import DiscordStandIn
+from tests.standins.discord_models import application
 from workers.delivery.discord.access import Access
 
 _MARKUP = re.compile(
@@ -64,7 +65,8 @@ class DiscordPeer:
         """Calling it again restarts the listener."""
         runtime = getattr(rig, "runtime", None)
         named = runtime.settings.clarify_discord_servers if runtime else ()
-        access, intent = Access(self.discord.application, named), self.discord.message_content
+        access = Access(application(self.discord.operator), named)
+        intent = self.discord.message_content
         listener = Listener(rig.desk, access, runtime, message_content=intent)
         self.discord.act(self.discord.world.restart_bot, listener)
         self._settle = rig.settle

@@ -21,6 +21,7 @@ from workers.delivery.discord.posting import reply_handle
 from workers.delivery.discord.rest import proxy_for
 
 MESSAGES = "/channels/*/messages"
+LOGIN = ["/users/@me", "/oauth2/applications/@me"]
 ROOT_CARD = Card(key=ROOT, title="Failed payments")
 FILES = (File(name="a.json", path="", content="{}"), File(name="b.md", path="", content="# 支付\n"))
 FINAL = Card(key="final", title="Done", files=FILES)
@@ -79,7 +80,7 @@ def test_the_root_card_opens_the_thread_and_later_cards_go_in_it(session):
     assert receipt.link == f"https://discord.com/channels/{server}/{thread}/{message.id}"
     assert (receipt.thread, receipt.revision) == (thread, 3)
     assert session.peer.messages()[0] == "Failed payments"
-    assert [call.path for call in session.calls("GET")] == ["/users/@me"]
+    assert [call.path for call in session.calls("GET")] == LOGIN
 
 
 def test_a_long_root_takes_one_message_of_the_channel(new):
@@ -115,7 +116,9 @@ def test_a_thousand_people_are_pinged_in_batches(session):
     people = tuple(Person(id=str(10**18 + number), name="x") for number in range(1000))
     session.post(a_round(1, notify=people))
     allowed = (call.body.get("allowed_mentions", {}) for call in session.calls("POST"))
-    assert [user for each in allowed for user in each.get("users", ())] == [p.id for p in people]
+    assert [str(user) for each in allowed for user in each.get("users", ())] == [
+        p.id for p in people
+    ]
 
 
 def test_a_card_for_one_person_is_headed_by_their_name(session):
@@ -128,11 +131,17 @@ def test_every_body_fits_discords_own_schema(session):
     session.edit(a_round(6), session.post(a_round(5, notify=(session.peer.person("ann"),))))
     session.post(FINAL)
     for call in session.calls("POST"):
+        # discord.py sends ids as numbers, as Discord's own examples do. The schema has strings.
+        mentions = call.body.get("allowed_mentions", {})
+        mentions["users"] = list(map(str, mentions.get("users", ())))
+        for file in call.body.get("attachments", ()):
+            file["id"] = str(file["id"])
         thread = call.path.endswith("/threads")
         validate(
             call.body, "CreateTextThreadWithMessageRequest" if thread else "MessageCreateRequest"
         )
     (edit,) = session.calls("PATCH")
+    assert edit.body.pop("tts") is False, "discord.py sends it with every edit"
     validate(edit.body, "MessageEditRequestPartial")
 
 
@@ -224,7 +233,7 @@ def test_many_threads_share_one_login(new):
 
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(start, range(16)))) == 16
-    assert len(new.calls("GET")) == 1
+    assert [call.path for call in new.calls("GET")] == LOGIN
 
 
 def test_an_archived_thread_is_reopened_for_an_edit(session):
@@ -292,8 +301,8 @@ def test_a_file_that_is_gone_or_too_large_is_refused(new):
 
 
 def test_no_other_server_is_asked_for_a_file(new):
-    with a_session() as other:
-        _message, elsewhere = attach(other, b"x")
+    with DiscordPeer() as other:
+        _message, elsewhere = attach(Session(other, None), b"x")
         with pytest.raises(InputError, match="not stored on Discord"):
             new.courier.download(elsewhere)
         new.discord.fail("reply", response=Response(302, "", {"Location": other.discord.url}))

@@ -1,20 +1,19 @@
 """Whose direct messages may draw on a Discord channel."""
 
+import asyncio
+
 import discord
 import pytest
 
-from workers.delivery.discord.membership import _reads
+from tests.standins import discord_models as models
+from workers.delivery.discord.membership import _readable
 
 VIEW, HISTORY = (
     discord.Permissions.view_channel.flag,
     discord.Permissions.read_message_history.flag,
 )
-ROLES = {"everyone": VIEW | HISTORY, "staff": 0, "muted": 0, "admin": 8}
-GUILD = {
-    "id": "everyone",
-    "owner_id": "olga",
-    "roles": [{"id": name, "permissions": str(granted)} for name, granted in ROLES.items()],
-}
+IDS = {"everyone": 5, "staff": 10, "muted": 11, "admin": 12, "dee": 2}
+GUILD = models.guild(5, owner=1, roles={5: VIEW | HISTORY, 10: 0, 11: 0, 12: 8})
 PRIVATE = [("staff", VIEW, 0), ("everyone", 0, VIEW)]
 
 
@@ -32,8 +31,25 @@ PRIVATE = [("staff", VIEW, 0), ("everyone", 0, VIEW)]
     ],
 )
 def test_overwrites_apply_in_discords_order(overwrites, roles, reads):
+    assert readable(overwrites, roles) == reads
+
+
+def test_a_voice_channels_history_needs_connect():
+    voice = {"type": 2, "bitrate": 1, "user_limit": 0}
+    assert not readable([], [], **voice)
+    assert readable([("dee", discord.Permissions.connect.flag, 0)], [], **voice)
+
+
+def readable(overwrites, roles, **channel):
     listed = [
-        {"id": who, "allow": str(allow), "deny": str(deny)} for who, allow, deny in overwrites
+        {"id": IDS[who], "type": int(who == "dee"), "allow": allow, "deny": deny}
+        for who, allow, deny in overwrites
     ]
-    channel = {"type": 0, "permission_overwrites": listed}
-    assert _reads(GUILD, channel, "dee", set(roles)) == reads
+    text = {"id": "7", "type": 0, "name": "c", "position": 0, "permission_overwrites": listed}
+    answers = {
+        "/guilds/5": GUILD,
+        "/guilds/5/channels": [text | channel],
+        "/guilds/5/members/2": models.member(2, map(IDS.get, roles)),
+    }
+    server = asyncio.run(models.client(answers.get).fetch_guild(5))
+    return asyncio.run(_readable(server, 2)) == [7]

@@ -3,22 +3,16 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import Any
+from contextlib import suppress
 
 import aiohttp
 import discord
-from discord.http import Route
 
 from core.base.limits import InputError
-from workers.delivery.discord.render import Json
-
-Call = Callable[[Route], Awaitable[Any]]
 
 TRUSTED_SECONDS = 600
 REFUSED_SECONDS = 30
 
-_MANAGING = discord.Permissions(administrator=True, manage_guild=True).value
-_GUEST = discord.MemberFlags.guest.flag
 _PATIENCE_SECONDS = 1.5
 _REMEMBERED = 10_000
 
@@ -30,46 +24,47 @@ class Access:
     It is still needed there: a stranger may have added the bot while it was public.
     """
 
-    def __init__(self, application: Json, named: Sequence[str]) -> None:
+    def __init__(self, application: discord.AppInfo | None, named: Sequence[str]) -> None:
+        assert application, "the client has logged in"
         if wrong := [server for server in named if not (server.isascii() and server.isdecimal())]:
             raise InputError(
                 f"CLARIFY_DISCORD_SERVERS takes server ids, not {wrong[0]!r}. With Developer Mode "
                 "on, right-click the server and choose Copy Server ID."
             )
-        self._named = set(named)
-        self._public = application.get("bot_public", True)
+        self._named, self._public = set(map(int, named)), application.bot_public
         self._owners = _owners(application)
-        self._verdicts: dict[str, tuple[float, bool]] = {}
+        self._verdicts: dict[int, tuple[float, bool]] = {}
 
-    async def serves(self, call: Call, server: str) -> bool:
+    async def serves(self, client: discord.Client, server: int) -> bool:
         if self._named:
             return server in self._named
-        return await self._remembered(server, lambda: self._is_owners(call, server))
+        return await self._remembered(server, lambda: self._is_owners(client, server))
 
-    async def admits(self, call: Call, person: str, servers: Iterable[str]) -> bool:
+    async def admits(
+        self, client: discord.Client, person: int, servers: Iterable[discord.Guild]
+    ) -> bool:
         """To direct messages. `servers` are all those that the bot is in."""
 
         async def is_member() -> bool:
             for server in servers:
-                if await self.serves(call, server) and await _member(call, server, person):
+                if await self.serves(client, server.id) and await full_member(server, person):
                     return True
             return False
 
-        return person in self._owners or await self._remembered(f"@{person}", is_member)
+        return person in self._owners or await self._remembered(person, is_member)
 
-    async def _is_owners(self, call: Call, server: str) -> bool:
-        guild = await _found(call, Route("GET", "/guilds/{guild_id}", guild_id=server))
-        if not guild or guild["owner_id"] in self._owners:
-            return bool(guild)
-        managing = {role["id"] for role in guild["roles"] if int(role["permissions"]) & _MANAGING}
-        for owner in self._owners:
-            member = await _member(call, server, owner)
-            # The role @everyone is not in a member's list, so merely joining never counts.
-            if member and not (self._public and managing.isdisjoint(member["roles"])):
+    async def _is_owners(self, client: discord.Client, server: int) -> bool:
+        with suppress(discord.NotFound, discord.Forbidden):
+            guild = await client.fetch_guild(server)
+            if guild.owner_id in self._owners:
                 return True
+            for owner in self._owners:
+                member = await full_member(guild, owner)
+                if member and (not self._public or any(map(_manages, member.roles))):
+                    return True
         return False
 
-    async def _remembered(self, key: str, find: Callable[[], Awaitable[bool]]) -> bool:
+    async def _remembered(self, key: int, find: Callable[[], Awaitable[bool]]) -> bool:
         until, verdict = self._verdicts.get(key, (0, False))
         if until < time.monotonic():
             try:
@@ -86,28 +81,27 @@ class Access:
         return verdict
 
 
-def _owners(application: Json) -> list[str]:
-    if team := application.get("team"):
-        accepted = discord.TeamMembershipState.accepted.value
-        return [
-            member["user"]["id"]
-            for member in team["members"]
-            if member["membership_state"] == accepted and member.get("role") != "read_only"
-        ]
-    return [application["owner"]["id"]]
-
-
-async def _member(call: Call, server: str, person: str) -> Json | None:
+async def full_member(server: discord.Guild, person: int) -> discord.Member | None:
     """None for someone who has not passed the server's screening, or is its guest."""
-    path = "/guilds/{guild_id}/members/{user_id}"
-    member = await _found(call, Route("GET", path, guild_id=server, user_id=person))
-    is_full = member and not (member.get("pending") or member.get("flags", 0) & _GUEST)
-    return member if is_full else None
-
-
-async def _found(call: Call, route: Route) -> Json | None:
     try:
-        found: Json = await call(route)
+        member = await server.fetch_member(person)
     except (discord.NotFound, discord.Forbidden):
         return None
-    return found
+    return None if member.pending or member.flags.guest else member
+
+
+def _owners(application: discord.AppInfo) -> list[int]:
+    if not application.team:
+        return [application.owner.id]
+    return [
+        member.id
+        for member in application.team.members
+        if member.membership_state is discord.TeamMembershipState.accepted
+        and member.role is not discord.TeamMemberRole.read_only
+    ]
+
+
+def _manages(role: discord.Role) -> bool:
+    """Everyone has @everyone, and merely joining never counts."""
+    granted = role.permissions
+    return (granted.administrator or granted.manage_guild) and not role.is_default()

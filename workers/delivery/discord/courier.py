@@ -2,40 +2,32 @@
 
 import asyncio
 import logging
-import threading
-import time
-from collections.abc import Coroutine
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from typing import Any, TypeVar
+from contextlib import ExitStack, contextmanager, suppress
 
 import discord
-from discord.http import Route
+from anyio.from_thread import start_blocking_portal
 
 from core.base.limits import InputError
-from core.base.people import Attachment, Person, Place, Remark
-from core.cards.parts import Card, Receipt
+from core.base.people import Attachment, Place, Remark
+from core.cards.parts import Card, note, spans
 from core.locales import _
 from core.state.session import Session
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.base.settings import Settings
-from workers.delivery.base import SIGN_PATIENCE, Address
+from workers.delivery.base import SIGN_PATIENCE, Address, Courier
 from workers.delivery.discord import reading
 from workers.delivery.discord.access import Access
 from workers.delivery.discord.missed import Missed, find
-from workers.delivery.discord.posting import DiscordBoard, tell_privately, tell_starter
+from workers.delivery.discord.posting import DiscordBoard
 from workers.delivery.discord.rest import BAD_TOKEN, TIMEOUT_SECONDS, Code, Rest
-from workers.delivery.posting import ChatCourier
 from workers.store.reply_tokens import ReplyTokens
-
-T = TypeVar("T")
-
-_LOOKS_FOR_A_TOKEN = 50
 
 log = logging.getLogger(__name__)
 
 
-class DiscordCourier(ChatCourier):
+class DiscordCourier(Courier):
     """One client, on an event loop of its own, knows the rate limits for all worker threads."""
 
     def __init__(
@@ -48,16 +40,18 @@ class DiscordCourier(ChatCourier):
         self._tokens, self._named = tokens, settings.clarify_discord_servers
         self._access: Access | None = None
         self._rest = Rest(settings, timeout)
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="discord", daemon=True)
-        self._thread.start()
-        self._closing = threading.Lock()
+        self._open, self._closed = ExitStack(), False
+        self._loop = self._open.enter_context(start_blocking_portal(name="discord"))
+        self._open.callback(self._loop.call, self._loop.stop, True)
+        self._open.callback(self._loop.call, self._rest.close)
 
     def apologise(self, address: Address, text: str) -> None:
-        if not address.reply_url:
-            return
+        """Through the starter's interaction, or else in a direct message."""
+        card, handle = note(spans(text)).but(key="apology"), address.reply_url
         try:
-            self._run(tell_starter(self._rest, address, text))
+            with self._board(address, card) as board:
+                if handle and not board.follow_up(card, handle):
+                    board.tell(card, handle.partition("/")[0])
         except UndeliverableError as error:
             log.warning(
                 "starter not reached", extra={"session": address.session, "reason": str(error)}
@@ -66,86 +60,56 @@ class DiscordCourier(ChatCourier):
     def show_working(self, address: Address, *, working: bool) -> None:
         """Typing cannot be cleared, but it soon lapses."""
         if working:
-            route = Route("POST", "/channels/{channel_id}/typing", channel_id=address.thread)
-            with suppress(TimeoutError):
-                self._run(asyncio.wait_for(self._rest.call(route), SIGN_PATIENCE))
+            with suppress(TimeoutError), self._logged_in() as rest:
+                sign = rest.http.send_typing(address.thread)
+                self._loop.call(asyncio.wait_for, sign, SIGN_PATIENCE)
 
     def download(self, attachment: Attachment) -> bytes:
-        return self._run(reading.download(self._rest, attachment))
+        with self._logged_in() as rest:
+            return self._loop.call(reading.download, rest, attachment)
 
     def read_conversation(self, place: Place, handle: str) -> list[Remark]:
         try:
-            return self._run(reading.read_conversation(self._rest, place, handle))
+            with self._logged_in() as rest:
+                return self._loop.call(reading.read_conversation, rest, place, handle)
         except UndeliverableError as error:
             raise InputError(str(error)) from None
 
     def missed(self, session: Session, thread: str) -> list[Missed]:
-        return self._run(self._missed(session, thread))
+        """A session may be older than the rule that refuses its server or its starter."""
+        with self._logged_in() as rest:
+            self._access = self._access or Access(rest.application, self._named)
+            served = self._loop.call(_is_served, rest, self._access, session)
+            return self._loop.call(find, rest, session, thread) if served else []
 
     def close(self) -> None:
-        with self._closing:
-            if self._loop.is_closed():
-                return
-            asyncio.run_coroutine_threadsafe(self._wind_down(), self._loop).result()
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-            self._loop.close()
+        self._closed = True
+        self._open.close()
 
-    def _board(self, address: Address, card: Card) -> DiscordBoard:
-        return DiscordBoard(self._rest, self._run, address, card)
+    @contextmanager
+    def _board(self, address: Address, card: Card) -> Iterator[DiscordBoard]:
+        with self._logged_in() as rest:
+            yield DiscordBoard(rest, self._loop, self._tokens, address, card)
 
-    def _post_privately(self, address: Address, card: Card) -> Receipt | None:
-        assert card.only_for
-        handle = self._latest_interaction(address, card.only_for)
-        if self._run(tell_privately(self._rest, address, card, handle)) or card.confidential:
-            return Receipt(revision=card.revision, thread=address.thread)
-        return None
-
-    def _posted_files(self, address: Address, key: str) -> tuple[Attachment, ...] | None:
-        return self._run(reading.posted_files(self._rest, address, key))
-
-    async def _missed(self, session: Session, thread: str) -> list[Missed]:
-        """A session may be older than the rule that refuses its server or its starter."""
-        rest = self._rest
-        access = self._access = self._access or Access(await rest.application(), self._named)
-        if session.direct:
-            servers = [server["id"] for server in await rest.servers()]
-            served = await access.admits(rest.call, session.starter, servers)
-        else:
-            served = await access.serves(rest.call, session.place.workspace)
-        return await find(rest, session, thread) if served else []
-
-    def _latest_interaction(self, address: Address, person: Person) -> str:
-        for _look in range(_LOOKS_FOR_A_TOKEN):
-            if self._tokens is None:
-                return ""
-            handle = self._tokens.latest(address.place, address.thread, person.id)
-            if handle is not None:
-                return handle
-            time.sleep(0.02)
-        raise TryLaterError("the listener is still responding")
-
-    async def _wind_down(self) -> None:
-        calls = asyncio.all_tasks() - {asyncio.current_task()}
-        for call in calls:
-            call.cancel()
-        await asyncio.gather(*calls, return_exceptions=True)
-        await self._rest.close()
-
-    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+    @contextmanager
+    def _logged_in(self) -> Iterator[Rest]:
         try:
-            with self._closing:
-                if self._loop.is_closed():
-                    work.close()
-                    raise CancelledError
-                future = asyncio.run_coroutine_threadsafe(work, self._loop)
-            return future.result()
-        except CancelledError:
+            yield self._loop.call(self._rest.__aenter__)
+        except (CancelledError, RuntimeError):
+            if not self._closed:
+                raise
             raise TryLaterError("the worker is shutting down") from None
         except discord.LoginFailure:
             raise BlockedError(BAD_TOKEN) from None
         except discord.HTTPException as error:
             raise _sorted(error) from None
+
+
+async def _is_served(rest: Rest, access: Access, session: Session) -> bool:
+    if not session.direct:
+        return await access.serves(rest, int(session.place.workspace))
+    servers = [server async for server in rest.fetch_guilds()]
+    return await access.admits(rest, int(session.starter), servers)
 
 
 def _sorted(error: discord.HTTPException) -> Exception:

@@ -1,143 +1,220 @@
 """A card's messages in Discord."""
 
 import io
-import json
-from collections.abc import Callable, Coroutine, Hashable
+import time
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, Final, TypeVar
 
 import discord
-from discord.http import Route
+from anyio.from_thread import BlockingPortal
+from discord.http import Route, handle_message_parameters
 
-from core.cards.parts import Card, link, note, section, spans
+from core.base.people import Attachment
+from core.cards.parts import Card, Receipt, link, section, spans
+from workers.base.errors import TryLaterError
 from workers.delivery.base import Address
-from workers.delivery.discord import limits, render
+from workers.delivery.discord import limits, render, words
+from workers.delivery.discord.reading import LONGEST_THREAD
 from workers.delivery.discord.render import Json, Part
-from workers.delivery.discord.rest import Code, Rest, message_route
+from workers.delivery.discord.rest import Code, Rest
 from workers.delivery.posting import Board, Sent
+from workers.store.reply_tokens import ReplyTokens
+
+T = TypeVar("T")
 
 DIRECT_WORKSPACE = "dm"
 SEARCHED_MESSAGES = 500
 """How far back a channel is searched for what an earlier attempt posted."""
 
 _FALLBACK_THREAD_NAME = "Clarify"
-_ARCHIVE_AFTER_MINUTES = 7 * 24 * 60
-_LAYOUT = discord.MessageFlags(components_v2=True).value
-_EPHEMERAL = discord.MessageFlags(ephemeral=True).value
+_LOOKS_FOR_A_TOKEN = 50
+_WEEK: Final = 10_080
 
 
 class DiscordBoard(Board[Part]):
     def __init__(
-        self,
-        rest: Rest,
-        run: Callable[[Coroutine[Any, Any, Any]], Any],
-        address: Address,
-        card: Card,
+        self, rest: Rest, loop: BlockingPortal, tokens: ReplyTokens | None, to: Address, card: Card
     ) -> None:
-        self._rest, self._run, self._address = rest, run, address
-        self._card = card = card.but(only_for=None, notify=()) if address.direct else card
-        self.texts = render.text_parts(address.session, card)
-        self.pings_before = render.ping_parts(address.session, card)
-        self.uploads = render.file_parts(address.session, card)
+        self._rest, self._loop, self._tokens, self._address = rest, loop, tokens, to
+        self.card = card = card.but(only_for=None, notify=()) if to.direct else card
+        self.thread = to.thread
+        self.texts = render.text_parts(to.session, card)
+        self.pings_before = render.ping_parts(to.session, card)
+        self.uploads = render.file_parts(to.session, card)
 
     def text_mark(self, index: int) -> int:
-        return render.text_part(self._address.session, self._card, index).mark
+        return render.text_part(self._address.session, self.card, index).mark
 
     def as_text(self, upload: Part) -> list[Part]:
         return render.as_text(upload)
 
-    def find(self, thread: str, back_to: Part) -> dict[Hashable, Sent]:
+    def find(self, back_to: Part) -> dict[Hashable, Sent]:
         found: dict[Hashable, Sent] = {}
-
-        async def search() -> None:
-            channel = thread or self._address.place.channel
-            async for message in self._rest.history(channel, SEARCHED_MESSAGES):
-                if message["author"]["id"] == self._rest.user_id:
-                    found[render.mark_and_digest(message)[0]] = _sent(message)
-                    if back_to.mark in found:
-                        return
-
-        self._run(search())
+        for message in self._ours(SEARCHED_MESSAGES):
+            found[_numbers(message)[0]] = _sent(message)
+            if back_to.mark in found:
+                break
         return found
 
-    def send(self, thread: str, part: Part, *, in_edit: bool = False) -> Sent:
+    def posted_files(self) -> tuple[Attachment, ...] | None:
+        marks = (self.text_mark(0), render.file_part(self._address.session, self.card, 0).mark)
+        # The files follow the text, so they are met first.
+        ours = self._ours(LONGEST_THREAD) if self.thread else ()
+        return next((words.files_of(each) for each in ours if _numbers(each)[0] in marks), None)
+
+    def send(self, part: Part, *, in_edit: bool = False) -> Sent:
         # The part's own nonce may still stand for a message that has since been deleted.
-        nonce = f"{part.mark}-{self._card.revision}" if in_edit else part.nonce
-        channel = thread or self._address.place.channel
-        return _sent(self._run(_create(self._rest, channel, part, nonce)))
+        nonce = f"{part.mark}-{self.card.revision}" if in_edit else part.nonce
+        return _sent(self._wait(self._here.send(nonce=nonce, files=files(part), **shown(part))))
 
     def rewrite(self, sent: Sent, part: Part) -> bool:
-        return bool(self._run(self._change("PATCH", sent, json=_body(part))))
+        return self._change(sent, lambda message: message.edit(**shown(part)))
 
     def delete(self, sent: Sent) -> None:
-        self._run(self._change("DELETE", sent))
+        self._change(sent, discord.PartialMessage.delete)
 
-    def empty(self, thread: str) -> None:
-        self._run(self._empty(thread))
-
-    def upload(self, thread: str, part: Part) -> bool:
-        return bool(self._run(self._upload(thread, part)))
-
-    def open_thread(self, root: Sent) -> str:
-        name = limits.label(self._address.title, limits.THREAD_NAME)
-        return str(self._run(self._open_thread(root, name)))
-
-    def link(self, thread: str, sent: Sent) -> str:
-        workspace = self._address.place.workspace
-        server = "@me" if workspace == DIRECT_WORKSPACE else workspace
-        return f"https://discord.com/channels/{server}/{sent.channel}/{sent.id}"
-
-    async def _empty(self, thread: str) -> None:
+    def empty(self) -> None:
         """Deleting the thread itself would need Manage Threads."""
-        for message in [each async for each in self._rest.history(thread, SEARCHED_MESSAGES)]:
+        for message in list(self._ours(SEARCHED_MESSAGES)):
             # Discord's own notices bear the bot's name too, and cannot be deleted.
-            is_notice = message["type"] != discord.MessageType.default.value
-            if message["author"]["id"] == self._rest.user_id and not is_notice:
-                await self._change("DELETE", _sent(message))
-        route = Route("PATCH", "/channels/{channel_id}", channel_id=thread)
+            if message.type is discord.MessageType.default:
+                self.delete(_sent(message))
         with suppress(discord.Forbidden):
-            await self._rest.call(route, json={"archived": True})
+            self._wait(self._rest.http.edit_channel(self.thread, archived=True))
 
-    async def _upload(self, thread: str, part: Part) -> bool:
+    def upload(self, part: Part) -> bool:
         try:
-            await _create(self._rest, thread, part, part.nonce)
+            self.send(part)
         except discord.HTTPException as error:
             if error.status not in {400, 403, 413}:
                 raise
             return False
         return True
 
-    async def _open_thread(self, root: Sent, name: str) -> str:
+    def open_thread(self, root: Sent, name: str = "") -> str:
+        name = name or limits.label(self._address.title, limits.THREAD_NAME)
+        start = self._rest.http.start_thread_with_message
         try:
-            await self._rest.call(
-                message_route("POST", root.channel, root.id, "/threads"),
-                json={"name": name, "auto_archive_duration": _ARCHIVE_AFTER_MINUTES},
-            )
+            self._wait(start(root.channel, root.id, name=name, auto_archive_duration=_WEEK))
         except discord.HTTPException as error:
             if error.code == Code.WRONG_CHANNEL_TYPE:
                 return root.channel
             if error.code != Code.THREAD_EXISTS:
                 # Discord and AutoMod refuse some names, by rules that are not published.
                 if error.status == 400 and name != _FALLBACK_THREAD_NAME:
-                    return await self._open_thread(root, _FALLBACK_THREAD_NAME)
+                    return self.open_thread(root, _FALLBACK_THREAD_NAME)
                 raise
         # A thread has the id of the message that it hangs from.
         return root.id
 
-    async def _change(self, method: str, sent: Sent, **options: Any) -> bool:
-        """False if the message has been deleted."""
-        route = message_route(method, sent.channel, sent.id)
+    def link(self, sent: Sent) -> str:
+        workspace = self._address.place.workspace
+        server = "@me" if workspace == DIRECT_WORKSPACE else workspace
+        return f"https://discord.com/channels/{server}/{sent.channel}/{sent.id}"
+
+    def post_privately(self) -> Receipt | None:
+        """Only a secret is worth a direct message. It goes that way or nowhere."""
+        assert self.card.only_for
+        person, card = self.card.only_for.id, self.card.but(only_for=None, notify=())
+        if not self.follow_up(card, self._latest_interaction(person)):
+            if not card.confidential:
+                return None
+            # A button in a direct message cannot reach the session, so a link leads back to it.
+            url = f"https://discord.com/channels/{self._address.place.workspace}/{self.thread}"
+            way_back = section(spans(link(self._address.title, url)), aside=True)
+            try:
+                self.tell(card.but(sections=(*card.without_controls().sections, way_back)), person)
+            except discord.HTTPException as error:
+                if error.status == 401:
+                    raise
+        return Receipt(revision=card.revision, thread=self.thread)
+
+    def follow_up(self, card: Card, handle: str) -> bool:
+        """Whether the interaction took it. One lasts 15 minutes."""
+        _user, application, token = (handle or "//").split("/", 2)
+        path = "/webhooks/{webhook_id}/{webhook_token}"
+        route = Route("POST", path, webhook_id=application, webhook_token=token)
         try:
-            await self._rest.call(route, **options)
+            for part in self._whole(card) if token else ():
+                flags = discord.MessageFlags(ephemeral=True)
+                body = handle_message_parameters(flags=flags, files=files(part), **shown(part))
+                self._wait(self._rest.http.request(route, json=body.payload, form=body.multipart))
+        except discord.HTTPException:
+            return False
+        return bool(token)
+
+    def tell(self, card: Card, person: str) -> None:
+        direct = self._wait(self._rest.create_dm(discord.Object(person)))
+        for part in self._whole(card):
+            self._wait(direct.send(nonce=part.nonce, files=files(part), **shown(part)))
+
+    @property
+    def _here(self) -> discord.PartialMessageable:
+        return self._rest.channel(self.thread or self._address.place.channel)
+
+    def _wait(self, call: Awaitable[T]) -> T:
+        return self._loop.call(lambda: call)
+
+    def _whole(self, card: Card) -> list[Part]:
+        session = self._address.session
+        return [*render.text_parts(session, card), *render.file_parts(session, card)]
+
+    def _ours(self, searched: int) -> Iterator[discord.Message]:
+        """Newest first."""
+        history = self._here.history(limit=searched)
+        while message := self._wait(anext(history, None)):
+            if message.author.id == self._rest.user_id:
+                yield message
+
+    def _change(self, sent: Sent, call: Callable[[discord.PartialMessage], Awaitable[Any]]) -> bool:
+        """False if the message has been deleted."""
+        message = self._rest.channel(sent.channel).get_partial_message(int(sent.id))
+        try:
+            self._wait(call(message))
         except discord.HTTPException as error:
             if error.code == Code.UNKNOWN_MESSAGE:
                 return False
             if error.code != Code.THREAD_ARCHIVED:
                 raise
-            thread = Route("PATCH", "/channels/{channel_id}", channel_id=sent.channel)
-            await self._rest.call(thread, json={"archived": False})
-            await self._rest.call(route, **options)
+            self._wait(self._rest.http.edit_channel(sent.channel, archived=False))
+            self._wait(call(message))
         return True
+
+    def _latest_interaction(self, person: str) -> str:
+        for _look in range(_LOOKS_FOR_A_TOKEN):
+            place = self._address.place
+            handle = self._tokens.latest(place, self.thread, person) if self._tokens else ""
+            if handle is not None:
+                return handle
+            time.sleep(0.02)
+        raise TryLaterError("the listener is still responding")
+
+
+class Layout(discord.ui.LayoutView):
+    """Carries a rendered part through discord.py, which takes components only as a view."""
+
+    def __init__(self, part: Part) -> None:
+        super().__init__(timeout=None)
+        self._part = part
+        self.stop()
+
+    def has_components_v2(self) -> bool:
+        return True
+
+    def to_components(self) -> list[Json]:
+        return self._part.components
+
+
+def shown(part: Part) -> Json:
+    # An edit does not inherit `allowed_mentions`, and without it anything may ping.
+    mentions = discord.AllowedMentions.none()
+    mentions.users = [discord.Object(person) for person in part.pings]
+    return {"view": Layout(part), "allowed_mentions": mentions}
+
+
+def files(part: Part) -> list[discord.File]:
+    return [discord.File(io.BytesIO(file.content.encode()), file.name) for file in part.files]
 
 
 def reply_handle(user: int, application: int | None = None, token: str = "") -> str:
@@ -145,82 +222,9 @@ def reply_handle(user: int, application: int | None = None, token: str = "") -> 
     return f"{user}/{application or ''}/{token}"
 
 
-async def tell_starter(rest: Rest, address: Address, text: str) -> None:
-    """Through their interaction, which lasts 15 minutes, or else in a direct message."""
-    card = note(spans(text)).but(key="apology")
-    if not await _follow_up(rest, address.session, card, address.reply_url):
-        await _send_directly(rest, address.session, card, address.reply_url.partition("/")[0])
+def _numbers(message: discord.Message) -> tuple[int, int]:
+    return render.mark_and_digest({"components": [each.to_dict() for each in message.components]})
 
 
-async def tell_privately(rest: Rest, address: Address, card: Card, handle: str) -> bool:
-    """Whether a card for one person reached them alone. Only a secret is worth a direct message."""
-    person, card = card.only_for, card.but(only_for=None, notify=())
-    if await _follow_up(rest, address.session, card, handle):
-        return True
-    if not (person and card.confidential):
-        return False
-    # A button in a direct message cannot reach the session, so a link leads back to it.
-    url = f"https://discord.com/channels/{address.place.workspace}/{address.thread}"
-    way_back = section(spans(link(address.title, url)), aside=True)
-    card = card.but(sections=(*card.without_controls().sections, way_back))
-    try:
-        await _send_directly(rest, address.session, card, person.id)
-    except discord.HTTPException as error:
-        if error.status == 401:
-            raise
-        return False
-    return True
-
-
-async def _follow_up(rest: Rest, session: str, card: Card, handle: str) -> bool:
-    _user, application, token = (handle or "//").split("/", 2)
-    if not token:
-        return False
-    path = "/webhooks/{webhook_id}/{webhook_token}"
-    try:
-        for part in (*render.text_parts(session, card), *render.file_parts(session, card)):
-            route = Route("POST", path, webhook_id=application, webhook_token=token)
-            await _send(rest, route, part, flags=_LAYOUT | _EPHEMERAL)
-    except discord.HTTPException:
-        return False
-    return True
-
-
-async def _send_directly(rest: Rest, session: str, card: Card, user: str) -> None:
-    channel = await rest.call(Route("POST", "/users/@me/channels"), json={"recipient_id": user})
-    for part in (*render.text_parts(session, card), *render.file_parts(session, card)):
-        await _create(rest, channel["id"], part, part.nonce)
-
-
-async def _create(rest: Rest, channel: str, part: Part, nonce: str) -> Json:
-    route = Route("POST", "/channels/{channel_id}/messages", channel_id=channel)
-    return await _send(rest, route, part, nonce=nonce, enforce_nonce=True)
-
-
-async def _send(rest: Rest, route: Route, part: Part, **fields: object) -> Json:
-    body = _body(part) | fields
-    options: Json = {"json": body}
-    if part.files:
-        files = list(enumerate(part.files))
-        body["attachments"] = [{"id": str(index), "filename": file.name} for index, file in files]
-        uploads = (
-            {
-                "name": f"files[{index}]",
-                "value": io.BytesIO(file.content.encode()),
-                "filename": file.name,
-            }
-            for index, file in files
-        )
-        options = {"form": [{"name": "payload_json", "value": json.dumps(body)}, *uploads]}
-    message: Json = await rest.call(route, **options)
-    return message
-
-
-def _body(part: Part) -> Json:
-    # An edit does not inherit `allowed_mentions`, and without it anything may ping.
-    mentions = {"parse": [], "users": list(part.pings)}
-    return {"components": part.components, "flags": _LAYOUT, "allowed_mentions": mentions}
-
-
-def _sent(message: Json) -> Sent:
-    return Sent(message["id"], str(render.mark_and_digest(message)[1]), message["channel_id"])
+def _sent(message: discord.Message) -> Sent:
+    return Sent(str(message.id), str(_numbers(message)[1]), str(message.channel.id))

@@ -1,5 +1,6 @@
 """Reading what people attached and said."""
 
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -8,13 +9,10 @@ from discord.http import Route
 
 from core.base.limits import ATTACHMENT_BYTES, InputError
 from core.base.people import Attachment, Place, Remark
-from core.cards.parts import Card
 from core.context.formats import too_large
 from core.locales import _
 from workers.base.errors import TryLaterError
-from workers.delivery.base import Address
-from workers.delivery.discord import render, words
-from workers.delivery.discord.render import Json
+from workers.delivery.discord import markup, words
 from workers.delivery.discord.rest import Rest, proxy_for
 
 LONGEST_THREAD = 5_000
@@ -22,12 +20,13 @@ THREAD_MESSAGES = 200
 CHANNEL_MESSAGES = 10
 """A channel mixes many topics, so only the few messages up to the chosen one are read."""
 
+_NAMES_FETCHED = 20
 _FILE_HOSTS = {("https", "cdn.discordapp.com"), ("https", "media.discordapp.net")}
 # Another app's answer to a command has a type of its own.
 _POSTED = {
     *words.SPOKEN,
-    discord.MessageType.chat_input_command.value,
-    discord.MessageType.context_menu_command.value,
+    discord.MessageType.chat_input_command,
+    discord.MessageType.context_menu_command,
 }
 
 
@@ -50,41 +49,35 @@ async def download(rest: Rest, attachment: Attachment) -> bytes:
 
 async def read_conversation(rest: Rest, place: Place, handle: str) -> list[Remark]:
     channel, up_to = handle.split("/")
-    limit, before = (CHANNEL_MESSAGES, int(up_to) + 1) if up_to else (THREAD_MESSAGES, 0)
-    messages = [message async for message in rest.history(channel, limit, before)]
+    before = discord.Object(int(up_to) + 1) if up_to else None
+    limit = CHANNEL_MESSAGES if up_to else THREAD_MESSAGES
+    messages = [each async for each in rest.channel(channel).history(limit=limit, before=before)]
     if not up_to:
         # The message that a thread hangs from is in the parent channel.
-        thread = await rest.call(Route("GET", "/channels/{channel_id}", channel_id=channel))
-        if thread.get("thread_metadata") and all(each["id"] != channel for each in messages):
-            messages += filter(None, [await rest.message(thread["parent_id"], channel)])
-    said = [
-        message
-        for message in reversed(messages)
-        if message["type"] in _POSTED and message["author"]["id"] != rest.user_id
-    ]
+        thread = await rest.fetch_channel(int(channel))
+        if isinstance(thread, discord.Thread) and all(each.id != thread.id for each in messages):
+            messages += filter(None, [await rest.message(thread.parent_id, thread.id)])
+    said = [m for m in reversed(messages) if m.type in _POSTED and m.author.id != rest.user_id]
     if any(map(words.is_blanked, said)):
         raise InputError(
             _("Discord hides earlier messages from me until my Message Content intent is on.")
         )
+    names = await forwarded_names(rest, said)
     # In a channel, the files of the messages before the chosen one are about other things.
     remarks = (
-        _remark(each, place, rest.user_id, with_files=up_to in ("", each["id"])) for each in said
+        _remark(each, place, words.read(each, rest.user_id, names), up_to in ("", str(each.id)))
+        for each in said
     )
     return [remark for remark in remarks if remark.text or remark.attachments]
 
 
-async def posted_files(rest: Rest, address: Address, key: str) -> tuple[Attachment, ...] | None:
-    card = Card(key=key)
-    text = render.text_part(address.session, card, 0).mark
-    upload = render.file_part(address.session, card, 0).mark
-    if not address.thread:
-        return None
-    # The files follow the text, so they are met first.
-    async for message in rest.history(address.thread, LONGEST_THREAD):
-        mark, _digest = render.mark_and_digest(message)
-        if message["author"]["id"] == rest.user_id and mark in (text, upload):
-            return words.files_of(message)
-    return None
+async def forwarded_names(rest: Rest, messages: list[discord.Message]) -> dict[int, str]:
+    """discord.py drops the people whom a forward mentions."""
+    text, names = "\n".join(f.content for each in messages for f in each.message_snapshots), {}
+    for user in markup.mentioned_ids(text)[:_NAMES_FETCHED]:
+        with suppress(discord.NotFound):
+            names[user] = (await rest.fetch_user(user)).display_name
+    return names
 
 
 async def _fetch(rest: Rest, attachment: Attachment, url: str) -> bytes | None:
@@ -116,24 +109,23 @@ async def _renew(rest: Rest, url: str, source: list[str]) -> str | None:
     try:
         if source:
             message = await rest.message(*source)
-            urls = [file.handle.split(" ")[0] for file in words.files_of(message or {})]
+            urls = [f.handle.split(" ")[0] for f in words.files_of(message)] if message else []
         else:
             # A command's or a form's file has no message. Discord's own apps use this route.
             route = Route("POST", "/attachments/refresh-urls")
-            reply = await rest.call(route, json={"attachment_urls": [url]})
+            reply = await rest.http.request(route, json={"attachment_urls": [url]})
             urls = [each["refreshed"] for each in reply["refreshed_urls"]]
     except discord.HTTPException:
         return None
     return next((each for each in urls if urlsplit(each).path == urlsplit(url).path), None)
 
 
-def _remark(message: Json, place: Place, bot: str, *, with_files: bool) -> Remark:
-    said = words.read(message, {int(bot): ""})
+def _remark(message: discord.Message, place: Place, said: words.Words, with_files: bool) -> Remark:
     return Remark(
-        author=said.person.name,
+        author=message.author.display_name,
         text="\n".join(filter(None, (said.text, said.forwarded))),
         attachments=said.attachments if with_files else (),
         # Forwarded words are in the text, and nobody may be held to them.
-        person="" if said.forwarded and not said.text else said.person.id,
-        link=f"https://discord.com/channels/{place.workspace}/{message['channel_id']}/{message['id']}",
+        person="" if said.forwarded and not said.text else str(message.author.id),
+        link=f"https://discord.com/channels/{place.workspace}/{message.channel.id}/{message.id}",
     )

@@ -1,23 +1,20 @@
-"""discord.py's REST client, with no gateway and no long sleeps."""
+"""discord.py's client, with no gateway and no long sleeps."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
 from enum import IntEnum
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import discord
-from discord.http import HTTPClient, Route
+from discord.http import Route
 
 from core.base.limits import InputError
 from workers.base.errors import TryLaterError
 from workers.base.retries import retry_after
 from workers.base.settings import Settings
-from workers.delivery.discord import limits
-from workers.delivery.discord.render import Json
 
 TIMEOUT_SECONDS = 15.0
 LONGEST_WAIT_SECONDS = 5.0
@@ -27,7 +24,8 @@ TOKEN_FIX = (
 )
 BAD_TOKEN = f"Discord refused DISCORD_TOKEN. {TOKEN_FIX}"
 
-_DISCORDS_OWN = Route.BASE
+# It would warn in every process that it cannot speak.
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
 class Code(IntEnum):
@@ -66,29 +64,59 @@ def proxy_for(url: str) -> str | None:
     return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
 
 
-class Rest:
-    """Logs in on first use, and belongs to the event loop of that use.
+class Rest(discord.Client):
+    """`async with` logs it in.
 
     A refusal is a `discord.HTTPException` or `discord.LoginFailure`. Whatever may pass with time
     is a `TryLaterError`.
     """
 
     def __init__(self, settings: Settings, timeout: float = TIMEOUT_SECONDS) -> None:
-        self.url = settings.discord_api_url.rstrip("/")
-        self.timeout = timeout
-        self.user_id = ""
-        self._token = token_of(settings)
-        self._client: _Client | None = None
-        self._login = asyncio.Lock()
-        self._paused_until = 0.0
+        # discord.py keeps one address for the whole process.
+        self.url = Route.BASE = settings.discord_api_url.rstrip("/")
+        self.timeout, self._token = timeout, token_of(settings)
+        self._logging_in, self._paused_until = asyncio.Lock(), 0.0
+        trace = aiohttp.TraceConfig()
+        trace.on_request_end.append(self._refuse_to_wait)
+        intents = discord.Intents(guilds=True)
+        super().__init__(intents=intents, http_trace=trace, proxy=proxy_for(self.url))
+        # The constructor would raise anything lower to 30 seconds.
+        self.http.max_ratelimit_timeout = LONGEST_WAIT_SECONDS
+        self._request, self.http.request = self.http.request, self._in_time  # type: ignore[method-assign]
 
-    async def call(self, route: Route, **options: Any) -> Any:
+    async def __aenter__(self) -> Self:
+        async with self._logging_in:
+            try:
+                if self.application is None:
+                    await self.login(self._token)
+            except BaseException:
+                # The next try needs connections of its own.
+                await self.http.close()
+                self.http.connector = discord.utils.MISSING
+                raise
+        return self
+
+    @property
+    def user_id(self) -> int:
+        assert self.user, "it has logged in"
+        return self.user.id
+
+    def channel(self, channel: int | str) -> discord.PartialMessageable:
+        return self.get_partial_messageable(int(channel))
+
+    async def message(self, channel: int | str, message: int | str) -> discord.Message | None:
+        """None if it has been deleted."""
+        try:
+            return await self.channel(channel).fetch_message(int(message))
+        except discord.NotFound:
+            return None
+
+    async def _in_time(self, route: Route, **options: Any) -> Any:
         if (pause := self._paused_until - time.monotonic()) > 0:
             raise TryLaterError("Discord's global rate limit", pause)
         try:
             async with asyncio.timeout(self.timeout):
-                client = await self._logged_in()
-                return await client.request(route, **options)
+                return await self._request(route, **options)
         except discord.RateLimited as error:
             raise TryLaterError("Discord's rate limit", error.retry_after) from None
         except TimeoutError:
@@ -96,53 +124,6 @@ class Rest:
         except (aiohttp.ClientError, OSError) as error:
             # Only the type is named: the message may hold an address with a token in it.
             raise TryLaterError(f"Discord cannot be reached ({type(error).__name__})") from None
-
-    async def history(self, channel: str, limit: int, before: int = 0) -> AsyncIterator[Json]:
-        """A channel's messages, newest first."""
-        route = Route("GET", "/channels/{channel_id}/messages", channel_id=channel)
-        while limit > 0:
-            wanted = min(limit, limits.HISTORY_PAGE)
-            params = {"limit": wanted} | ({"before": before} if before else {})
-            page = await self.call(route, params=params)
-            for message in page:
-                yield message
-            if len(page) < wanted:
-                return
-            limit, before = limit - wanted, int(page[-1]["id"])
-
-    async def message(self, channel: str, message: str) -> Json | None:
-        """None if it has been deleted."""
-        try:
-            found: Json = await self.call(message_route("GET", channel, message))
-        except discord.NotFound:
-            return None
-        return found
-
-    async def application(self) -> Json:
-        found: Json = await self.call(Route("GET", "/oauth2/applications/@me"))
-        return found
-
-    async def servers(self) -> list[Json]:
-        found: list[Json] = await self.call(Route("GET", "/users/@me/guilds"))
-        return found
-
-    async def close(self) -> None:
-        if self._client:
-            await self._client.close()
-
-    async def _logged_in(self) -> HTTPClient:
-        async with self._login:
-            if self._client is None:
-                trace = aiohttp.TraceConfig()
-                trace.on_request_end.append(self._refuse_to_wait)
-                client = _Client(self.url, trace)
-                try:
-                    self.user_id = str((await client.static_login(self._token))["id"])
-                except BaseException:
-                    await client.close()
-                    raise
-                self._client = client
-            return self._client
 
     async def _refuse_to_wait(
         self, _session: object, _context: object, end: aiohttp.TraceRequestEndParams
@@ -159,26 +140,3 @@ class Rest:
         if body.get("global"):
             self._paused_until = time.monotonic() + delay
         raise TryLaterError("Discord's rate limit", delay)
-
-
-def message_route(method: str, channel: str, message: str, tail: str = "") -> Route:
-    path = "/channels/{channel_id}/messages/{message_id}" + tail
-    return Route(method, path, channel_id=channel, message_id=message)
-
-
-class _Client(HTTPClient):
-    """Has its own API address; discord.py keeps one for the whole process."""
-
-    def __init__(self, url: str, trace: aiohttp.TraceConfig) -> None:
-        super().__init__(asyncio.get_running_loop(), http_trace=trace, proxy=proxy_for(url))
-        self._url = url
-        # The constructor would raise anything lower to 30 seconds.
-        self.max_ratelimit_timeout = LONGEST_WAIT_SECONDS
-
-    async def request(self, route: Route, **options: Any) -> Any:
-        # A listener in this process may have changed `Route.BASE` since the route was made.
-        for base in (self._url, Route.BASE, _DISCORDS_OWN):
-            if route.url.startswith(base + "/"):
-                route.url = self._url + route.url.removeprefix(base)
-                break
-        return await super().request(route, **options)

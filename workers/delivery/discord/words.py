@@ -1,35 +1,28 @@
-"""What a message says, from Discord's JSON. Live messages and history are read alike."""
+"""What a message says, and to whom. Live messages and history are read alike."""
 
+import asyncio
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
-from typing import NamedTuple, Self
+from contextlib import suppress
+from copy import copy
+from typing import Any, NamedTuple
 
-from discord import ComponentType, MessageType
+import aiohttp
+import discord
 
 from core.base.limits import TEXT_CHARS
 from core.base.people import Attachment, Person
 from workers.delivery.discord import markup
-from workers.delivery.discord.render import Json
+from workers.delivery.discord.rest import TIMEOUT_SECONDS
 
-SPOKEN = {MessageType.default.value, MessageType.reply.value}
+SPOKEN = {discord.MessageType.default, discord.MessageType.reply}
 
 _PASTE = "message.txt"
-_CONTENT = ("content", "attachments", "embeds", "components", "sticker_items", "poll")
 _WORDY_EMBEDS = {"rich", "article", "link"}
 
-
-class Account(NamedTuple):
-    person: Person
-    is_bot: bool
-
-    @classmethod
-    def of(cls, user: Json, nickname: str | None = None) -> Self:
-        name = nickname or user.get("global_name") or user["username"]
-        return cls(Person(id=user["id"], name=name), user.get("bot", False))
+Source = discord.Message | discord.MessageSnapshot
 
 
 class Words(NamedTuple):
-    person: Person
     text: str
     """What a person wrote themselves."""
     mentions: tuple[Person, ...]
@@ -38,104 +31,134 @@ class Words(NamedTuple):
     attachments: tuple[Attachment, ...]
 
 
-def read(message: Json, names: Mapping[int, str]) -> Words:
-    """`names` are those of roles and channels. A mention of one named "" is removed."""
-    author = Account.of(message["author"])
-    sources = _with_forwards(message)
-    accounts = [Account.of(user) for source in sources for user in source.get("mentions", ())]
-    own, *others = (text for source in sources for text in _texts(source))
-    if author.is_bot:
+def read(message: discord.Message, bot: int, names: Mapping[int, str] = {}) -> Words:
+    """`names` are those of whatever it mentions that discord.py has not cached."""
+    own, *others = _texts(message)
+    if message.author.bot:
         own, others = "", [own, *others]
-    text, mentions = spelled_out(markup.unstyled(own), accounts, names)
-    quoted = "\n".join(markup.unstyled(other) for other in others if other)
-    forwarded, _mentions = spelled_out(quoted, accounts, names)
-    return Words(author.person, text, mentions, forwarded, files_of(message))
+    own, quoted = markup.unstyled(own), "\n".join(map(markup.unstyled, filter(None, others)))
+    names = {**names, **{user.id: user.display_name for user in message.mentions}}
+    people = {user.id: person(user) for user in message.mentions if not user.bot}
+    return Words(
+        spelled_out(own, message.guild, bot, names),
+        tuple(people[user] for user in markup.mentioned_ids(own) if user in people),
+        spelled_out(quoted, message.guild, bot, names),
+        files_of(message),
+    )
 
 
-def raw_text(message: Json) -> str:
-    return "\n".join(text for source in _with_forwards(message) for text in _texts(source))
+def raw_text(message: discord.Message) -> str:
+    return "\n".join(_texts(message))
 
 
-def spelled_out(
-    text: str, accounts: Iterable[Account], names: Mapping[int, str]
-) -> tuple[str, tuple[Person, ...]]:
-    """`text` with its mentions in words, and the people among them."""
-    users = {int(account.person.id): account for account in accounts}
-    known = {user: account.person.name for user, account in users.items()} | dict(names)
-    mentioned = (users[user] for user in markup.mentioned_ids(text) if user in users)
-    people = tuple(person for person, is_bot in mentioned if not is_bot)
-    return markup.spelled_out(text, known), people
+def spelled_out(text: str, guild: discord.Guild | None, bot: int, names: Mapping[int, str]) -> str:
+    """`text` with its mentions in words, less those of the bot."""
+    cached = {}
+    if guild:
+        roles = map(guild.get_role, markup.mentioned_ids(text, "@&"))
+        channels = map(guild.get_channel_or_thread, markup.mentioned_ids(text, "#"))
+        cached = {each.id: each.name for each in (*roles, *channels) if each}
+    return markup.spelled_out(text, {**cached, **names, **dict.fromkeys(_own_ids(guild, bot), "")})
 
 
-def files_of(message: Json) -> tuple[Attachment, ...]:
+def person(user: discord.abc.User) -> Person:
+    return Person(id=str(user.id), name=user.display_name)
+
+
+def is_by_a_person(message: discord.Message) -> bool:
+    return message.type in SPOKEN and not (message.author.bot or message.webhook_id)
+
+
+def mentions_bot(message: discord.Message, bot: int) -> bool:
+    roles = (*message.raw_role_mentions, *(role.id for role in message.role_mentions))
+    return not _own_ids(message.guild, bot).isdisjoint((*message.raw_mentions, *roles))
+
+
+def is_addressed(message: discord.Message, bot: int) -> bool:
+    return not message.guild or mentions_bot(message, bot) or bool(replied_to(message, bot))
+
+
+def replied_to(message: discord.Message, author: int) -> discord.Message | None:
+    target = message.reference.resolved if message.reference else None
+    return target if isinstance(target, discord.Message) and target.author.id == author else None
+
+
+def files_of(message: discord.Message) -> tuple[Attachment, ...]:
     """An address expires within a day, so a handle names the message that can give a new one."""
     found: dict[str, Attachment] = {}
     for source in _with_forwards(message):
-        files = [(f["filename"], f["size"], f["url"]) for f in source.get("attachments", ())]
+        files = [(file.filename, file.size, file.url) for file in source.attachments]
         files += [
-            (each.get("name") or "file", each.get("size") or 0, each["file"]["url"])
-            for each in _components(source, ComponentType.file)
-            if each["file"]["url"].startswith("http")
+            (each.name or "file", each.size or 0, each.media.url)
+            for each in _within(source.components)
+            if isinstance(each, discord.FileComponent) and each.media.url.startswith("http")
         ]
         for name, size, url in files:
-            handle = f"{url} {message['channel_id']} {message['id']}"
+            handle = f"{url} {message.channel.id} {message.id}"
             found.setdefault(url.partition("?")[0], Attachment(name=name, size=size, handle=handle))
     return tuple(found.values())
 
 
-def long_paste(message: Json) -> Attachment | None:
-    """Discord's apps turn a message that is too long into a file."""
-    own = files_of(message | {"message_snapshots": (), "components": ()})
-    return next((file for file in own if file.name == _PASTE and file.size <= 4 * TEXT_CHARS), None)
-
-
-def with_paste(message: Json, paste: bytes) -> Json:
-    """The message as it was typed. A file that cannot have been a message stays a file."""
-    try:
-        content = f"{message['content']}\n{paste.decode('utf-8-sig')}".replace("\r\n", "\n").strip()
-    except UnicodeDecodeError:
+async def as_typed(message: discord.Message) -> discord.Message:
+    """Discord's apps turn a message that is too long into a file. This turns it back."""
+    pastes = [file for file in message.attachments if file.filename == _PASTE]
+    if len(pastes) != 1 or pastes[0].size > 4 * TEXT_CHARS:
         return message
-    files = [file for file in message["attachments"] if file["filename"] != _PASTE]
-    if len(content) > TEXT_CHARS or len(files) + 1 != len(message["attachments"]):
-        return message
-    return message | {"content": content, "attachments": files}
+    # If this fails it stays an attachment, which a worker reads or names.
+    with suppress(discord.HTTPException, aiohttp.ClientError, OSError, UnicodeDecodeError):
+        paste = (await asyncio.wait_for(pastes[0].read(), TIMEOUT_SECONDS)).decode("utf-8-sig")
+        typed = copy(message)
+        typed.content = f"{message.content}\n{paste}".replace("\r\n", "\n").strip()
+        typed.attachments = [file for file in message.attachments if file.filename != _PASTE]
+        return typed if len(typed.content) <= TEXT_CHARS else message
+    return message
 
 
-def is_blanked(message: Json) -> bool:
+def is_blanked(message: discord.Message) -> bool:
     """Without the message-content intent, Discord empties a message and says nothing of it."""
-    return not any(message.get(key) for key in (*_CONTENT, "message_snapshots"))
+    shown = (message.content, message.attachments, message.embeds, message.components)
+    return not any((*shown, message.stickers, message.poll, message.message_snapshots))
 
 
-def event_id(message: str, edited_at: datetime | None) -> str:
-    return f"{message}@{edited_at.timestamp()}" if edited_at else message
+def event_id(message: discord.Message) -> str:
+    return f"{message.id}@{message.edited_at.timestamp()}" if message.edited_at else str(message.id)
 
 
 def deletion_id(message: str) -> str:
     return f"{message}@deleted"
 
 
-def _with_forwards(message: Json) -> list[Json]:
-    return [message, *(each["message"] for each in message.get("message_snapshots") or ())]
+def time_of(message: discord.Message) -> float:
+    return (message.edited_at or message.created_at).timestamp()
 
 
-def _texts(source: Json) -> Iterator[str]:
+def _own_ids(guild: discord.Guild | None, bot: int) -> set[int]:
+    """Discord makes a role with the bot's name, and people often mention that by mistake."""
+    roles = (guild.me.roles if guild.me else [guild.self_role]) if guild else ()
+    return {bot, *(role.id for role in roles if role and role.managed)}
+
+
+def _with_forwards(message: discord.Message) -> list[Source]:
+    return [message, *message.message_snapshots]
+
+
+def _texts(message: discord.Message) -> Iterator[str]:
     """The content first."""
-    yield source.get("content") or ""
-    for embed in source.get("embeds", ()):
-        if embed.get("type", "rich") in _WORDY_EMBEDS:
-            yield (embed.get("author") or {}).get("name") or ""
-            yield embed.get("title") or ""
-            yield embed.get("description") or ""
-            yield from (f"{field['name']}: {field['value']}" for field in embed.get("fields", ()))
-            yield (embed.get("footer") or {}).get("text") or ""
-    yield from (each["content"] for each in _components(source, ComponentType.text_display))
-    if poll := source.get("poll"):
-        yield poll["question"].get("text") or ""
-        yield from (f"- {answer['poll_media'].get('text') or ''}" for answer in poll["answers"])
+    for source in _with_forwards(message):
+        yield source.content
+        for embed in source.embeds:
+            if (embed.type or "rich") in _WORDY_EMBEDS:
+                fields = (f"{field.name}: {field.value}" for field in embed.fields)
+                head = (embed.author.name, embed.title, embed.description)
+                yield from filter(None, (*head, *fields, embed.footer.text))
+        components = _within(source.components)
+        yield from (each.content for each in components if isinstance(each, discord.TextDisplay))
+    if message.poll:
+        yield message.poll.question
+        yield from (f"- {answer.text}" for answer in message.poll.answers)
 
 
-def _components(parent: Json, kind: ComponentType) -> Iterator[Json]:
-    for child in parent.get("components") or ():
-        if child["type"] == kind.value:
-            yield child
-        yield from _components(child, kind)
+def _within(components: Iterable[Any]) -> Iterator[Any]:
+    for component in components:
+        yield component
+        yield from _within(getattr(component, "children", ()))

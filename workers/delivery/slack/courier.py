@@ -1,22 +1,21 @@
 """The workers' way into Slack."""
 
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from core.base.limits import ATTACHMENT_BYTES, InputError
 from core.base.people import Attachment, Place, Remark
-from core.cards.parts import ROOT, Card, Receipt, note, spans
+from core.cards.parts import Card, note, spans
 from core.context.documents import storable
 from core.context.formats import too_large
 from core.locales import _
 from workers.base.settings import Settings
-from workers.delivery.base import SIGN_PATIENCE, Address
-from workers.delivery.posting import ChatCourier
+from workers.delivery.base import SIGN_PATIENCE, Address, Courier
 from workers.delivery.slack import enclosures, markup, render
-from workers.delivery.slack.api import BarredError, Json, RefusedError, SlackApi
+from workers.delivery.slack.api import Json, RefusedError, SlackApi
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.posting import SlackBoard, permalink, replies
-from workers.delivery.slack.private import Recipient, private_messages, whisper
+from workers.delivery.slack.private import Recipient, whisper
 
 _NAME_SECONDS = 10
 
@@ -24,7 +23,7 @@ _NAME_SECONDS = 10
 warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 
-class SlackCourier(ChatCourier):
+class SlackCourier(Courier):
     def __init__(self, settings: Settings) -> None:
         self._api = SlackApi(settings)
         self._hasty_api = SlackApi(settings, timeout=SIGN_PATIENCE)
@@ -104,33 +103,5 @@ class SlackCourier(ChatCourier):
     def _name(self, user: str) -> str:
         return self._directory.person(user).name
 
-    def _board(self, address: Address, card: Card) -> SlackBoard:
-        return SlackBoard(self._api, address, card)
-
-    def _post_privately(self, address: Address, card: Card) -> Receipt:
-        """An ephemeral message cannot be looked for, and is better shown twice than never."""
-        assert card.only_for
-        channel, thread = address.place.channel, address.thread
-        try:
-            for message in private_messages(address.session, card):
-                whisper(self._api, Recipient(card.only_for.id, "", channel, thread), message)
-        except RefusedError as refusal:
-            # One person who cannot be reached is no reason to hold up everyone's session.
-            if isinstance(refusal, BarredError):
-                raise
-        link = permalink(self._api, channel, thread, thread)
-        return Receipt(revision=card.revision, thread=thread, link=link)
-
-    def _posted_files(self, address: Address, key: str) -> list[Attachment] | None:
-        thread, root = address.thread, self._board(address, Card(key=ROOT))
-        try:
-            if not thread and (found := root.find("", root.texts[0])):
-                thread = found["0"].id
-            files = self._board(address, Card(key=key)).posted_files(thread) if thread else None
-        except RefusedError as refusal:
-            if refusal.code == "thread_not_found":
-                return None
-            raise
-        if files is None:
-            return None
-        return [Attachment(name=file.get("name", ""), size=0, handle=file["id"]) for file in files]
+    def _board(self, address: Address, card: Card) -> nullcontext[SlackBoard]:
+        return nullcontext(SlackBoard(self._api, address, card))

@@ -5,14 +5,22 @@ from itertools import islice
 from string import digits
 from typing import NamedTuple
 
-from core.cards.parts import Card
+from core.base.people import Attachment
+from core.cards.parts import ROOT, Card, Receipt
 from workers.base.errors import TryLaterError
 from workers.delivery.base import Address
 from workers.delivery.paging import batches
 from workers.delivery.posting import Board, Sent
 from workers.delivery.slack import limits, render
-from workers.delivery.slack.api import Json, RefusedError, SlackApi, pages, sorted_failures
-from workers.delivery.slack.private import LITERAL
+from workers.delivery.slack.api import (
+    BarredError,
+    Json,
+    RefusedError,
+    SlackApi,
+    pages,
+    sorted_failures,
+)
+from workers.delivery.slack.private import LITERAL, Recipient, private_messages, whisper
 
 METADATA_TYPE = "clarify_card"
 _HISTORY_SEARCHED = 1_000
@@ -40,8 +48,8 @@ def replies(api: SlackApi, channel: str, thread: str) -> list[Json]:
 
 class SlackBoard(Board[Part]):
     def __init__(self, api: SlackApi, address: Address, card: Card) -> None:
-        self._api, self._address, self._card = api, address, card
-        self._channel = address.place.channel
+        self._api, self._address, self.card = api, address, card
+        self._channel, self.thread = address.place.channel, address.thread
         self._read: list[Json] = []
         users = list(dict.fromkeys(person.id for person in card.notify))
         self._pinged = {"0": users[: limits.MENTIONS]}
@@ -54,56 +62,71 @@ class SlackBoard(Board[Part]):
         return str(index)
 
     def as_text(self, upload: Part) -> Sequence[Part]:
-        return _numbered("file-", render.files_as_text(self._card.files))
+        return _numbered("file-", render.files_as_text(self.card.files))
 
-    def find(self, thread: str, back_to: Part) -> dict[Hashable, Sent]:
-        if not thread:
-            history = pages(
-                self._api.conversations_history,
-                "messages",
-                channel=self._channel,
-                include_all_metadata=True,
-            )
-            roots = self._ours(islice(history, _HISTORY_SEARCHED))
-            return next(({"0": self._sent(m)} for m in roots if self._mark(m) == "0"), {})
-        ours = self._thread(thread)
+    def find(self, back_to: Part) -> dict[Hashable, Sent]:
+        if not self.thread:
+            return {"0": self._sent(root)} if (root := self._in_channel(self.card.key)) else {}
+        ours = self._replies()
         found: dict[Hashable, Sent] = {self._mark(m): self._sent(m) for m in ours if self._mark(m)}
         if first := found.get("0"):
             # An upload carries no metadata, so it is known by its names and its place.
             names = {f.get("title") for m in ours if m["ts"] > first.id for f in m.get("files", ())}
-            if all(file.name in names for file in self._card.files):
+            if all(file.name in names for file in self.card.files):
                 found["upload"] = first
         return found
 
-    def posted_files(self, thread: str) -> list[Json] | None:
-        """The uploads between this card and the next of its kind. None if it was never posted."""
-        files: list[Json] | None = None
-        kind = self._card.key.rstrip(digits)
-        for message in self._thread(thread):
+    def posted_files(self) -> list[Attachment] | None:
+        """The uploads between this card and the next of its kind."""
+        try:
+            self.thread = self.thread or self._in_channel(ROOT).get("ts", "")
+            messages = self._replies() if self.thread else []
+        except RefusedError as refusal:
+            if refusal.code == "thread_not_found":
+                return None
+            raise
+        files: list[Attachment] | None = None
+        kind = self.card.key.rstrip(digits)
+        for message in messages:
             key = message.get("metadata", {}).get("event_payload", {}).get("card", "")
             if self._mark(message):
                 files = files or []
             elif files is not None:
                 if key and key.rstrip(digits) == kind:
                     break
-                files += message.get("files", ())
+                for file in message.get("files", ()):
+                    files.append(Attachment(name=file.get("name", ""), size=0, handle=file["id"]))
         return files
 
-    def send(self, thread: str, part: Part, *, in_edit: bool = False) -> Sent:
-        payload = {"session": self._address.session, "card": self._card.key, "part": part.mark}
+    def post_privately(self) -> Receipt:
+        """An ephemeral message cannot be looked for, and is better shown twice than never."""
+        assert self.card.only_for
+        to = Recipient(self.card.only_for.id, "", self._channel, self.thread)
+        try:
+            for message in private_messages(self._address.session, self.card):
+                whisper(self._api, to, message)
+        except RefusedError as refusal:
+            # One person who cannot be reached is no reason to hold up everyone's session.
+            if isinstance(refusal, BarredError):
+                raise
+        link = self.link(Sent(self.thread))
+        return Receipt(revision=self.card.revision, thread=self.thread, link=link)
+
+    def send(self, part: Part, *, in_edit: bool = False) -> Sent:
+        payload = {"session": self._address.session, "card": self.card.key, "part": part.mark}
         pinged = self._pinged.get(part.mark, ())
         reply = self._api.chat_postMessage(
             channel=self._channel,
-            thread_ts=thread or None,
+            thread_ts=self.thread or None,
             metadata={"event_type": METADATA_TYPE, "event_payload": payload},
             **render.mentioning(pinged, part.content),
             **LITERAL,
         )
         sent = Sent(reply["ts"], part.digest, pinged=pinged)
-        if thread and reply["message"] and "thread_ts" not in reply["message"]:
+        if self.thread and reply["message"] and "thread_ts" not in reply["message"]:
             # Slack may put a reply to a deleted thread in the channel, rather than refuse it.
             try:
-                self._api.conversations_replies(channel=self._channel, ts=thread, limit=1)
+                self._api.conversations_replies(channel=self._channel, ts=self.thread, limit=1)
             except RefusedError:
                 self.delete(sent)
                 raise
@@ -126,21 +149,21 @@ class SlackBoard(Board[Part]):
             if refusal.code != "message_not_found":
                 raise
 
-    def empty(self, thread: str) -> None:
-        for message in self._thread(thread):
+    def empty(self) -> None:
+        for message in self._replies():
             for file in message.get("files", ()):
                 self._api.files_delete(file=file["id"])
-            if message["ts"] != thread:
+            if message["ts"] != self.thread:
                 self.delete(self._sent(message))
 
-    def upload(self, thread: str, part: Part) -> bool:
+    def upload(self, part: Part) -> bool:
         files = [
-            {"filename": f.name, "title": f.name, "content": f.content} for f in self._card.files
+            {"filename": f.name, "title": f.name, "content": f.content} for f in self.card.files
         ]
         try:
             with sorted_failures():
                 self._api.files_upload_v2(
-                    file_uploads=files, channel=self._channel, thread_ts=thread
+                    file_uploads=files, channel=self._channel, thread_ts=self.thread
                 )
         except RefusedError:
             return False
@@ -153,12 +176,19 @@ class SlackBoard(Board[Part]):
     def open_thread(self, root: Sent) -> str:
         return root.id
 
-    def link(self, thread: str, sent: Sent) -> str:
-        return permalink(self._api, self._channel, thread, sent.id)
+    def link(self, sent: Sent) -> str:
+        return permalink(self._api, self._channel, self.thread, sent.id)
 
-    def _thread(self, thread: str) -> list[Json]:
+    def _in_channel(self, key: str) -> Json:
+        """The first message of that card. Empty if there is none."""
+        read = self._api.conversations_history
+        history = pages(read, "messages", channel=self._channel, include_all_metadata=True)
+        ours = self._ours(islice(history, _HISTORY_SEARCHED))
+        return next((message for message in ours if self._mark(message, key) == "0"), {})
+
+    def _replies(self) -> list[Json]:
         """Read once, since Slack limits this call tightly."""
-        self._read = self._read or replies(self._api, self._channel, thread)
+        self._read = self._read or replies(self._api, self._channel, self.thread)
         return list(self._ours(self._read))
 
     def _ours(self, messages: Iterable[Json]) -> Iterable[Json]:
@@ -168,10 +198,10 @@ class SlackBoard(Board[Part]):
     def _sent(self, message: Json) -> Sent:
         return Sent(message["ts"], pinged=self._pinged.get(self._mark(message), ()))
 
-    def _mark(self, message: Json) -> str:
+    def _mark(self, message: Json, key: str = "") -> str:
         match message.get("metadata", {}).get("event_payload"):
-            case {"session": self._address.session, "card": self._card.key, "part": str(part)}:
-                return part
+            case {"session": self._address.session, "card": card, "part": str(part)}:
+                return part if card == (key or self.card.key) else ""
         return ""
 
 
