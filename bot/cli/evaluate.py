@@ -48,7 +48,6 @@ def gate(
 ) -> None:
     """How well the gate tells requests that need a question from clear ones."""
     from bot.eval.gate import balanced_sample, evaluate_gate
-    from bot.eval.gate_report import gate_report
     from bot.eval.models import open_respondent
     from bot.eval.rows import GateRow, Sampling, read_rows
     from bot.eval.running import Runner
@@ -59,7 +58,7 @@ def gate(
     _check_report(report, file)
     tested = open_respondent(load_settings(env_file, model), fresh=fresh)
     run = evaluate_gate(rows, sampling, tested, Runner([tested], concurrency))
-    _publish(run, gate_report(run), report, as_json=as_json)
+    _publish(run, report, as_json=as_json)
 
 
 @app.command()
@@ -94,8 +93,8 @@ def interview(
 ) -> None:
     """How many of a simulated stakeholder's details whole sessions bring out."""
     from bot.eval.interview import USUAL_ROUNDS, Trial, evaluate_interviews
-    from bot.eval.interview_report import interview_report, write_transcripts
     from bot.eval.models import open_respondent
+    from bot.eval.report import write_transcripts
     from bot.eval.rows import InterviewRow, Sampling, read_rows
     from bot.eval.running import Runner
     from core.state.options import Options
@@ -128,7 +127,7 @@ def interview(
     )
     skipped = len(every_row) - len(usable)
     run = evaluate_interviews(rows, skipped, trial, Runner(models.values(), concurrency))
-    _publish(run, interview_report(run), report, as_json=as_json)
+    _publish(run, report, as_json=as_json)
     if transcripts:
         write_transcripts(run, transcripts)
 
@@ -149,19 +148,17 @@ def _check_report(report: Path | None, rows: Path) -> None:
 
 
 def _publish(
-    run: "GateEvaluation | InterviewEvaluation",
-    markdown: str,
-    report: Path | None,
-    *,
-    as_json: bool,
+    run: "GateEvaluation | InterviewEvaluation", report: Path | None, *, as_json: bool
 ) -> None:
+    from bot.eval.report import markdown
+
     if as_json:
         echo(plain_json(run.model_dump_json(indent=2, ensure_ascii=True)))
     if report:
-        report.write_text(markdown, encoding="utf-8")
+        report.write_text(markdown(run), encoding="utf-8")
         echo(f"Wrote {report}", err=True)
     if as_json or report:
         for warning in run.warnings:
             echo(f"Warning: {warning}", err=True)
     else:
-        typer.echo(markdown.encode(), nl=False)
+        typer.echo(markdown(run).encode(), nl=False)

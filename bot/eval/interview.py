@@ -62,6 +62,21 @@ class InterviewResult(InterviewRow):
     def unscored(self) -> str:
         return self.clarify.unscored or self.baseline.unscored
 
+    @property
+    def misses(self) -> list[str]:
+        """What the product did not ask for, and where its document falls short."""
+        missed, unstated, ours = [], [], self.clarify.result
+        for n, detail in enumerate(self.details):
+            if self.clarify.found_in[n] is None:
+                rating = "" if detail.importance is None else f" (importance {detail.importance})"
+                theirs = self.baseline.found_in[n]
+                baseline = f"found it in round {theirs}" if theirs else "missed it too"
+                missed.append(f"Missed: {detail.description}{rating}; the baseline {baseline}.")
+            if ours.revealed[n] and not ours.stated[n]:
+                unstated.append(f"Revealed, but not in the document: {detail.description}")
+        wrong = (f"Contradicts the stakeholder: {text}" for text in ours.contradictions)
+        return [*missed, *unstated, *wrong, *(f"Invented: {text}" for text in ours.inventions)]
+
 
 class InterviewScore(Usage):
     recovered: Recovery

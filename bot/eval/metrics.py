@@ -73,3 +73,6 @@ class Recovery(Value):
     @classmethod
     def of(cls, hits: Sequence[bool]) -> "Recovery":
         return cls(found=sum(hits), details=len(hits), share=sum(hits) / max(1, len(hits)))
+
+    def __str__(self) -> str:
+        return f"{self.share:.1%} ({self.found} of {self.details})"

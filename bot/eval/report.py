@@ -1,58 +1,36 @@
-"""What the Markdown reports share. Every value is escaped as it is written."""
+"""An evaluation as Markdown, and the interviews' transcripts."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from functools import partial
+from pathlib import Path
 
-from bot.eval.models import Usage
-from bot.eval.rows import Row, Sampling
-from core.artifacts.markdown import escape
-from core.base.words import clip
+from slugify import slugify
 
-ScoreT = TypeVar("ScoreT", bound=Usage)
-
-QUOTED_CHARS = 400
-NO_FIGURE = "n/a"
-
-COSTS: dict[str, Callable[[Usage], object]] = {
-    "Re-prompts": lambda usage: (
-        ", ".join(f"{reason} {count}" for reason, count in sorted(usage.reprompts.items())) or 0
-    ),
-    "Calls": lambda usage: f"{usage.calls:,}",
-    "Tokens in / out": lambda usage: f"{usage.input_tokens:,} / {usage.output_tokens:,}",
-    "Characters in / out": lambda usage: (
-        f"{usage.input_characters:,} / {usage.output_characters:,}"
-    ),
-}
+from bot.eval.gate import GateEvaluation
+from bot.eval.interview import InterviewEvaluation
+from core.artifacts.markdown import render
+from core.base.plain import plain
 
 
-def document(blocks: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"
+def markdown(run: GateEvaluation | InterviewEvaluation) -> str:
+    return render(
+        "eval-gate.md.j2" if isinstance(run, GateEvaluation) else "eval-interview.md.j2",
+        run=run,
+        figure=_figure,
+        percent=partial(_figure, ".1%"),
+        count=partial(_figure, ",.0f"),
+        reprompts=lambda usage: (
+            ", ".join(f"{why} {n}" for why, n in sorted(usage.reprompts.items())) or 0
+        ),
+    )
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    cells = ([escape(str(cell)) for cell in row] for row in rows)
-    lines = (header, ["---"] * len(header), *cells)
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def write_transcripts(run: InterviewEvaluation, folder: Path) -> None:
+    for place, result in enumerate(run.results, run.sampling.offset + 1):
+        name = f"{place:03}-{slugify(result.id, max_length=60)}"
+        for arm, interview in ((run.mode, result.clarify), ("baseline", result.baseline)):
+            (folder / f"{name}.{arm}.txt").write_text(interview.transcript, encoding="utf-8")
+            (folder / f"{name}.{arm}.md").write_text(plain(interview.result.text), encoding="utf-8")
 
 
-def side_by_side(
-    measures: Mapping[str, Callable[[ScoreT], object]], ours: ScoreT, plain: ScoreT
-) -> str:
-    rows = ((name, measure(ours), measure(plain)) for name, measure in measures.items())
-    return table(("", "Clarify", "Baseline"), rows)
-
-
-def preamble(model: str, rows: int, sampling: Sampling, warnings: Iterable[str]) -> list[str]:
-    return [
-        f"Model: {escape(model)}. Rows: {rows} (seed {sampling.seed}, offset {sampling.offset}).",
-        *(f"**Warning:** {escape(warning)}" for warning in warnings),
-    ]
-
-
-def entry(row: Row, notes: Iterable[str]) -> str:
-    head = f"- **{escape(row.id)}**: {escape(clip(row.request, QUOTED_CHARS))}"
-    return "\n".join((head, *(f"  - {escape(note)}" for note in notes)))
-
-
-def percent(share: float | None) -> str:
-    return NO_FIGURE if share is None else f"{share:.1%}"
+def _figure(form: str, *values: float | None) -> str:
+    return " / ".join("n/a" if value is None else format(value, form) for value in values)
