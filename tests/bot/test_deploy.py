@@ -59,7 +59,7 @@ def test_the_compose_file_keeps_data_and_stays_on_loopback():
     assert "--appendonly yes" in redis["command"]
     assert "--maxmemory-policy noeviction" in redis["command"]
     assert "ports" not in redis
-    commands = {command.callback.__name__ for command in app.registered_commands}
+    commands = {command.name or command.callback.__name__ for command in app.registered_commands}
     for service in services.values():
         assert service["command"] in commands
         assert service["environment"].keys() <= UNSET.keys()
