@@ -40,6 +40,8 @@ class Snapshot(Record):
     cut: set[str] = Field(default_factory=set)
     """Files of which only the start is held."""
     warnings: list[str] = Field(default_factory=list)
+    unfinished: bool = False
+    """Time ran out, so another reading of this version will get further."""
 
     @classmethod
     def of_files(cls, files: Mapping[str, str]) -> Self:

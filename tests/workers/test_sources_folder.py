@@ -239,6 +239,13 @@ def test_a_huge_folder_is_read_in_part_and_says_so(root, cache, monkeypatch):
     assert "too large to list in full" in project.warnings[0]
 
 
+def test_each_reading_that_runs_out_of_time_gets_further(root, cache, monkeypatch):
+    monkeypatch.setattr(snapshot, "SECONDS", -1)
+    write(root, dict.fromkeys(["a.py", "b.py", "c.py"], "refund"))
+    readings = [read_folder(root, "refund", cache) for _ in range(3)]
+    assert [(len(it.files), len(it.warnings)) for it in readings] == [(1, 1), (2, 1), (3, 0)]
+
+
 def test_a_folder_with_only_our_own_output_is_empty(root, cache):
     write(root, {".clarify-a.json": "{}", "deep-interview/a.md": "refund"})
     assert read_folder(root, "refund", cache) == Project()

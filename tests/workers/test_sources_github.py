@@ -128,3 +128,17 @@ def test_the_download_is_bounded(read, monkeypatch):
     monkeypatch.setattr("workers.sources.github_api.ARCHIVE_BYTES", 100)
     [warning] = read().warnings
     assert "past the limit" in warning
+
+
+def test_a_reading_that_runs_out_of_time_is_used_and_carried_on(github, read, monkeypatch):
+    monkeypatch.setattr("workers.sources.snapshot.SECONDS", -1)
+    first = read()
+    assert (first.stack, first.files) == (("Language: Go (go.mod)",), ())
+    assert "refund.go" in first.tree
+    assert "too large to read in full" in first.warnings[0]
+    with monkeypatch.context() as patch:
+        patch.setattr("workers.sources.github_api.ARCHIVE_BYTES", 100)
+        assert read() == first
+    second = read()
+    assert (second.stack, second.warnings) == (first.stack, ())
+    assert [file.text for file in second.files] == ["func Refund() {}"]

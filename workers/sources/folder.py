@@ -45,7 +45,7 @@ def folder_snapshot(folder: Path, cache_dir: Path, pin: str = "") -> Snapshot:
         return listing
     # One with warnings is taken again: their cause may have passed, or their language differ.
     if not (snapshot := cache.get(present)) or snapshot.warnings:
-        snapshot = take_snapshot(tree, listing, present, subjects)
+        snapshot = take_snapshot(tree, listing, present, subjects, snapshot)
         cache.put(snapshot)
     return snapshot
 

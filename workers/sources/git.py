@@ -11,7 +11,7 @@ from pathlib import Path
 from core.context.project import COMMITS
 from workers.sources.listing import IgnoreRules, is_ignored
 
-_SECONDS = 5
+_SECONDS = 20
 # A folder's own configuration can name programs: a file monitor, a pager, a signature checker, and
 # the transport that fetches what a partial clone lacks. Nothing here may start one.
 _OPTIONS = ("--no-pager", "--work-tree=.", "-c", "core.fsmonitor=false")
@@ -59,7 +59,7 @@ class Checkout:
                 self._tops[path] = (own, "") if _is_top(own) else inside
         ignored: set[str] = set()
         for top, ours in asked.items():
-            if time.monotonic() > deadline + _SECONDS:
+            if time.monotonic() > deadline:
                 raise TimeoutError
             ignored.update(ours[path] for path in _ignored(top, ours))
         return ignored

@@ -78,14 +78,19 @@ def _fetch(github: GitHub[Any], repo: str, cache: SnapshotCache, pin: str) -> Sn
     wanted = {"per_page": str(COMMITS)} | ({"sha": pin} if pin else {})
     commits = github.request("GET", f"/repos/{repo}/commits", params=wanted).json()
     head = commits[0]["sha"]
-    if cached := cache.get(head):
+    if (cached := cache.get(head)) and not cached.unfinished:
         return cached
     messages = [commit["commit"]["message"] for commit in commits]
     with tempfile.TemporaryFile() as download:
-        _download(github, f"/repos/{repo}/zipball/{head}", download)
+        try:
+            _download(github, f"/repos/{repo}/zipball/{head}", download)
+        except (InputError, RequestError):
+            if cached:
+                return cached
+            raise
         with ZipFile(download) as archive:
             tree = _Archive(archive)
-            snapshot = take_snapshot(tree, list_files(tree), head, messages)
+            snapshot = take_snapshot(tree, list_files(tree), head, messages, cached)
     cache.put(snapshot)
     return snapshot
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from workers.sources.git import Checkout
 
 ENTRIES = 50_000
-SECONDS = 10
+SECONDS = 45
+"""Sizes bound the work. This is for a stalled disk, and a busy machine should stay well within."""
 _IGNORE_FILE_BYTES = 2 * 2**20
 _PATTERNS_PER_SET = 100  # RE2 refuses a set that needs too much memory.
 # Git knows these, and pathspec does not.
@@ -120,6 +121,7 @@ def list_files(tree: FileTree, checkout: "Checkout | None" = None) -> Snapshot:
         waiting = [(path, level[path]) for path in shown if path.endswith("/")]
     if unreadable:
         listing.warnings.append(could_not_open(unreadable))
+    listing.unfinished = not whole and room >= 0
     if not whole or room < 0:
         listing.warnings.append(
             _(

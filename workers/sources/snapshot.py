@@ -1,6 +1,7 @@
 """Taking a snapshot of a tree of files, and keeping it under its pin."""
 
 import hashlib
+import math
 import os
 import tempfile
 import time
@@ -31,9 +32,18 @@ _UNREAD_ENDINGS = (
 )
 
 
-def take_snapshot(tree: FileTree, listing: Snapshot, pin: str, commits: Iterable[str]) -> Snapshot:
-    """Files are kept whole, unless there is so much that the longest must be cut."""
+def take_snapshot(
+    tree: FileTree, listing: Snapshot, pin: str, commits: Iterable[str], begun: Snapshot | None
+) -> Snapshot:
+    """Files are kept whole, unless there is so much that the longest must be cut.
+
+    `begun` is an earlier reading of this version, which is carried on.
+    """
     snapshot = Snapshot(pin=pin, commits=subjects_of(commits), warnings=list(listing.warnings))
+    snapshot.unfinished = listing.unfinished
+    if begun:
+        snapshot.texts = {path: begun.texts[path] for path in listing.paths if path in begun.texts}
+        snapshot.cut = begun.cut
     wanted = [path for path in listing.paths if not path.lower().endswith(_UNREAD_ENDINGS)]
     essential = set(filter(is_essential, wanted))
     wanted.sort(key=lambda path: path not in essential)
@@ -41,9 +51,12 @@ def take_snapshot(tree: FileTree, listing: Snapshot, pin: str, commits: Iterable
     unreadable: list[str] = []
     refusals: list[str] = []
     withheld: set[str] = set()
-    deadline = time.monotonic() + SECONDS
+    deadline = math.inf
     for done, path in enumerate(wanted):
+        if path in snapshot.texts:
+            continue
         if time.monotonic() > deadline:
+            snapshot.unfinished = True
             snapshot.warnings.append(
                 _("This project is too large to read in full. I read {count:,} files.", count=done)
             )
@@ -58,6 +71,9 @@ def take_snapshot(tree: FileTree, listing: Snapshot, pin: str, commits: Iterable
         else:
             if not snapshot.add(path, text, None if path in essential else share):
                 withheld.add(path)
+            elif deadline == math.inf:
+                # Not before, since the first file waits for the scanner to load.
+                deadline = time.monotonic() + SECONDS
     snapshot.paths = [path for path in listing.paths if path not in withheld]
     snapshot.warnings += refusals[:_NAMED_REFUSALS]
     if unreadable:
