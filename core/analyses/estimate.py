@@ -7,7 +7,7 @@ from pydantic import Field
 from core.analyses.base import Analysis
 from core.analyses.briefing import Briefing
 from core.analyses.decisions import Sizing
-from core.analyses.spec import Title
+from core.analyses.written import Title
 from core.state.effects import About
 from core.state.options import Destination
 from core.state.session import Session

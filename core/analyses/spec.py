@@ -2,83 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal, Self
+from typing import Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, LooksUp, Problem
+from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing, fit
+from core.analyses.in_force import in_force, revisions
 from core.analyses.looking import Known, verified
-from core.analyses.terms import CorrectedTerms
-from core.base.values import Value
-from core.base.words import normalise
+from core.analyses.written import Sentence, SideEffect, Written
+from core.base.words import content_words, is_quoted, normalise
 from core.state.artifact import CodeFact, Decision, Spec, Statement
-from core.state.coverage import CHECKLIST, CoverageReport
 from core.state.effects import About
 from core.state.session import Session
 
 DECIDED_CHARS = 40_000
 """Room for every answer whole: half of one can say the opposite."""
+TELLING_WORDS = 3
+"""With fewer words of its own, an option turns up in other sentences by chance."""
 _FIGURE = re.compile(r"(?<![a-z\d_.])\d+(?:\.\d+)?")
 _SPELT = "zero one two three four five six seven eight nine ten eleven twelve"
 _TALK = ("conversation", "discussion")
-
-
-class Sentence(Value):
-    text: str
-    by: tuple[str, ...] = Field((), description="Its sources. Empty if nobody said it.")
-
-
-class Example(Value):
-    given: str
-    when: str
-    then: str
-
-
-class Touched(Value):
-    path: str
-    action: Literal["change", "new", "reuse"]
-    note: str = Field(description="The function or class, and what to do with it. One phrase.")
-
-
-class Filing(Value):
-    id: str
-    words: str = Field(
-        description="About 12 other words or short phrases, between commas, by which someone might "
-        "look for this decision later: synonyms, abbreviations and their long forms, and half of "
-        "them as someone outside engineering would put it. None that it has already."
-    )
-    meaning: str = Field(
-        "", description="Only if their own words make no sense alone: the answer, spelt out."
-    )
-    why: str = Field("", description="Only if it is marked `no reason`: what speaks for it.")
-
-
-Title = Annotated[str, Field(description="What is to be built, in under ten words.")]
-
-
-class Written(LooksUp):
-    title: Title = ""
-    summary: str = Field("", description="The goal: what is built and for whom, in one sentence.")
-    motivation: str = Field("", description="Why it is wanted, if people said; else empty.")
-    requirements: tuple[Sentence, ...] = ()
-    edge_cases: tuple[Sentence, ...] = ()
-    out_of_scope: tuple[Sentence, ...] = ()
-    acceptance: tuple[Example, ...] = ()
-    files: tuple[Touched, ...] = ()
-    open: tuple[str, ...] = Field(
-        (), description="Questions that only the team can answer and that no default could settle."
-    )
-    decisions: tuple[Filing, ...] = ()
-    coverage: CoverageReport = Field(CoverageReport(), description=CHECKLIST)
-    replaced: tuple[int, ...] = Field(
-        (), description="Numbers of <assumptions> that no longer hold, or that the spec now states."
-    )
-    terms: CorrectedTerms = ()
-
-    @property
-    def sentences(self) -> tuple[Sentence, ...]:
-        return (*self.requirements, *self.edge_cases, *self.out_of_scope)
 
 
 class WriteSpec(Analysis[Written]):
@@ -98,16 +42,29 @@ class WriteSpec(Analysis[Written]):
     "the first" from the options offered, and add nothing from options that it does not mention.
     An option that was not chosen is never a requirement, nor is its opposite. An unticked item is
     out of scope if it is a feature that a builder might add; otherwise leave it out.
-    edge_cases: an awkward case and its outcome in one sentence, if no requirement has it.
+    A decision that is `revised by` another holds only as far as that one lets it. Where a
+    correction overrides a decision, cite both ids. An answer that settles nothing ("TBD") goes in
+    `open`, with its id.
+    failures: go through each input that can be bad or missing, each thing relied on that can fail,
+    and work that stops half way. For those that matter and that no requirement has, one sentence
+    each: what fails, what the caller or user then gets (which error, message or status), and what
+    is kept, undone or tried again. Where the code handles such a failure today, follow it.
+    edge_cases: any other awkward case and its outcome in one sentence, if no requirement has it.
+    side_effects: what works today and, built as specified, would break or give another result
+    without that being the aim: for existing callers, stored data, output or other features. At
+    most three, each following from a requirement and from what you have seen. Usually none.
     out_of_scope: what is not to be built, a few words each.
 
     In `by`, give what a sentence rests on: request (with its files and corrections), discussion,
-    research, an id such as D-001 or C-1, an earlier decision's full name, or for how the code works
-    today `path: a few exact characters of the line`. A source must say all of the sentence. What
-    nobody said goes in a plain sentence of its own, with no MUST and an empty `by`, and is shown as
-    an assumption. Assume only what the builder cannot start without, at most six things, such as a
-    name, a default or what was left with no preference: choose the plainest concrete answer, and
-    never one that goes against anything said.
+    research, parts, an id such as D-001 or C-1, an earlier decision's full name, or for how the
+    code works today `path: a few exact characters of the line`. A source must say all of the
+    sentence. What nobody said goes in a plain sentence of its own, with no MUST and an empty `by`,
+    and is shown as an assumption. Assume only what the builder cannot start without, at most six
+    things and three failures, such as a name, a default or what was left with no preference: choose
+    the plainest concrete answer. Hold each assumption against every decision, and drop it if it
+    narrows one or makes an exception to it. "Only", "exactly" and "no other" settle the remaining
+    cases too: nothing is done for those, even if the code does something today. Never assume an
+    option that was offered and that their answer did not take up.
 
     acceptance: two to five scenarios with concrete values, for the main path and the rules that are
     easiest to get wrong. They test only what has a source. Leave out the words Given, When, Then.
@@ -120,6 +77,9 @@ class WriteSpec(Analysis[Written]):
     decided: tuple[Decision, ...] = ()
     suggested: dict[str, str] = Field(default_factory=dict)
     """By decision, what its question recommended. People's own words may refer to it."""
+    revised_by: dict[str, str] = Field(default_factory=dict)
+    parts: tuple[str, ...] = ()
+    """An interview's components, which people have confirmed."""
     constraints: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     unresolved: tuple[str, ...] = ()
@@ -130,9 +90,14 @@ class WriteSpec(Analysis[Written]):
     def of(cls, session: Session, about: About) -> Self:
         progress, briefing = session.progress, Briefing.of(session)
         told = {*(known.value for known in briefing.constraints), *briefing.requirements}
+        components = progress.interview.components if progress.interview else ()
         return cls(
             briefing=briefing,
-            decided=tuple(made for made in progress.decisions if not made.superseded_by),
+            decided=in_force(progress),
+            revised_by=dict(revisions(progress)),
+            parts=tuple(
+                it.name + " (deferred, so out of scope)" * it.deferred for it in components
+            ),
             suggested={
                 asked.decision: asked.question.labels(asked.question.recommended)
                 for asked in session.asked.values()
@@ -151,6 +116,7 @@ class WriteSpec(Analysis[Written]):
         tags = (tag for tag in self.briefing.tags if tag not in ("constraints", "decided"))
         earlier = self.previous.statements if self.previous else ()
         return self.briefing.only(*tags).text(
+            parts="\n".join(self.parts),
             constraints="\n".join(f"{name} {text}" for name, text in self._constraints.items()),
             decided=fit(map(self._decision, self.decided), DECIDED_CHARS),
             no_preference="\n".join(self.briefing.no_preference),
@@ -161,8 +127,10 @@ class WriteSpec(Analysis[Written]):
         )
 
     def unwanted(self) -> set[str]:
+        has_code = bool(self.briefing.paths or self.briefing.project.tree)
         needed = {
-            "files": bool(self.briefing.paths or self.briefing.project.tree),
+            "files": has_code,
+            "side_effects": has_code,
             "replaced": bool(self.assumptions),
             "decisions": bool(self.decided),
             "meaning": any(made.in_own_words for made in self.decided),
@@ -173,18 +141,34 @@ class WriteSpec(Analysis[Written]):
     def problems(self, reply: Written) -> list[Problem]:
         found = [
             Problem("uncovered", f"No sentence has {made.id} in `by`, with all of its figures.")
-            for made in self.uncovered(map(self.checked, reply.sentences))
+            for made in self.uncovered(reply)
         ]
+        found += [
+            Problem("revived", f"This assumes “{option}”, which people passed over: {each.text}")
+            for each in (*reply.requirements, *reply.failures, *reply.edge_cases)
+            if (option := self._revived(each))
+        ]
+        settled = (*reply.coverage.clear, *reply.coverage.not_applicable)
+        if not (reply.failures or "failures" in settled):
+            found.append(Problem("no_failures", "Say in `failures` what happens when it fails."))
         if not (reply.title.strip() and reply.requirements):
             found.append(Problem("empty", "Give a title and at least one requirement."))
         return found
 
     def salvage(self, reply: Written) -> Written | None:
         """What the model keeps leaving out stands in people's own words."""
-        missing = self.uncovered(map(self.checked, reply.sentences))
+
+        def kept(sentences: Iterable[Sentence]) -> tuple[Sentence, ...]:
+            return tuple(each for each in sentences if not self._revived(each))
+
+        missing = self.uncovered(reply)
         added = (Sentence(text=f"{made.area}: {made.choice}", by=(made.id,)) for made in missing)
-        whole = reply.but(requirements=(*reply.requirements, *added))
-        return whole if reply.requirements else None
+        mended = reply.but(
+            requirements=(*kept(reply.requirements), *added),
+            failures=kept(reply.failures),
+            edge_cases=kept(reply.edge_cases),
+        )
+        return mended if reply.requirements else None
 
     def checked(self, sentence: Sentence) -> Statement:
         """Only sources that exist. With none that a person or the code stands behind, or with a
@@ -195,17 +179,48 @@ class WriteSpec(Analysis[Written]):
         assumed = bool(invented) or set(sources) <= unconfirmed
         return Statement(text=sentence.text.strip(), sources=sources, assumed=assumed)
 
-    def uncovered(self, statements: Iterable[Statement]) -> list[Decision]:
-        """The decisions that no statement names, or whose figures are lost."""
-        texts: dict[str, str] = {}
-        for statement in statements:
+    def accepted(self, effect: SideEffect) -> Sentence | None:
+        """With the source in which people accept it. None if nobody used those words."""
+        said = {
+            "request": self.briefing.shown(("request", "corrections")),
+            **{
+                made.id: " ".join((made.question, made.choice, *(v.reason for v in made.votes)))
+                for made in self.decided
+                if made.source == "user"
+            },
+        }
+        by = tuple(source for source, text in said.items() if is_quoted(effect.accepted, text))
+        return Sentence(text=effect.text, by=by) if by else None
+
+    def uncovered(self, reply: Written) -> list[Decision]:
+        """The decisions that nothing names, or whose figures are lost."""
+        overrides = {n for n, text in self._constraints.items() if text.startswith("user-override")}
+        texts, excused = dict[str, str](), set(self.revised_by)
+        for statement in map(self.checked, reply.sentences):
             for source in statement.sources:
                 texts[source] = f"{texts.get(source, '')} {statement.text}"
+            if overrides.intersection(statement.sources):
+                excused.update(statement.sources)
+        left_open = " ".join(reply.open)
         return [
             made
             for made in self.decided
+            if not (made.id in excused or (made.in_own_words and made.id in left_open))
             if made.id not in texts or figures(made.choice) - figures(texts[made.id], spelt=True)
         ]
+
+    def _revived(self, sentence: Sentence) -> str:
+        """The option that people passed over, if the sentence brings it back with no source."""
+        if any(map(self._source, sentence.by)):
+            return ""
+        words = set(content_words(sentence.text))
+        for made in self.decided:
+            taken = set(content_words(f"{made.question} {made.choice}"))
+            for option in made.options:
+                own = set(content_words(option.label)) - taken
+                if len(own) >= TELLING_WORDS and own <= words:
+                    return option.label
+        return ""
 
     @property
     def _constraints(self) -> dict[str, str]:
@@ -213,6 +228,8 @@ class WriteSpec(Analysis[Written]):
 
     def _source(self, cited: str) -> str:
         briefing, cited = self.briefing, cited.strip()
+        if cited.lower() == "parts":
+            return "discussion" if self.parts else ""
         if cited.lower() in _TALK:
             return "discussion" if briefing.shown(_TALK).strip() else ""
         if cited.lower() in ("request", "corrections", *briefing.documents):
@@ -267,6 +284,8 @@ class WriteSpec(Analysis[Written]):
             yield f"(because: {made.reasoning})"
         elif made.reasoning_by == "nobody":
             yield "(no reason)"
+        if made.id in self.revised_by:
+            yield f"(revised by {self.revised_by[made.id]})"
 
 
 def figures(text: str, *, spelt: bool = False) -> set[str]:

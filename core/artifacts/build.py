@@ -2,11 +2,19 @@
 
 from datetime import UTC, datetime
 
-from core.artifacts.derived import derived_spec
+from core.artifacts.outline import Outline
 from core.base.slugs import slugify_topic
 from core.base.words import clip, likeness
 from core.locales import _
-from core.state.artifact import Artifact, Data, Decision, ResearchUse, RoutingDecision, scope_of
+from core.state.artifact import (
+    Artifact,
+    Data,
+    Decision,
+    ResearchUse,
+    RoutingDecision,
+    Spec,
+    scope_of,
+)
 from core.state.session import Session
 
 SLUG_CHARS = 40
@@ -30,7 +38,9 @@ def build_artifact(session: Session) -> Artifact:
     progress, material, options = session.progress, session.material, session.options
     slug = _slug(session)
     unresolved = tuple(dict.fromkeys((*progress.unresolved, *progress.spec_open)))
-    scope = scope_of(progress.files, progress.stories)
+    spec = progress.spec or Spec()
+    files = sum(plan.action != "reuse" for plan in spec.files) or progress.files
+    scope = scope_of(files, progress.stories)
     quick = scope.complexity == "small" and not unresolved
     research, earlier = material.research, {old.name: old for old in material.earlier}
     data = Data(
@@ -47,8 +57,8 @@ def build_artifact(session: Session) -> Artifact:
         decider=session.people[session.decider],
         handovers=tuple(session.handovers),
         motivation=progress.motivation,
-        spec=progress.spec or derived_spec(progress),
-        scenarios=tuple(progress.scenarios),
+        spec=progress.spec,
+        scenarios=tuple(map(Outline.told, spec.acceptance)) or tuple(progress.scenarios),
         success_criteria=tuple(progress.success_criteria),
         assumptions=tuple(progress.assumptions),
         unresolved=unresolved,

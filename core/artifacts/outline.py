@@ -95,8 +95,27 @@ class Outline:
         elsewhere = (*_SCENARIO_TOPICS, "done")
         return [decision for decision in self.unwritten if decision.topic not in elsewhere]
 
-    def topics(self, coverage: Coverage) -> list[str]:
-        return [topic_label(topic) for topic, had in self.data.coverage.items() if had == coverage]
+    @property
+    def stories(self) -> tuple[str, ...]:
+        """`data.scenarios`, unless they only repeat the spec's."""
+        return () if self.spec.acceptance else self.data.scenarios
+
+    @property
+    def gaps(self) -> list[str]:
+        """A spec says what is missing from a topic. Only with none is a topic merely named."""
+        asked = {gap.topic for gap in self.spec.gaps}
+
+        def topics(coverage: Coverage) -> str:
+            found = (topic for topic, had in self.data.coverage.items() if had == coverage)
+            return "; ".join(topic_label(topic) for topic in found if topic not in asked)
+
+        missing, partial = topics("missing"), "" if self.data.spec else topics("partial")
+        lines = (
+            *(gap.question for gap in self.spec.gaps),
+            missing and _("Not discussed: {topics}", topics=missing),
+            partial and _("Only in part: {topics}", topics=partial),
+        )
+        return list(filter(None, lines))
 
     @staticmethod
     def rejected(decision: Decision) -> list[Alternative]:

@@ -1,4 +1,4 @@
-"""The end: the summary card, the artifact, and where it can go from there."""
+"""The end: the spec, the summary card, the artifact, and where it can go from there."""
 
 from core.artifacts.build import build_artifact
 from core.artifacts.exports import FORMATS, export
@@ -35,6 +35,11 @@ _FOR_AGENTS = "spec-kit"
 
 class Ending(Flow):
     def begin(self, session: Session) -> None:
+        writing.begin(session)
+
+    def poll(self, session: Session) -> None:
+        if not writing.over(session):
+            return
         flow, before = main_flow(session), session.artifact
         if before:
             session.retire(_key(before))
@@ -187,5 +192,8 @@ def _next(session: Session, artifact: Artifact, *, recommend: bool) -> Section:
         hints.append(line("To reopen a decision: `amend D-001`."))
     formats = tuple(MenuItem(label=name, value=name) for name in FORMATS)
     controls.append(Menu(label=_("Export"), says="export", items=formats))
-    controls.append(TextBox(label=_("Correct something…"), says="correct:"))
-    return section(*lines, notes=hints, controls=controls)
+    controls.append(TextBox(label=_("Correct something…"), says="correct:", lesser=True))
+    # In chat the hints would only repeat the buttons beneath them.
+    return section(
+        *lines, notes=hints if session.place.platform == "terminal" else (), controls=controls
+    )

@@ -2,7 +2,8 @@
 
 from core.analyses.base import takes
 from core.analyses.estimate import Estimate, Estimation
-from core.analyses.spec import Sentence, WriteSpec
+from core.analyses.spec import WriteSpec
+from core.analyses.written import Sentence
 from core.flows.base import MainFlow
 from core.locales import _
 from core.rounds.asking import ask
@@ -13,6 +14,8 @@ from core.state.session import Session
 
 
 class GateOnlyFlow(MainFlow):
+    has_spec_call = True
+
     def begin(self, session: Session) -> None:
         session.progress.enter("ending")
 

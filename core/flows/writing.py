@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from core.analyses.base import takes
 from core.analyses.looking import inquire
-from core.analyses.spec import Filing, Sentence, WriteSpec, Written, figures
+from core.analyses.spec import WriteSpec, figures
+from core.analyses.written import Filing, Sentence, Written
 from core.base import refs
 from core.base.words import clip
+from core.locales import _
 from core.rounds.glossary import learn
 from core.state import coverage, lifecycle
 from core.state.artifact import Decision, FilePlan, Scenario, Spec, Statement
@@ -17,11 +19,15 @@ from core.state.session import Session
 MOST_FILES = 20
 SEARCH_WORDS = 15
 _PATHS = "spec-paths"
+_NO_CALL = ("quick", "poll", "bind")
+"""The first writes its own in its one call, and the others end in nothing to build."""
 
 
 def begin(session: Session) -> None:
     """Start the call, unless a spec of what now stands is written or under way."""
     progress = session.progress
+    if session.options.small_model or session.options.mode in _NO_CALL:
+        return
     basis = refs.digest(
         *(f"{made.id} {made.choice}" for made in progress.decisions),
         *(known.value for known in progress.constraints),
@@ -34,8 +40,7 @@ def begin(session: Session) -> None:
         progress.spec, progress.spec_basis, progress.spec_open = None, basis, []
         session.cancel(WriteSpec)
         session.drop(_PATHS)
-        if not session.options.small_model:
-            inquire(session, WriteSpec)
+        inquire(session, WriteSpec)
     elif progress.unchecked and _PATHS not in session.pending:
         _check_paths(session)
 
@@ -66,13 +71,19 @@ def _is_spec(effect: Effect) -> bool:
 @takes(WriteSpec)
 def _take_written(session: Session, analysis: WriteSpec, reply: Written) -> None:
     progress = session.progress
-    progress.title = " ".join(reply.title.split())
+    # A brainstorm keeps its topic for a title: a later one finds the guidance by it.
+    progress.title = "" if progress.brainstorm else " ".join(reply.title.split())
     progress.summary = reply.summary or progress.summary
     progress.motivation = reply.motivation or progress.motivation
-    progress.coverage = coverage.updated(progress.coverage, reply.coverage, progress.decisions)
+    report = reply.coverage.but(partial=(*reply.coverage.partial, *(it.topic for it in reply.gaps)))
+    progress.coverage = coverage.updated(progress.coverage, report, progress.decisions)
     numbered = enumerate(progress.assumptions, 1)
     progress.assumptions = [text for number, text in numbered if number not in reply.replaced]
-    progress.spec_open = list(reply.open)
+    unconfirmed = (it.text for it in reply.side_effects if it.text and not analysis.accepted(it))
+    progress.spec_open = [
+        *reply.open,
+        *(_("A side effect that nobody has confirmed: {text}", text=text) for text in unconfirmed),
+    ]
     learn(session, reply.terms)
     filings = {filing.id: filing for filing in reply.decisions}
     progress.decisions = [_filed(made, filings.get(made.id)) for made in progress.decisions]
@@ -88,18 +99,22 @@ def _spec(analysis: WriteSpec, reply: Written) -> Spec:
     def checked(sentences: Iterable[Sentence]) -> list[Statement]:
         return [analysis.checked(each) for each in sentences if each.text.strip()]
 
+    accepted = filter(None, map(analysis.accepted, reply.side_effects))
     spec = Spec.numbered(
         requirements=checked(reply.requirements),
-        edge_cases=checked(reply.edge_cases),
+        edge_cases=checked((*reply.failures, *reply.edge_cases, *accepted)),
         out_of_scope=checked(reply.out_of_scope),
     )
     firm = figures(" ".join(each.text for each in spec.statements if not each.assumed))
     guessed = figures(" ".join(each.text for each in spec.statements if each.assumed)) - firm
     scenarios = (
-        Scenario(**dict(each), assumed=bool(figures(each.then) & guessed))
+        Scenario(**dict(each), assumed=bool(expected & guessed))
         for each in reply.acceptance
+        # A figure that the scenario itself puts in is only an example.
+        for expected in [figures(each.then) - figures(f"{each.given} {each.when}")]
     )
-    return spec.but(acceptance=tuple(scenarios))
+    gaps = (gap for gap in reply.gaps if gap.question.strip() and gap.question not in reply.open)
+    return spec.but(acceptance=tuple(scenarios), gaps=tuple(gaps))
 
 
 def _filed(made: Decision, filing: Filing | None) -> Decision:
@@ -147,7 +162,6 @@ def take_paths(session: Session, looked: Iterable[Looked]) -> None:
     if progress.spec is None:
         return
     progress.spec = progress.spec.but(files=tuple(files))
-    progress.files = sum(plan.action != "reuse" for plan in files) or progress.files
     if session.status == "finished":
         # It comes after a Retry, when the decisions have been delivered without it.
         lifecycle.change(session, "reopened")

@@ -70,9 +70,6 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         phase=original.question.phase,
         permission=original.question.authority,
     )
-    if decision.in_own_words:
-        # They may restate, narrow or combine the options, so none is known to be turned down.
-        decision = decision.but(rejected=())
     return Answer(
         number=original.number,
         question=original.posed or original.question,

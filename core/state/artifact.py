@@ -231,6 +231,11 @@ class FilePlan(Value):
     note: str = ""
 
 
+class Gap(Value):
+    topic: Topic
+    question: str = Field(description="What a builder could still ask about this very work.")
+
+
 class Spec(Value):
     """What to build. A model words it, and code checks its sources and paths."""
 
@@ -239,6 +244,7 @@ class Spec(Value):
     out_of_scope: tuple[Statement, ...] = ()
     acceptance: tuple[Scenario, ...] = ()
     files: tuple[FilePlan, ...] = ()
+    gaps: tuple[Gap, ...] = ()
 
     @classmethod
     def numbered(cls, **lists: Iterable[Statement]) -> Self:

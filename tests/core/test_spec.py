@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from core.analyses.in_force import revisions
+from core.analyses.spec import WriteSpec
+from core.analyses.written import Written
 from core.artifacts.exports import export, read_artifact
 from core.channels.memory import precedents_in
 from core.context.project import project_of
@@ -11,9 +14,11 @@ from core.context.snapshot import Snapshot
 from core.engine import fold
 from core.engine.foresight import calls_after, likely_outcomes
 from core.state.artifact import Decision, Spec, Statement
-from core.state.effects import Gather, Read
+from core.state.effects import About, Gather, Read
 from core.state.events import Gathered, Said, Thought
+from core.state.interview import Fact, InterviewProgress
 from core.state.options import Options
+from core.state.progress import Progress
 from tests.core.table import Table
 from tests.standins.replies import point
 from workers.models.base import ModelError
@@ -211,15 +216,121 @@ def test_the_whole_spec_can_be_read_in_the_thread(table):
     assert "Given it is live, when it is used, then it works" in table.last
 
 
-@pytest.mark.parametrize("flag", ["--deep", "--brainstorm"])
-def test_the_longer_modes_cover_every_decision_with_no_call_of_their_own(table, flag):
-    table.start(f"{flag} {REQUEST}")
+def finish(table):
     for _ in range(40):
         if not table.finished:
             table.say("accept")
-    named = {source for each in spec_of(table).statements for source in each.sources}
-    assert named >= {made.id for made in table.decisions} != set()
-    assert "spec" not in called(table)
+    return table.session.artifact.data
+
+
+@pytest.mark.parametrize("flag", ["--gate", "--deep", "--brainstorm"])
+def test_every_mode_hands_over_the_same_checked_spec(flag):
+    table = Checkout()
+    table.model.always("spec", {"files": [{"path": "n.py", "action": "change", "note": ""}]})
+    data = finish(table.start(f"{flag} {REQUEST}", errand=Gather()))
+    named = {source for each in data.spec.statements for source in each.sources}
+    assert named - {"request"} == {made.id for made in data.decisions if made.phase != "roles"}
+    assert data.scenarios == ("Given it is live, when it is used, then it works",)
+    assert [each.text for each in data.spec.edge_cases] == ["A failure is reported."]
+    assert [(plan.path, plan.action) for plan in data.spec.files] == [("n.py", "new")]
+    assert called(table).count("spec") == 1
+    assert export(table.session.artifact, "markdown").count("it is live") == 1
+
+
+@pytest.mark.parametrize("flag", ["--gate", "--deep", "--brainstorm"])
+def test_every_mode_delivers_without_a_spec_and_retries_it(table, flag):
+    table.model.script("spec", ModelError("blocked", "The model refused."))
+    assert finish(table.start(f"{flag} {REQUEST}")).spec is None
+    files = set(table.files)
+    table.say("retry")
+    assert (table.finished, table.session.artifact.data.version) == (True, 2)
+    assert spec_of(table).acceptance
+    assert set(table.files) == files
+
+
+def test_the_sides_of_a_resolved_conflict_need_not_be_required(table):
+    finish(table.start(f"--brainstorm {REQUEST}"))
+    conflict, analysis = (
+        table.session.progress.brainstorm.conflicts[0],
+        WriteSpec.of(table.session, About()),
+    )
+    assert table.prompt("spec").count(f"(revised by {conflict.resolution})") == 2
+    needed = {made.id for made in analysis.uncovered(Written())}
+    assert conflict.resolution in needed
+    assert needed.isdisjoint(conflict.decisions)
+
+
+def test_an_answer_that_an_interview_overturned_is_marked():
+    facts = [
+        Fact(number=1, text="30 days", decision="D-001", state="superseded", superseded_by=3),
+        Fact(number=2, text="90 days", decision="D-002", state="superseded", superseded_by=3),
+        Fact(number=3, text="90 days", decision="D-003"),
+    ]
+    assert list(revisions(Progress(interview=InterviewProgress(facts=facts)))) == [
+        ("D-001", "D-003")
+    ]
+
+
+def test_a_figure_that_a_correction_overrode_is_not_forced_back(table):
+    table.start(REQUEST).say("1a 2a\n3: within 90 seconds")
+    table.model.always("spec", {"requirements": [ALL | {"by": [*ALL["by"], "C-1"]}]})
+    table.say("correct: make that 20 seconds")
+    assert not any("90" in each.text for each in finish(table).spec.statements)
+
+
+def test_an_answer_that_settles_nothing_stays_open_and_is_no_requirement(table):
+    reply = {"requirements": [ALL | {"by": ["D-001", "D-002"]}], "open": ["When? (D-003)"]}
+    table.model.always("spec", reply)
+    table.start(REQUEST).say("1a 2a\n3: legal has yet to tell us")
+    assert (len(spec_of(table).requirements), finish(table).unresolved) == (1, ("When? (D-003)",))
+
+
+@pytest.mark.parametrize(("coverage", "calls"), [({}, 2), ({"not_applicable": ["failures"]}, 1)])
+def test_a_spec_that_is_silent_on_failure_is_asked_for_again(table, coverage, calls):
+    table.model.script("spec", {"failures": [], "coverage": coverage})
+    table.start(REQUEST).say("accept")
+    assert called(table) == ["spec"] * calls
+
+
+@pytest.mark.parametrize(
+    ("words", "sources"), [("Old links may break", [("D-003",)]), ("that is fine", []), ("", [])]
+)
+def test_a_side_effect_is_unresolved_unless_people_accepted_it_in_words(words, sources):
+    table, effect = Checkout(), "Links in earlier mails stop working."
+    table.model.script("spec", {"side_effects": [{"text": effect, "accepted": words}]})
+    table.start(REQUEST, errand=Gather()).say("1a 2a\n3: hourly, and old links may break")
+    assert [it.sources for it in spec_of(table).edge_cases if it.text == effect] == sources
+    assert (f"A side effect that nobody has confirmed: {effect}" in table.last) == (not sources)
+
+
+@pytest.mark.parametrize(
+    ("assumption", "kept"),
+    [("An empty value gets the default set.", False), ("The default length is short.", True)],
+)
+def test_no_assumption_brings_back_an_option_that_was_passed_over(table, assumption, kept):
+    asked = point("Chars", "Which rules apply?", "Split at commas", "Empty values get the default")
+    table.model.script("decisions", {"questions": [asked]})
+    table.model.always("spec", {"edge_cases": [{"text": assumption, "by": []}]})
+    table.start(REQUEST).say("1: only split strings, with no other rule")
+    assert (assumption in export(table.session.artifact, "markdown")) == kept
+
+
+def test_what_is_not_covered_is_a_question_and_not_a_topic(table):
+    gap = {"topic": "data", "question": "Does a notice give the amount?"}
+    table.model.script("spec", {"gaps": [gap], "coverage": {"partial": ["terms"]}})
+    table.start(REQUEST).say("accept")
+    assert table.session.artifact.data.coverage["data"] == "partial"
+    for name in ("markdown", "madr", "spec-kit"):
+        text = export(table.session.artifact, name)
+        assert ("- Does a notice give the amount?" in text, "Only in part" in text) == (True, False)
+
+
+@pytest.mark.parametrize(("when", "assumed"), [("8 are asked for", False), ("it runs", True)])
+def test_a_scenario_is_assumed_only_for_a_figure_that_it_did_not_put_in(table, when, assumed):
+    guess, example = {"text": "It is UTF-8."}, {"given": "a term", "when": when, "then": "8 come"}
+    table.model.script("spec", {"edge_cases": [guess], "acceptance": [example]})
+    table.start(REQUEST).say("accept")
+    assert spec_of(table).acceptance[0].assumed == assumed
 
 
 def test_a_change_reopens_only_what_rested_on_it_and_tells_who_voted(table):

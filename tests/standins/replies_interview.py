@@ -149,7 +149,6 @@ def spec(call):
             for name in names
             if confirmed
         ],
-        "scenarios": ["A user saves an item and finds it again."],
         "deciders": [{"fact": int(n), "decider": "Is it named in the item?"} for n in unbounded],
         "approach": "One service over one store.",
         "diagrams": {

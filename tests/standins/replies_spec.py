@@ -7,7 +7,7 @@ from tests.standins.replies import is_chinese, section, topic_of
 
 def decided(call):
     """The id, area and choice of each decision."""
-    chosen = r"Chosen: (.*?)(?= \((?:not chosen|because|no reason)|$)"
+    chosen = r"Chosen: (.*?)(?= \((?:not chosen|because|no reason|revised by)|$)"
     pattern = rf"^(D-\d+) \[(.*?)\].*? (?:{chosen}|In their own words: “(.*?)”)"
     found = re.findall(pattern, section(call.prompt, "decided"), re.M | re.S)
     return [(name, area, chosen or words) for name, area, chosen, words in found]
@@ -28,6 +28,9 @@ def spec(call):
         "title": topic,
         "summary": f"{topic}.",
         "requirements": requirements[:60],
+        "failures": [
+            {"text": "失败时给出原因。" if chinese else "A failure is reported.", "by": ["request"]}
+        ],
         "acceptance": [dict(zip(("given", "when", "then"), scenario, strict=True))],
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core.analyses.base import takes
-from core.flows import precedents
+from core.flows import precedents, writing
 from core.flows.interview import facts, learning, scoring, wording
 from core.flows.interview.analyses.dossier import state_of
 from core.flows.interview.analyses.spec import Flaw, WriteSpec, wording_flaws
@@ -37,7 +37,19 @@ def advance(session: Session, state: InterviewProgress) -> None:
     if progress.queue:
         ask(session, [progress.queue.pop(0).question], title=_("Before I write the spec"))
     elif not learning.score_changes(session, state):
+        _settle(session, state)
         session.think(WriteSpec)
+        writing.begin(session)
+
+
+def _settle(session: Session, state: InterviewProgress) -> None:
+    progress, report = session.progress, coverage.CoverageReport()
+    progress.coverage = coverage.updated(progress.coverage, report, progress.decisions)
+    # A spec that is issued again drops the constraints of facts that have since been superseded.
+    ours = {constraint_of(fact) for fact in state.facts if fact.kind in ("constraint", "non_goal")}
+    progress.constraints = [known for known in progress.constraints if known not in ours]
+    for fact in state.settled("constraint", "non_goal"):
+        progress.constrain(constraint_of(fact))
 
 
 @takes(WriteSpec)
@@ -48,17 +60,11 @@ def _take_draft(session: Session, analysis: WriteSpec, draft: Draft) -> None:
     if not analysis.design:
         draft = draft.but(approach="")
     state.draft = draft
-    progress.summary, progress.files, progress.stories = draft.goal, draft.files, draft.stories
+    # The two are written side by side, and either may come first.
+    progress.summary = progress.summary if progress.spec else draft.goal
+    progress.files, progress.stories = draft.files, draft.stories
     progress.success_criteria = [criterion.text for criterion in draft.criteria]
-    progress.scenarios = list(draft.scenarios)
     progress.unresolved = list(dict.fromkeys(_unresolved(session, state, draft, flaws)))
-    report = coverage.CoverageReport()
-    progress.coverage = coverage.updated(progress.coverage, report, progress.decisions)
-    # A spec that is issued again drops the constraints of facts that have since been superseded.
-    ours = {constraint_of(fact) for fact in state.facts if fact.kind in ("constraint", "non_goal")}
-    progress.constraints = [known for known in progress.constraints if known not in ours]
-    for fact in state.settled("constraint", "non_goal"):
-        progress.constrain(constraint_of(fact))
     show_progress(session, state)
     progress.enter("ending")
 

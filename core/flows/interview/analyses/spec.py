@@ -83,9 +83,12 @@ class WriteSpec(Analysis[Draft]):
     def prompt(self) -> str:
         return self.briefing.text(design=design_text(self.design))
 
+    def unwanted(self) -> set[str]:
+        return {"scenarios"}
+
     def flaws(self, draft: Draft) -> list[Flaw]:
         found = [flaw for each in draft.criteria for flaw in wording_flaws(each.text)]
-        prose = (draft.goal, *draft.scenarios, *filter(None, [draft.approach]))
+        prose = (draft.goal, *filter(None, [draft.approach]))
         found += [f for text in prose for f in wording_flaws(text) if f.kind == "placeholder"]
         found += [Flaw("ungrounded", c.text) for c in draft.criteria if not self._grounded(c)]
         covered = {normalise(each.component) for each in draft.criteria}
