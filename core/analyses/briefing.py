@@ -1,5 +1,6 @@
 """What a model is told about a session, within a fixed budget."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Self
@@ -132,7 +133,12 @@ class Briefing(Value):
 
     def may_cite(self, source: str) -> bool:
         named = (*self.paths, *self.documents, *self.themes)
-        return source in named or source in self.shown(self.tags)
+        return source in named or self.mentions(source, self.tags)
+
+    def mentions(self, name: str, tags: Iterable[str]) -> bool:
+        """As a whole name: `app.py` is not in `webapp.py`. A folder may come before it."""
+        whole = rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)"
+        return bool(re.search(whole, self.shown(tags), re.ASCII))
 
 
 def full_input(session: Session) -> str:

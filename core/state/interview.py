@@ -84,12 +84,15 @@ class Target(Value):
     stance: Stance = "clarify"
 
 
-class Proposal(Value):
-    """A question that was worded before code had computed the target."""
-
+class Aim(Value):
     component: str
     aim: Dimension | Literal["non_goal"]
-    stance: Stance
+    stance: Literal["ontologist", "contrarian", "simplifier", "clarify"]
+
+
+class Proposal(Aim):
+    """A question that was worded before code had computed the target."""
+
     question: Question
 
 
@@ -196,11 +199,19 @@ class InterviewProgress(Record):
         return len(self.answered) + 1
 
     @property
+    def standing(self) -> list[Fact]:
+        return [fact for fact in self.facts if fact.state in ("settled", "disputed")]
+
+    @property
     def disputes(self) -> list[Fact]:
         return [fact for fact in self.facts if fact.state == "disputed"]
 
     def component(self, name: str) -> Component | None:
         return next((each for each in self.active if normalise(each.name) == normalise(name)), None)
+
+    def score_at(self, target: Target) -> Score | None:
+        component = self.component(target.component)
+        return component.scores.get(target.dimension) if component else None
 
     def settled(self, *kinds: FactKind) -> list[Fact]:
         """What people have said or confirmed, which alone can be a requirement."""

@@ -1,7 +1,7 @@
 """The checklist of phases in a brainstorm's root message."""
 
 from core.cards.parts import Line, Section, bold, section, spans
-from core.flows.brainstorm.context import context_of
+from core.flows.brainstorm.documents import context_of
 from core.locales import _
 from core.state.brainstorm import BrainstormProgress
 from core.state.roles import CASTING, CONFLICTS, INTENT, phase_name

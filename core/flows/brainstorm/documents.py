@@ -7,7 +7,6 @@ from typing import Any
 from core.base.plain import plain_json
 from core.cards.parts import File, Section, section, spans
 from core.flows.brainstorm.analyses.record import state_of
-from core.flows.brainstorm.context import context_of
 from core.flows.brainstorm.earlier import folder_slug
 from core.flows.brainstorm.guidance import Guidance, faults
 from core.flows.brainstorm.topic import folder_of, guidance_path, workflow_id
@@ -29,6 +28,26 @@ def outcome_of(session: Session) -> Outcome:
         conflicts=tuple(state.conflicts),
         guidance=state.prose,
     )
+
+
+def context_of(session: Session) -> dict[str, Any]:
+    """Phase 0, if there was one. Files are named, not copied: this is posted in the thread."""
+    material, package = session.material, dict[str, Any]()
+    if project := material.project:
+        package |= {
+            "project": project.name,
+            "description": project.description,
+            "stack": project.stack,
+            "recent_commits": project.commits,
+            "notes": [note.path for note in project.notes],
+            "relevant_files": [file.path for file in project.files],
+        }
+    if material.research:
+        package["research"] = material.research.name
+    package["documents"] = [document.name for document in material.documents]
+    found = {key: value for key, value in package.items() if value}
+    # Every folder has a name, even an empty one.
+    return found if found.keys() - {"project"} else {}
 
 
 def files(session: Session, artifact: Artifact) -> tuple[File, ...]:

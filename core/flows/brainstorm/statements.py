@@ -24,7 +24,7 @@ def is_tentative(answer: str) -> bool:
 def is_open(decision: Decision) -> bool:
     """It was answered in somebody's own words, and those settle nothing."""
     offered = {option.label for option in decision.options}
-    return any(is_tentative(part) for part in decision.choice.split("; ") if part not in offered)
+    return any(is_tentative(part) for part in decision.picked if part not in offered)
 
 
 def as_label(text: str) -> str:

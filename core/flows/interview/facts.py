@@ -8,14 +8,13 @@ from core.state.interview import Boundary, Fact, InterviewProgress
 
 def record(state: InterviewProgress, fact: Fact, *, overrides: bool = False) -> Fact:
     """A fact that contradicts another disputes it or, where it `overrides`, replaces it."""
-    standing = [old for old in state.facts if old.state in ("settled", "disputed")]
-    opposed = next((old for old in standing if old.number == fact.contradicts), None)
+    opposed = next((old for old in state.standing if old.number == fact.contradicts), None)
     if opposed and overrides:
         return supersede(state, opposed, fact)
     if opposed:
         _change(state, opposed, state="disputed")
         return _append(state, fact.but(state="rival"))
-    same = (old for old in standing if _identity(old) == _identity(fact))
+    same = (old for old in state.standing if _identity(old) == _identity(fact))
     if known := next(same, None):
         bound(state, [Boundary(fact=known.number, decider=fact.decider)])
         return known

@@ -26,7 +26,7 @@ MOST_ENTITIES = 15
 
 def score_changes(session: Session, state: InterviewProgress) -> bool:
     """Have an answer, a correction or an amendment scored. False if none waits for it."""
-    turn = turn_to_score(session)
+    turn = turn_to_score(dossier(session))
     if not turn and state.corrections_scored >= len(session.progress.corrections):
         return False
     if turn and not state.unscored_turn:
@@ -38,7 +38,7 @@ def score_changes(session: Session, state: InterviewProgress) -> bool:
 @takes(ScoreAnswer)
 def _take_assessment(session: Session, analysis: ScoreAnswer, reply: Assessment) -> None:
     state = state_of(session)
-    turn, about = state.unscored_turn, turn_to_score(session)
+    turn, about = state.unscored_turn, turn_to_score(analysis.briefing)
     if not about:
         state.corrections_scored = len(session.progress.corrections)
     elif not turn:

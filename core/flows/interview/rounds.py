@@ -105,11 +105,9 @@ def _pursue(session: Session, state: InterviewProgress) -> None:
     can_look_up = learning.can_look_up(session, state)
     target = targeting.next_target(state, session.options.threshold, can_look_up=can_look_up)
     proposal, state.target = state.proposal, target
-    component = state.component(target.component)
-    scored = component.scores.get(target.dimension) if component else None
     if target.reason == "dispute":
         put(session, state, _which_holds(state))
-    elif target.stance == "fact-ground" and scored:
+    elif target.stance == "fact-ground" and (scored := state.score_at(target)):
         state.unscored_turn = _turn(state, target, clip(scored.look_up, FACT_CHARS))
         learning.look_up(session, state)
     elif proposal and targeting.hits(proposal, target):

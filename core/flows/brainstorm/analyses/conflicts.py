@@ -1,17 +1,15 @@
 """Where the answers that a team gave to different roles do not fit together."""
 
 from itertools import zip_longest
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
+from core.analyses.base import Problem
 from core.analyses.proposals import HOW_TO_ASK, ProposedQuestion
 from core.base.values import Value
-from core.flows.brainstorm.analyses.record import Answers
+from core.flows.brainstorm.analyses.record import Brainstorming
 from core.state.brainstorm import ConflictKind
-from core.state.effects import About
-from core.state.session import Session
 
 
 class SideEffect(Value):
@@ -33,7 +31,7 @@ class FoundConflicts(Value):
     conflicts: tuple[ProposedConflict, ...]
 
 
-class FindConflicts(Analysis[FoundConflicts]):
+class FindConflicts(Brainstorming[FoundConflicts]):
     name = "brainstorm_conflicts"
     reply_type = FoundConflicts
     instructions = f"""
@@ -52,19 +50,13 @@ class FindConflicts(Analysis[FoundConflicts]):
     its effect on every side involved.
     {HOW_TO_ASK}"""
 
-    briefing: Answers
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        return cls(briefing=Answers.of(session))
-
     @property
     def fewest_sources(self) -> int:
         """A single decision can conflict with a correction."""
         return 1 if self.briefing.corrections else 2
 
     def prompt(self) -> str:
-        return self.briefing.text()
+        return self.briefing.but(by_side=True).text()
 
     def problems(self, reply: FoundConflicts) -> list[Problem]:
         return [problem for conflict in reply.conflicts for problem in self._problems(conflict)]

@@ -1,19 +1,16 @@
 """The prose that joins a brainstorm's decisions into guidance."""
 
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
+from core.analyses.base import Problem
 from core.analyses.decisions import Sizing
 from core.base.values import Value
-from core.flows.brainstorm.analyses.record import Answers, state_of
+from core.flows.brainstorm.analyses.record import Brainstorming
 from core.flows.brainstorm.statements import as_label, is_open, is_statement
 from core.state.brainstorm import Claim, Prose
 from core.state.coverage import CHECKLIST, CoverageReport
-from core.state.effects import About
-from core.state.roles import Role
-from core.state.session import Session
 
 EntryT = TypeVar("EntryT", bound=Value)
 
@@ -26,7 +23,7 @@ class WriteUp(Sizing):
     coverage: CoverageReport = CoverageReport()
 
 
-class WriteGuidance(Analysis[WriteUp]):
+class WriteGuidance(Brainstorming[WriteUp]):
     name = "brainstorm_guidance"
     reply_type = WriteUp
     instructions = f"""
@@ -49,29 +46,15 @@ class WriteGuidance(Analysis[WriteUp]):
     {CHECKLIST}
     """
 
-    briefing: Answers
-    roles: tuple[Role, ...]
-    left_open: tuple[str, ...]
-    challenges: tuple[str, ...]
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        return cls(
-            briefing=Answers.of(session),
-            roles=tuple(state_of(session).roles),
-            left_open=tuple(made.id for made in session.progress.decisions if is_open(made)),
-            challenges=state_of(session).challenges,
-        )
-
     def prompt(self) -> str:
-        return self.briefing.text(
-            challenges="\n".join(self.challenges),
-            roles="\n".join(self.roles),
-            left_open=", ".join(self.left_open),
+        return self.briefing.but(by_side=True).text(
+            challenges="\n".join(self.briefing.state.challenges),
+            roles="\n".join(self.briefing.state.roles),
+            left_open=", ".join(made.id for made in self.briefing.decided if is_open(made)),
         )
 
     def problems(self, reply: WriteUp) -> list[Problem]:
-        prose = reply.guidance
+        prose, roles = reply.guidance, self.briefing.state.roles
         claims = (*prose.objectives, *prose.success_criteria, *prose.integration_points)
         cited = {source for claim in claims for source in claim.decisions}
         explained = {impact.decision for impact in prose.impacts}
@@ -84,8 +67,8 @@ class WriteGuidance(Analysis[WriteUp]):
             and f"These are not the ids of decisions: {sorted(unknown)}.",
             "impacts": (unexplained := set(self.briefing.sides) - explained)
             and f"Give the impact of {sorted(unexplained)}.",
-            "considerations": len(self.roles) > 1
-            and (forgotten := set(self.roles) - considered)
+            "considerations": len(roles) > 1
+            and (forgotten := set(roles) - considered)
             and f"Give considerations for {sorted(forgotten)}.",
             "empty": (empty := [part for part in needed if not getattr(prose, part)])
             and f"These must not be empty: {empty}.",

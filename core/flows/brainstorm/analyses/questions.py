@@ -1,12 +1,11 @@
 """A brainstorm's questions: on the intent, on which roles to hear, and from each role."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import TypeVar
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, LooksUp, Problem
-from core.analyses.briefing import Briefing
+from core.analyses.base import LooksUp, Problem
 from core.analyses.proposals import (
     HOW_TO_ASK,
     ProposedQuestion,
@@ -15,11 +14,9 @@ from core.analyses.proposals import (
     wording_problems,
 )
 from core.base.values import Value
-from core.flows.brainstorm.analyses.record import state_of
+from core.flows.brainstorm.analyses.record import Brainstorming
 from core.state.artifact import Topic
-from core.state.effects import About
 from core.state.roles import INTENT, REMITS, ROLES, Role, UsualRole
-from core.state.session import Session
 
 MOST_QUESTIONS = 4
 SPARE_ROLES = 2
@@ -54,7 +51,30 @@ class Frame(LooksUp):
     questions: tuple[WeighedQuestion, ...]
 
 
-class FrameTopic(Analysis[Frame]):
+class RoleQuestions(LooksUp):
+    questions: tuple[WeighedQuestion, ...]
+
+
+QuestionsT = TypeVar("QuestionsT", Frame, RoleQuestions)
+
+
+class _Asking(Brainstorming[QuestionsT]):
+    @property
+    def fewest(self) -> int:
+        return 3
+
+    def problems(self, reply: QuestionsT) -> list[Problem]:
+        found = problems_of(reply.questions, self.briefing)
+        if not self.fewest <= len(reply.questions) <= MOST_QUESTIONS:
+            found.insert(0, Problem("count", f"Ask {self.fewest} to {MOST_QUESTIONS} questions."))
+        return found
+
+    def salvage(self, reply: QuestionsT) -> QuestionsT | None:
+        kept = passing(reply.questions, self.briefing)[:MOST_QUESTIONS]
+        return reply.but(questions=kept) if kept or not self.fewest else None
+
+
+class FrameTopic(_Asking[Frame]):
     name = "brainstorm_intent"
     reply_type = Frame
     instructions = f"""
@@ -72,29 +92,20 @@ class FrameTopic(Analysis[Frame]):
     phone" is good.
     {_GROUNDED}"""
 
-    briefing: Briefing
-    again: bool = False
-    """The intent was settled before a correction."""
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        return cls(briefing=Briefing.of(session), again=state_of(session).done_with(INTENT))
+    @property
+    def fewest(self) -> int:
+        """None need be asked where the intent was settled before a correction."""
+        return 0 if self.briefing.state.done_with(INTENT) else 2
 
     def prompt(self) -> str:
-        if self.again:
-            ask_less = "The intent was settled. Ask only what <corrections> reopen, if anything."
-            return f"{self.briefing.text()}\n{ask_less}"
-        return self.briefing.text()
+        ask_less = "The intent was settled. Ask only what <corrections> reopen, if anything."
+        return self.briefing.text() + ("" if self.fewest else f"\n{ask_less}")
 
     def problems(self, reply: Frame) -> list[Problem]:
-        found = _count_problems(reply.questions, fewest=0 if self.again else 2)
+        found = super().problems(reply)
         if not (reply.keywords and reply.challenges):
             found.append(Problem("framing", "Give both keywords and challenges."))
-        return found + problems_of(reply.questions, self.briefing)
-
-    def salvage(self, reply: Frame) -> Frame | None:
-        kept = passing(reply.questions, self.briefing)[:MOST_QUESTIONS]
-        return reply.but(questions=kept) if kept or self.again else None
+        return found
 
 
 class Nomination(Value):
@@ -107,7 +118,7 @@ class Cast(Value):
     roles: tuple[Nomination, ...] = Field(description="The most needed first.")
 
 
-class RecommendRoles(Analysis[Cast]):
+class RecommendRoles(Brainstorming[Cast]):
     name = "brainstorm_roles"
     reply_type = Cast
     instructions = """
@@ -119,22 +130,15 @@ class RecommendRoles(Analysis[Cast]):
     the role would have to settle; a description of the job is of no use to the voters.
     """
 
-    briefing: Briefing
-    count: int
-    challenges: tuple[str, ...]
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        count, challenges = session.options.count, state_of(session).challenges
-        return cls(briefing=Briefing.of(session), count=count, challenges=challenges)
-
     @property
     def wanted(self) -> int:
         return min(self.count + SPARE_ROLES, len(ROLES))
 
     def prompt(self) -> str:
         return self.briefing.text(
-            challenges="\n".join(self.challenges), roles=_remits(ROLES), wanted=str(self.wanted)
+            challenges="\n".join(self.briefing.state.challenges),
+            roles=_remits(ROLES),
+            wanted=str(self.wanted),
         )
 
     def problems(self, reply: Cast) -> list[Problem]:
@@ -153,11 +157,7 @@ class RecommendRoles(Analysis[Cast]):
         return None if self.problems(kept) else kept
 
 
-class RoleQuestions(LooksUp):
-    questions: tuple[WeighedQuestion, ...]
-
-
-class AskAsRole(Analysis[RoleQuestions]):
+class AskAsRole(_Asking[RoleQuestions]):
     name = "brainstorm_role"
     reply_type = RoleQuestions
     instructions = f"""
@@ -176,43 +176,13 @@ class AskAsRole(Analysis[RoleQuestions]):
     can vote on. The <other_roles> are asking at the same time, so leave their ground to them.
     {_GROUNDED}"""
 
-    briefing: Briefing
-    role: Role
-    others: tuple[Role, ...]
-    challenges: tuple[str, ...]
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        assert about.role is not None
-        return cls(
-            briefing=Briefing.of(session),
-            role=about.role,
-            others=tuple(other for other in state_of(session).roles if other != about.role),
-            challenges=state_of(session).challenges,
-        )
-
     def prompt(self) -> str:
         return self.briefing.text(
-            challenges="\n".join(self.challenges),
-            other_roles=_remits(self.others),
+            challenges="\n".join(self.briefing.state.challenges),
+            other_roles=_remits(role for role in self.briefing.state.roles if role != self.role),
             role=_remits((self.role,)),
         )
-
-    def problems(self, reply: RoleQuestions) -> list[Problem]:
-        return _count_problems(reply.questions, fewest=3) + problems_of(
-            reply.questions, self.briefing
-        )
-
-    def salvage(self, reply: RoleQuestions) -> RoleQuestions | None:
-        kept = passing(reply.questions, self.briefing)[:MOST_QUESTIONS]
-        return RoleQuestions(questions=kept) if kept else None
 
 
 def _remits(roles: Iterable[Role]) -> str:
     return "\n".join(f"{role}: {REMITS.get(role, _OWN_FIELD)}" for role in roles)
-
-
-def _count_problems(questions: tuple[WeighedQuestion, ...], *, fewest: int) -> list[Problem]:
-    if fewest <= len(questions) <= MOST_QUESTIONS:
-        return []
-    return [Problem("count", f"Ask {fewest} to {MOST_QUESTIONS} questions.")]

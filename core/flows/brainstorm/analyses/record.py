@@ -1,11 +1,15 @@
-"""A brainstorm's answers, as the model that weighs them against each other needs them."""
+"""What a model is told about a brainstorm."""
 
 from typing import Self
 
+from pydantic import Field
+
+from core.analyses.base import Analysis, ReplyT
 from core.analyses.briefing import Briefing, fit
 from core.state.artifact import Decision
 from core.state.brainstorm import BrainstormProgress, Conflict
-from core.state.roles import CASTING, INTENT
+from core.state.effects import About
+from core.state.roles import CASTING, INTENT, Role
 from core.state.session import Session
 
 ANSWERS_BUDGET = 20_000
@@ -18,11 +22,9 @@ def state_of(session: Session) -> BrainstormProgress:
 
 
 class Answers(Briefing):
-    conflicts: tuple[Conflict, ...] = ()
-
-    @classmethod
-    def of(cls, session: Session) -> Self:
-        return super().of(session).but(conflicts=tuple(state_of(session).conflicts))
+    state: BrainstormProgress = Field(default_factory=BrainstormProgress)
+    by_side: bool = False
+    """The decisions are laid out to be weighed against each other."""
 
     @property
     def sides(self) -> dict[str, str]:
@@ -30,11 +32,23 @@ class Answers(Briefing):
         return {made.id: made.phase or INTENT for made in self.decided if made.phase != CASTING}
 
     def section(self, tag: str) -> str:
-        if tag != "decided":
+        if tag != "decided" or not self.by_side:
             return super().section(tag)
-        sides, sources = self.sides, {c.resolution: _resolves(c) for c in self.conflicts}
+        sides, sources = self.sides, {c.resolution: _resolves(c) for c in self.state.conflicts}
         made = (each for each in self.decided if each.id in sides)
         return fit((_answer(d, sides[d.id], sources.get(d.id, "")) for d in made), ANSWERS_BUDGET)
+
+
+class Brainstorming(Analysis[ReplyT]):
+    briefing: Answers
+    count: int
+    role: Role
+    """The one that asks, if any."""
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        briefing = Answers.of(session).but(state=state_of(session))
+        return cls(briefing=briefing, count=session.options.count, role=about.role or "")
 
 
 def _resolves(conflict: Conflict) -> str:
@@ -46,12 +60,11 @@ def _resolves(conflict: Conflict) -> str:
 
 def _answer(made: Decision, side: str, resolves: str) -> str:
     # The choice comes first, because a line that does not fit loses its end.
-    chosen = made.choice.split("; ")
     parts = (
         f"{made.id} ({side}) [{made.area}] {made.choice}",
         resolves,
         f"asked: {made.question}",
-        *(f"meaning: {o.tradeoff}" for o in made.options if o.label in chosen and o.tradeoff),
+        *(f"meaning: {o.tradeoff}" for o in made.options if o.label in made.picked and o.tradeoff),
         *sorted({f"a reason given for {v.choice}: {v.reason}" for v in made.votes if v.reason}),
     )
     return " ".join(" | ".join(part for part in parts if part).split())

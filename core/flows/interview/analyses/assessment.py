@@ -1,23 +1,23 @@
 """The one call of a round: score what was just learnt, and word the next question."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing, fit
+from core.analyses.base import Problem
+from core.analyses.briefing import fit
+from core.base.limits import SMALL_MODEL_CHARS
 from core.base.values import Value
 from core.base.words import normalise
-from core.flows.interview.analyses.dossier import BUDGETS, dossier, state_of, turn_in_hand
+from core.flows.interview.analyses.dossier import BUDGETS, Dossier, Interviewing
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import HOW_TO_PROBE, AimedQuestion
 from core.flows.interview.scoring import CLEAR, WEIGHTS
 from core.flows.interview.targeting import stance_rule
 from core.state.coverage import CHECKLIST, CoverageReport
-from core.state.effects import About
 from core.state.interview import DIMENSIONS, Boundary, Dimension, Entity, FactKind, Score, Turn
-from core.state.session import Session
 
 _HOW_TO_SCORE = """Score its component, and any other it bears on, 0-1: intent (the objective
     fits one sentence, entities named), outcome (we would recognise the finished thing), scope (what
@@ -92,82 +92,66 @@ class Grounding(Scored, _Findings):
 ScoredT = TypeVar("ScoredT", bound=Scored)
 
 
-class _Scoring(Analysis[ScoredT]):
-    briefing: Briefing
-    component: str
-    """The one that must be scored, if any."""
-    latest: str
-    threshold: float
-    stance: str
-
-    @classmethod
-    def _scoring(cls, session: Session, component: str, latest: str, *also: str) -> Self:
-        state = state_of(session)
-        return cls(
-            briefing=dossier(session, *also, "asked"),
-            component=component if state.component(component) else "",
-            latest=latest,
-            threshold=session.options.threshold,
-            stance=stance_rule(state),
-        )
+class _Scoring(Interviewing[ScoredT]):
+    @abstractmethod
+    def latest(self) -> Iterator[str]:
+        """What was just learnt, or is to be."""
 
     def prompt(self) -> str:
-        return self.briefing.text(
-            latest=self.latest, next=f"Threshold {self.threshold:g}. Stance: {self.stance}"
+        briefing = self.briefing
+        return briefing.text(
+            latest=fit(self.latest(), SMALL_MODEL_CHARS if briefing.room else BUDGETS["latest"]),
+            next=f"Threshold {briefing.threshold:g}. Stance: {stance_rule(briefing.state)}",
         )
 
     def problems(self, reply: ScoredT) -> list[Problem]:
         scored = {normalise(each.component) for each in reply.scores}
-        if self.component and normalise(self.component) not in scored:
-            return [Problem("unscored", f'Score the component "{self.component}", by that name.')]
+        turn = turn_to_score(self.briefing)
+        component = turn and self.briefing.state.component(turn.component)
+        if component and normalise(component.name) not in scored:
+            return [Problem("unscored", f'Score the component "{component.name}", by that name.')]
         return []
 
 
 class ScoreAnswer(_Scoring[Assessment]):
     name = "interview_round"
     reply_type = Assessment
+    reads = ("entities", "asked")
     instructions = f"""
     You interview a team about a vague idea. Record the new facts that <latest> settles (at first,
     the request's too), only as people stated or chose them. List the entities, reusing names.
     {_HOW_TO_SCORE}
     {_WHAT_NEXT}"""
 
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        if turn := turn_to_score(session):
-            lines = _exchange(session, turn)
-        else:
-            corrections = session.progress.corrections[state_of(session).corrections_scored :]
-            lines = (f"The team corrects the record: {text}" for text in corrections)
-        latest = fit(lines, BUDGETS["latest"])
-        return cls._scoring(session, turn.component if turn else "", latest, "entities")
+    def latest(self) -> Iterator[str]:
+        if not (turn := turn_to_score(self.briefing)):
+            for text in self.briefing.corrections[self.briefing.state.corrections_scored :]:
+                yield f"The team corrects the record: {text}"
+            return
+        yield f"Q ({turn.component}, {turn.dimension}): {turn.question}"
+        yield "A: skipped, and left out of the work" if turn.skipped else f"A: {turn.answer}"
+        for made in (made for made in self.briefing.decided if made.id == turn.decision):
+            if meaning := " ".join(o.tradeoff for o in made.options if o.label in made.picked):
+                yield f"Offered as: {meaning}"
+            if reasons := {v.reason for v in made.votes if v.reason and v.choice == turn.answer}:
+                yield f"Because: {'; '.join(sorted(reasons))}"
 
 
-def turn_to_score(session: Session) -> Turn | None:
+def turn_to_score(known: Dossier) -> Turn | None:
     """The round in hand or, once no correction waits, the first whose decision has changed."""
-    state = state_of(session)
-    if state.unscored_turn or state.corrections_scored < len(session.progress.corrections):
+    state, choices = known.state, {made.id: made.choice for made in known.decided}
+    if state.unscored_turn or state.corrections_scored < len(known.corrections):
         return state.unscored_turn
     for turn in state.answered:
-        if (made := session.progress.decision(turn.decision)) and made.choice != turn.answer:
-            return turn.but(answer=made.choice, accepted=False)
+        if (choice := choices.get(turn.decision, turn.answer)) != turn.answer:
+            return turn.but(answer=choice, accepted=False)
     return None
-
-
-def _exchange(session: Session, turn: Turn) -> Iterator[str]:
-    yield f"Q ({turn.component}, {turn.dimension}): {turn.question}"
-    yield "A: skipped, and left out of the work" if turn.skipped else f"A: {turn.answer}"
-    if made := session.progress.decision(turn.decision):
-        chosen = made.choice.split("; ")
-        if meaning := " ".join(o.tradeoff for o in made.options if o.label in chosen):
-            yield f"Offered as: {meaning}"
-        if reasons := {v.reason for v in made.votes if v.reason and v.choice == turn.answer}:
-            yield f"Because: {'; '.join(sorted(reasons))}"
 
 
 class LookUp(_Scoring[Grounding]):
     name = "interview_lookup"
     reply_type = Grounding
+    reads = ("project", "code", "research", "asked")
     instructions = f"""
     You interview a team about a vague idea, and never ask what you can read. Look for the fact in
     <latest> in the project, documents and research, and report what they say, or nothing. Facts
@@ -176,8 +160,6 @@ class LookUp(_Scoring[Grounding]):
     {_HOW_TO_SCORE}
     {_WHAT_NEXT}"""
 
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        turn = turn_in_hand(session)
-        latest = f"Look up ({turn.component}, {turn.dimension}): {turn.question}"
-        return cls._scoring(session, turn.component, latest, "project", "code", "research")
+    def latest(self) -> Iterator[str]:
+        if turn := self.briefing.state.unscored_turn:
+            yield f"Look up ({turn.component}, {turn.dimension}): {turn.question}"

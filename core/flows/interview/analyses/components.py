@@ -1,18 +1,14 @@
 """Round 0: the parts of an idea that can be clarified independently."""
 
-from typing import Self
-
 from pydantic import Field
 
-from core.analyses.base import Analysis, Problem
-from core.analyses.briefing import Briefing
+from core.analyses.base import Problem
+from core.base.limits import TEXT_CHARS
 from core.base.values import Value
-from core.base.words import normalise
-from core.flows.interview.analyses.dossier import dossier
+from core.base.words import clip, normalise
+from core.flows.interview.analyses.dossier import Interviewing
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import HOW_TO_PROBE, CitedQuestion
-from core.state.effects import About
-from core.state.session import Session
 
 MOST_COMPONENTS = 8
 NAME_CHARS = 60
@@ -31,9 +27,10 @@ class Topology(Value):
     question: CitedQuestion
 
 
-class ListComponents(Analysis[Topology]):
+class ListComponents(Interviewing[Topology]):
     name = "interview_components"
     reply_type = Topology
+    reads = ("project", "code", "research", "conversation", "decided")
     instructions = f"""
     You open an interview about a large, vague idea. List its components: outcomes that can be
     clarified independently, because one could succeed while another fails. Glue, layers and chores
@@ -44,16 +41,8 @@ class ListComponents(Analysis[Topology]):
     Then word the first question: name something on the border of the first component that is not
     deferred, and ask whether it is in or out. {HOW_TO_PROBE}"""
 
-    briefing: Briefing
-    change: str = ""
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        briefing = dossier(session, "project", "code", "research", "conversation", "decided")
-        return cls(briefing=briefing, change=about.change)
-
     def prompt(self) -> str:
-        return self.briefing.text(change=self.change)
+        return self.briefing.text(change=clip(self.about.change, self.briefing.room or TEXT_CHARS))
 
     def problems(self, reply: Topology) -> list[Problem]:
         names = [normalise(component.name) for component in reply.components]

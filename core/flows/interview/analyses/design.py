@@ -1,18 +1,17 @@
 """The design decisions that stand between clear requirements and an approach."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, LooksUp, Problem
-from core.analyses.briefing import BUDGETS, Briefing, fit
+from core.analyses.base import LooksUp, Problem
+from core.analyses.briefing import BUDGETS, fit
 from core.analyses.proposals import passing, problems_of, repeats
-from core.flows.interview.analyses.dossier import dossier, state_of
+from core.flows.interview.analyses.dossier import Interviewing
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import CitedQuestion
 from core.state.artifact import Decision
-from core.state.effects import About
 from core.state.session import Session
 
 MOST_ALTERNATIVES = 3
@@ -44,9 +43,10 @@ class DesignPlan(LooksUp):
     decisions: tuple[DesignPoint, ...]
 
 
-class PlanDesign(Analysis[DesignPlan]):
+class PlanDesign(Interviewing[DesignPlan]):
     name = "interview_design"
     reply_type = DesignPlan
+    reads = ("project", "code", "research", "entities")
     instructions = """
     The requirements are in <facts>. As the engineer who will build this, list every design decision
     that is still open and costly to reverse: structure, data, how the components interact, failure
@@ -57,28 +57,18 @@ class PlanDesign(Analysis[DesignPlan]):
     constraint. People answer these one at a time, so three to six is usual. Where a project's code
     leaves one path, ask nothing: report it as forced, with its file."""
 
-    briefing: Briefing
-    decided: tuple[Decision, ...]
-    dig_deeper: bool = False
-    planned: tuple[str, ...] = ()
-    """The areas that were still to be asked when an answer changed their ground."""
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        return cls(
-            briefing=dossier(session, "project", "code", "research", "entities"),
-            decided=design_decisions(session),
-            dig_deeper=about.dig_deeper,
-            planned=tuple(choice.question.area for choice in state_of(session).design),
-        )
-
     def prompt(self) -> str:
-        text = self.briefing.text(design=design_text(self.decided), planned="\n".join(self.planned))
-        if self.planned:
+        decided = design_text(made for made in self.briefing.decided if made.phase == PHASE)
+        # The areas that were still to be asked when an answer changed their ground.
+        planned = "\n".join(choice.question.area for choice in self.briefing.state.design)
+        text = self.briefing.text(design=decided, planned=planned)
+        if planned:
             return (
                 f"{text}\nReword <planned> to suit the last choice; drop what it settles, add none."
             )
-        return f"{text}\nThe team wants to go deeper: look again." if self.dig_deeper else text
+        return (
+            f"{text}\nThe team wants to go deeper: look again." if self.about.dig_deeper else text
+        )
 
     def problems(self, reply: DesignPlan) -> list[Problem]:
         return problems_of(self.fresh(reply), self.briefing)

@@ -1,13 +1,18 @@
 """What a model is told about an interview. Facts stand in for the transcript, so it stays small."""
 
 from collections.abc import Iterable
+from typing import ClassVar, Self
 
+from pydantic import Field
+
+from core.analyses.base import Analysis, ReplyT
 from core.analyses.briefing import Briefing, fit
 from core.base.words import clip
 from core.flows.interview.scoring import ambiguity_of
 from core.flows.interview.targeting import weakest_dimension
 from core.state import coverage
 from core.state.artifact import Topic
+from core.state.effects import About
 from core.state.interview import DIMENSIONS, Component, Entity, Fact, InterviewProgress, Turn
 from core.state.session import Session
 
@@ -31,10 +36,9 @@ _ON_REQUEST = {"project", "code", "research", "conversation", "decided", "entiti
 class Dossier(Briefing):
     """It shows no names and nothing of how an answer was given, so a guess finds its reply."""
 
-    components: tuple[Component, ...] = ()
-    facts: tuple[Fact, ...] = ()
-    entities: tuple[Entity, ...] = ()
+    state: InterviewProgress = Field(default_factory=InterviewProgress)
     uncovered: tuple[Topic, ...] = ()
+    threshold: float = 0
 
     def text(self, **more: str) -> str:
         return super().text(uncovered=", ".join(self.uncovered), **more)
@@ -42,13 +46,25 @@ class Dossier(Briefing):
     def section(self, tag: str) -> str:
         answers = {decision.choice for decision in self.decided}
         own: dict[str, Iterable[str]] = {
-            "components": map(_component, self.components),
-            "facts": map(_fact, self.facts),
-            "entities": map(_entity, self.entities),
+            "components": map(_component, self.state.components),
+            "facts": map(_fact, self.state.standing),
+            "entities": map(_entity, self.state.entities),
             "asked": (made.area for made in self.decided),
             "discussion": [s.text for s in self.discussion if s.text not in answers][-REMARKS:],
         }
         return fit(own[tag], BUDGETS[tag]) if tag in own else super().section(tag)
+
+
+class Interviewing(Analysis[ReplyT]):
+    reads: ClassVar[tuple[str, ...]]
+    """The sections that it needs, of those that are not always there."""
+
+    briefing: Dossier
+    about: About
+
+    @classmethod
+    def of(cls, session: Session, about: About) -> Self:
+        return cls(briefing=dossier(session, *cls.reads), about=about)
 
 
 def state_of(session: Session) -> InterviewProgress:
@@ -64,12 +80,11 @@ def turn_in_hand(session: Session) -> Turn:
 
 def dossier(session: Session, *also: str) -> Dossier:
     """`also` names the sections that are not always there."""
-    state, known = state_of(session), session.progress.coverage
+    known = session.progress.coverage
     return Dossier.of(session).but(
         tags=tuple(tag for tag in _TAGS if tag in also or tag not in _ON_REQUEST),
-        components=tuple(state.components),
-        facts=tuple(fact for fact in state.facts if fact.state in ("settled", "disputed")),
-        entities=state.entities,
+        state=state_of(session),
+        threshold=session.options.threshold,
         uncovered=coverage.uncovered(known) if known else coverage.TOPICS,
     )
 

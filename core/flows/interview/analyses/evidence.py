@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field
 
-from core.analyses.base import Analysis, schema_of, tagged
+from core.analyses.base import Analysis, tagged
 from core.analyses.briefing import Briefing
 from core.analyses.request import ModelRequest
 from core.base.values import Value
@@ -26,21 +26,19 @@ class Found(Value):
 
 def evidence(findings: Iterable[Found], briefing: Briefing) -> list[Fact]:
     """Labelled by where the source really is. A finding with no real source is dropped."""
-    project, facts = briefing.shown(["project"]), []
+    facts = []
     for found in findings:
         source, text = found.source.strip(), clip(found.text.strip(), FACT_CHARS)
-        in_code = source not in briefing.themes and (source in briefing.paths or source in project)
+        known = source in briefing.paths or briefing.mentions(source, ["project"])
+        in_code = known and source not in briefing.themes
         if source and text and (in_code or source in (*briefing.themes, *briefing.documents)):
             label: Label = "from-code" if in_code else "from-research"
             facts.append(Fact(text=text, source=source, label=label))
     return facts[:MOST_FINDINGS]
 
 
-class WebAnswer(Value):
+class GroundedAnswer(Value):
     findings: tuple[str, ...] = Field(description="Up to three facts, one sentence each.")
-
-
-class GroundedAnswer(WebAnswer):
     sources: tuple[str, ...] = ()
 
 
@@ -62,13 +60,15 @@ class SearchWeb(Analysis[GroundedAnswer]):
     def prompt(self) -> str:
         return tagged(wanted=self.wanted)
 
+    def unwanted(self) -> set[str]:
+        return {"sources"}
+
     def request(self) -> ModelRequest:
-        schema = schema_of(WebAnswer, self.name)
-        return super().request().but(web_search=True, reply_schema=schema)
+        return super().request().but(web_search=True)
 
     def parse(self, text: str, sources: tuple[str, ...] = ()) -> GroundedAnswer:
         # With no page behind it, an answer is the model's memory and not research.
-        findings = WebAnswer.model_validate_json(text).findings[:3] if sources else ()
+        findings = super().parse(text).findings[:3] if sources else ()
         return GroundedAnswer(
             findings=tuple(clip(found, FACT_CHARS) for found in findings), sources=sources[:3]
         )

@@ -1,20 +1,13 @@
 """An interview question as a model proposes it, and the call that words one for a known target."""
 
-from typing import Literal, Self
-
-from pydantic import Field
-
-from core.analyses.base import Analysis, Problem
+from core.analyses.base import Problem
 from core.analyses.briefing import Briefing
-from core.analyses.proposals import ProposedQuestion, citation_problems, repeats
-from core.base.values import Value
+from core.analyses.decisions import OpenPoint
+from core.analyses.proposals import repeats
 from core.base.words import clip
-from core.flows.interview.analyses.dossier import dossier, state_of
+from core.flows.interview.analyses.dossier import Interviewing
 from core.flows.interview.analyses.evidence import FACT_CHARS
-from core.state.artifact import Topic
-from core.state.effects import About
-from core.state.interview import Dimension, Proposal, Stance, Target
-from core.state.session import Session
+from core.state.interview import Aim, Proposal, Stance
 
 HOW_TO_PROBE = """Expose an assumption: pose one concrete case on which reasonable people would
     differ, in the team's own words, with one question mark. Not "What are the sync requirements?"
@@ -45,61 +38,38 @@ _AIMS: dict[str, str] = {
 }
 
 
-class CitedQuestion(ProposedQuestion):
-    topic: Topic
-    cites: tuple[str, ...] = Field((), description="Paths or sources that it rests on, if any.")
-
+class CitedQuestion(OpenPoint):
     def problems(self, briefing: Briefing) -> list[Problem]:
         found = super().problems(briefing)
         if repeats(self.question, briefing.asked):
             found.append(Problem("repeat", f'"{self.question}" has been asked; find a new angle.'))
-        return found + citation_problems(self.question, self.cites, briefing)
-
-
-class Aim(Value):
-    component: str
-    aim: Dimension | Literal["non_goal"]
-    stance: Literal["ontologist", "contrarian", "simplifier", "clarify"]
+        return found
 
 
 class AimedQuestion(CitedQuestion, Aim):
     # The fields of `Aim` come first, so that the question is written for its target.
 
     def as_proposal(self, briefing: Briefing) -> Proposal | None:
-        if self.problems(briefing):
-            return None
-        question = self.as_question()
-        return Proposal(
-            component=self.component, aim=self.aim, stance=self.stance, question=question
-        )
+        aim = self.model_dump(include=set(Aim.model_fields))
+        return None if self.problems(briefing) else Proposal(**aim, question=self.as_question())
 
 
-class WordQuestion(Analysis[CitedQuestion]):
+class WordQuestion(Interviewing[CitedQuestion]):
     name = "interview_question"
     reply_type = CitedQuestion
+    reads = ("asked",)
     instructions = f"""
     You interview a team about a vague idea. Word the next question, for <target> and in its stance.
     {HOW_TO_PROBE}"""
 
-    briefing: Briefing
-    target: Target
-    gap: str = ""
-
-    @classmethod
-    def of(cls, session: Session, about: About) -> Self:
-        state = state_of(session)
-        assert state.target is not None
-        component = state.component(state.target.component)
-        scored = component.scores.get(state.target.dimension) if component else None
-        gap = clip(scored.gap, FACT_CHARS) if scored else ""
-        return cls(briefing=dossier(session, "asked"), target=state.target, gap=gap)
-
     def prompt(self) -> str:
-        target = self.target
+        target = self.briefing.state.target
+        assert target is not None
+        scored = self.briefing.state.score_at(target)
         lines = (
             f"Component: {target.component}",
             f"Ask about {_AIMS.get(target.reason) or _AIMS[target.dimension]}.",
-            self.gap and f"Gap: {self.gap}",
+            f"Gap: {clip(scored.gap, FACT_CHARS)}" if scored and scored.gap else "",
             f"Stance: {target.stance} ({STANCES[target.stance]})",
         )
         return self.briefing.text(target="\n".join(filter(None, lines)))
