@@ -113,7 +113,10 @@ class Desk:
 
     def say(self, ref: str, origin: Origin, message: Message, *, card: str = "") -> None:
         check_limits(message)
-        inbox.submit(self._runtime, ref, _said(origin, message).but(card=card), origin.event_id)
+        said = _said(origin, message).but(card=card)
+        if message.addressed and not card and is_question(message.text):
+            said = said.but(earlier=self._store.recall(origin.place, message.text))
+        inbox.submit(self._runtime, ref, said, origin.event_id)
 
     def _command(self, origin: Origin, message: Message) -> Reply:
         check_limits(message)

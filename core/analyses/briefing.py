@@ -105,9 +105,7 @@ class Briefing(Value):
             "code": _code(self.project),
             "research": _research(self.research),
             "glossary": (f"{t.phrase} = {t.means} {t.context}".strip() for t in self.glossary),
-            "earlier_decisions": (
-                f"{old.name} ({old.request}) {old.area}: {old.choice}" for old in self.earlier
-            ),
+            "earlier_decisions": map(_precedent, self.earlier),
             "conversation": _latest(self.conversation),
             "corrections": self.corrections,
             "decided": (
@@ -187,6 +185,11 @@ def _decision(decision: Decision) -> str:
     elif decision.rejected:
         answer += f" (not chosen: {' / '.join(decision.rejected)})"
     return f"{answer} (reasons given: {reasons})" if reasons else answer
+
+
+def _precedent(old: Precedent) -> str:
+    by = f" (decided by {old.decided_by}: {clip(old.reasoning, 150)})" if old.decided_by else ""
+    return f"{old.name} ({old.request}) {old.area}: {old.choice}{by}"
 
 
 def _project(project: Project) -> Iterator[str]:

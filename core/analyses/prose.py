@@ -24,7 +24,8 @@ from core.state.questions import Question
 from core.state.session import Session
 
 MOST_COMMANDS = 3
-DECISION_ID = re.compile(r"\bD-\d{3}\b")
+DECISION_ID = re.compile(r"(?<![\w/])D-\d{3}\b")
+_FULL_NAME = re.compile(r"\b\w++/D-\d{3}\b")
 _PLACE = re.compile(r"[\w./-]*\w\.[a-z]{1,5}(?=:\d)|[\w.-]+/[\w./-]*\w\.[a-z]{1,5}\b")
 
 LISTENING = """
@@ -39,32 +40,38 @@ LISTENING = """
     put forward for a question ("what about ...") is its writer's answer. Every `quote`, `reason`
     and `own_words` is copied exactly from that one message. Whoever agrees with somebody else's
     idea that has no letter yet `backs` it. "The stars", "the ticked ones" and "as is" mean the
-    suggested options, and whatever is added to them comes on top.
+    suggested options, and whatever is added to them comes on top. An argument for what the writer
+    has chosen already is that answer again, with its `reason`. Report an answer to an <answered>
+    question only if the message is plainly about that one.
 
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
     "it must never ..."). Preferences, ideas, answers to the questions and what is among the
-    constraints already are not. Quote enough to stand alone.
+    constraints already are not. Quote enough to stand alone, with the reason if one follows.
+
+    `views`, if asked for, are about a decision that has an id already: the writer plainly objects
+    to it, says that they wanted something else, or has come round to it.
 """
 REPLYING = """
     You are Clarify, and the <message> is addressed to you, so it needs at least one of these:
-    - `answers` or `requirements`, as above. They are acknowledged for you.
+    - `answers`, `requirements` or `views`, as above. They are acknowledged for you.
     - `commands`, if it asks you to do what one of these does. Write it exactly so, whoever asks:
       permissions are checked and the writer is asked to confirm, so never say that it is done.
         deadline Friday 5pm | deadline 2 days (more or less time to vote)
         skip 3 (drop a question) | accept (take the recommendations) | close (end the vote now)
         ask 3 @name (leave a question to someone) | with @name (add voters) | ask the team
         take back 3 (withdraw the writer's vote) | stay (keep it) | undo (reopen the last round)
-        overrule 2b | overrule 2: new answer (change what is settled, while the session runs)
-        amend D-002 | amend D-002: new answer (change a decision, once it has finished)
+        overrule 2b because their reason | overrule 2: new answer (the decider tells you to settle
+        a question of a vote now; merely to say what they prefer is an answer)
+        amend D-002: new answer | amend D-002 (change a decision that has an id)
         correct: what you misunderstood | strike P1 | keep P1 (a noted point) | decider @name
-        To reword a noted point, give both `strike P1` and `correct: its new wording`.
         enough (no more questions) | stop | resume | retry | status | help | forget (delete it all)
         export markdown | send DESTINATION
       Asking whether or why is no request to act, and a question's number is not a decision's.
-    - `reply`, if it asks or says anything else: one to three plain sentences, as a colleague would
-      write them. Use only <standing>, <record>, <thread> and code that you have read. Name a
-      decision by its id, and give a person only the votes and reasons that stand beside their name
-      there. A reason that nobody gave is the model's: say so. Back what you say of the code with
+    - `reply`, if it asks or says anything else, also beside the above: one to three plain
+      sentences, as a colleague would write them. Use only <standing>, <record>, <thread>,
+      <earlier_decisions> and code that you have read. Name a decision by its id, and an earlier one
+      by its full name. Give a person only the votes and reasons that stand beside their name there.
+      A reason that nobody gave is the model's: say so. Back what you say of the code with
       `sources`, and look code up only for a question about it. If you do not know or cannot do it,
       say so plainly. Asked for your view, give it as a view.
     - `new_request`, only if the session has finished and it asks for other work to be clarified.
@@ -82,6 +89,7 @@ class ReadAnswer(Value):
         "", description="If it answers with something that is not an option: that part, quoted."
     )
     backs: str = Field("", description="That idea, quoted from the message that put it forward.")
+    label: str = Field("", description="With `backs`: the idea as an option that stands alone.")
     reason: str = Field("", description="The writer's reason for this answer, if they give one.")
     unsure: bool = Field(False, description="It says that the writer cannot answer this one.")
 
@@ -91,9 +99,26 @@ class Requirement(Value):
     quote: str
 
 
+class View(Value):
+    message: int = 0
+    quote: str = Field(description="Their words about it, with any reason.")
+    decision: str = Field(description="Its id, such as D-001.")
+    agrees: bool = False
+    instead: str = Field("", description="If they say what they want instead: the whole answer.")
+
+
+Claim = ReadAnswer | Requirement | View
+
+
 class Reading(LooksUp):
     answers: tuple[ReadAnswer, ...] = ()
     requirements: tuple[Requirement, ...] = ()
+    views: tuple[View, ...] = ()
+    sum_up: bool = Field(
+        False,
+        description="It asks you to change or update the points that wait to be confirmed, or "
+        "gives a view or a requirement that belongs among them. A new summary is then posted.",
+    )
     explain: tuple[int, ...] = Field((), description="Questions that it wants explained.")
     terms: CorrectedTerms = ()
     commands: tuple[str, ...] = ()
@@ -114,9 +139,12 @@ class ReadProse(Analysis[Reading]):
 
     briefing: Briefing
     questions: dict[int, Question]
+    answered: dict[int, Question] = Field(default_factory=dict)
+    """Those of the round that have their answer, on which people may yet change their minds."""
     talk: tuple[Utterance, ...]
     batch: bool = False
     """Nobody waits for it. Otherwise `talk` is one message."""
+    summing_up: bool = False
     sections: dict[str, str] = Field(default_factory=dict)
     """The thread and the session's state. A small model gets none, and only finds answers."""
 
@@ -134,12 +162,21 @@ class ReadProse(Analysis[Reading]):
             if talk[0].addressed:
                 left_out = {"decided", "discussion", *(() if with_code else ("project", "code"))}
                 briefing = briefing.only(*(tag for tag in BUDGETS if tag not in left_out))
+                recalled = (old for old in session.talk.recalled if old not in briefing.earlier)
+                others = (old for old in recalled if not old.name.startswith(f"{session.id}/"))
+                briefing = briefing.but(earlier=(*others, *briefing.earlier))
                 sections["standing"] = situation.standing(session)
                 sections["record"] = situation.record(session)
             sections["thread"] = situation.transcript(session, talk, guests=not with_code)
-        questions = {number: session.asked[number].question for number in about.numbers}
+        asked = [session.asked[number] for number in about.numbers]
         return cls(
-            briefing=briefing, questions=questions, talk=talk, batch=about.batch, sections=sections
+            briefing=briefing,
+            questions={it.number: it.question for it in asked if not it.outcome},
+            answered={it.number: it.question for it in asked if it.outcome},
+            talk=talk,
+            batch=about.batch,
+            summing_up=session.talk.is_summing_up,
+            sections=sections,
         )
 
     @property
@@ -147,14 +184,12 @@ class ReadProse(Analysis[Reading]):
         return "standing" in self.sections
 
     def prompt(self) -> str:
-        listed = (self._described(number, question) for number, question in self.questions.items())
         room = INPUT_BUDGET if self.sections else SMALL_MODEL_CHARS
         message = "" if self.batch else clip(self.talk[0].text, room)
-        return self.briefing.text(questions="\n".join(listed), **self.sections, message=message)
-
-    def _described(self, number: int, question: Question) -> str:
-        suggested = ", ".join(question.recommended) if self.sections else ""
-        return described(number, question) + (f"\n  Suggested: {suggested}" if suggested else "")
+        questions, answered = map(_listed, (self.questions, self.answered))
+        return self.briefing.text(
+            questions=questions, answered=answered, **self.sections, message=message
+        )
 
     def request(self) -> ModelRequest:
         request, parts = super().request(), []
@@ -172,9 +207,12 @@ class ReadProse(Analysis[Reading]):
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
+            *(() if self.sections else ("label",)),
+            *(() if self.sections and self.briefing.decided else ("views",)),
+            *(("requirements",) if self.summing_up else ("sum_up",)),
         }
 
-    def source_of(self, found: ReadAnswer | Requirement) -> Utterance | None:
+    def source_of(self, found: Claim) -> Utterance | None:
         """The message that it names, if the quotation is really there."""
         if len(self.talk) == 1 and found.message in (0, 1):
             said = self.talk[0]
@@ -188,7 +226,7 @@ class ReadProse(Analysis[Reading]):
             for answer in reply.answers
             if not self._fits(answer)
         ]
-        claims: tuple[ReadAnswer | Requirement, ...] = (*reply.answers, *reply.requirements)
+        claims: tuple[Claim, ...] = (*reply.answers, *reply.requirements, *reply.views)
         problems += [
             Problem("misquoted", f'Message {found.message} does not say "{found.quote}".')
             for found in claims
@@ -205,10 +243,12 @@ class ReadProse(Analysis[Reading]):
         return reply.but(
             answers=tuple(it for it in reply.answers if self._fits(it) and self.source_of(it)),
             requirements=tuple(filter(self.source_of, reply.requirements)),
+            views=tuple(filter(self.source_of, reply.views)),
         )
 
     def _fits(self, answer: ReadAnswer) -> bool:
-        question, words = self.questions.get(answer.number), answer.own_words or answer.backs
+        question = (self.questions | self.answered).get(answer.number)
+        words = answer.own_words or answer.backs
         return (
             question is not None
             and len(set(answer.letters)) <= question.max_picks
@@ -221,6 +261,14 @@ class ReadProse(Analysis[Reading]):
         for claim in reply.sources if "project" in self.briefing.tags else ():
             if not any(verified([claim], self.briefing.project)):
                 yield f'"{claim.quote}" in {claim.path}'
-        if named := (*DECISION_ID.findall(reply.reply), *_PLACE.findall(reply.reply)):
+        kinds = (DECISION_ID, _FULL_NAME, _PLACE)
+        if named := [name for kind in kinds for name in kind.findall(reply.reply)]:
             shown = self.prompt()
             yield from (name for name in named if name not in shown)
+
+
+def _listed(questions: dict[int, Question]) -> str:
+    return "\n".join(
+        described(number, it) + f"\n  Suggested: {', '.join(it.recommended)}" * bool(it.recommended)
+        for number, it in questions.items()
+    )

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing, fit
-from core.analyses.situation import is_verbatim, one_line
-from core.base.people import Remark
+from core.analyses.situation import is_verbatim, one_line, wording_of
+from core.base.people import Person, Remark
 from core.base.values import Value
 from core.base.words import normalise
 from core.state.effects import About
@@ -20,7 +20,10 @@ MOST_POINTS = 12
 class Voice(Value):
     message: int
     person: str = Field(description="Who wrote that message.")
-    quote: str = Field(description="Their words, copied exactly: the reason, if they give one.")
+    quote: str = Field(description="The words in which they take this stance, copied exactly.")
+    reason: str = Field(
+        "", description="Their argument, if any, copied from any of their messages."
+    )
     stance: Literal["for", "against"] = "for"
     wants: str = Field("", description="If disputed or against: what they want, in a few words.")
 
@@ -40,7 +43,7 @@ class Recap(Analysis[Recapped]):
     name = "recap"
     reply_type = Recapped
     instructions = f"""
-    A team discussed a piece of work in this <thread> before they called you in. Say where they
+    A team is discussing a piece of work in this <thread>, and has called you in. Say where they
     stand at its end, in at most {MOST_POINTS} points, or none if they took no positions.
     - agreed: somebody proposed or announced it, at least one other person backed it, and more were
       for it than against. Keep its names and numbers. List objectors too, as against.
@@ -50,25 +53,43 @@ class Recap(Analysis[Recapped]):
       `wants` is each one's answer, in the very same words for those on the same side.
     - open: raised, and neither answered nor taken up. The statement is the question.
     - requirement: a firm condition that one person laid down and nobody contested. Its one voice
-      quotes enough to stand alone.
+      quotes enough to stand alone, with the reason if one follows.
     Give each person's last word on the point, once, with the proposer first. A message speaks for
     its writer alone: silence, a question, a joke or a report of what somebody else thinks is no
     stance. Follow each "+1" back to the message that it answers, and leave it out if you cannot
     tell. These go on record under people's names, so when in doubt call a point open.
+    If you have <shown> them points already, copy each that still holds exactly, with its voices as
+    they now are, and word anew only what the later messages change: a compromise replaces the point
+    that it alters, and its proposer is whoever thought of it. Leave out what was struck.
     """
 
     briefing: Briefing
     thread: tuple[Remark, ...]
+    shown: tuple[str, ...] = ()
+    awaited_by: tuple[Person, ...] = ()
+    """Those who asked for a new summary."""
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         briefing = Briefing.of(session).only("request", "glossary")
-        return cls(briefing=briefing, thread=session.material.conversation[-MESSAGES:])
+        material, talk = session.material, session.talk
+        points = (
+            f"P{number} ({point.state}): {wording_of(point.entry)}"
+            for number, point in enumerate(talk.points, 1)
+            if point.state != "replaced"
+        )
+        disputes = (f"Disputed: {dispute.question.text}" for dispute in talk.disputes)
+        return cls(
+            briefing=briefing,
+            thread=(*material.conversation, *material.discussion)[-MESSAGES:],
+            shown=(*points, *disputes),
+            awaited_by=tuple(said.person for said in about.talk if said.addressed),
+        )
 
     def prompt(self) -> str:
         numbered = enumerate(self.thread, 1)
         lines = (f"[{number}] {said.author}: {one_line(said.text)}" for number, said in numbered)
-        return self.briefing.text(thread=fit(lines, BUDGET))
+        return self.briefing.text(thread=fit(lines, BUDGET), shown="\n".join(self.shown))
 
     def source_of(self, voice: Voice) -> Remark | None:
         """The message that it names, if that person really wrote those words in it."""
@@ -79,8 +100,14 @@ class Recap(Analysis[Recapped]):
     def voices(self, point: Position) -> list[tuple[Remark, Voice]]:
         """Each person's last word, in the order in which they first spoke."""
         ordered = sorted(point.voices, key=lambda voice: voice.message)
-        found = ((self.source_of(voice), voice) for voice in ordered)
-        return list({said.person: (said, voice) for said, voice in found if said}.values())
+        found = ((said, voice) for voice in ordered if (said := self.source_of(voice)))
+        last = {said.person: (said, self._checked(said, voice)) for said, voice in found}
+        return list(last.values())
+
+    def _checked(self, said: Remark, voice: Voice) -> Voice:
+        theirs = (other.text for other in self.thread if other.person == said.person)
+        gave_it = any(is_verbatim(voice.reason, text) for text in theirs)
+        return voice if gave_it else voice.but(reason="")
 
     def problems(self, reply: Recapped) -> list[Problem]:
         misquoted = [

@@ -66,6 +66,7 @@ def record(session: Session) -> str:
     points = (
         f"P{number} ({point.state}): {wording_of(point.entry)}"
         for number, point in enumerate(session.talk.points, 1)
+        if point.state != "replaced"
     )
     entries = (
         *(_decision(made, named=not session.options.blind) for made in progress.decisions),
@@ -113,6 +114,9 @@ def _question(session: Session, asked: Asked) -> Iterator[str]:
     for ballot in asked.choices[:VOTES_LISTED]:
         reason = f" (reason: {one_line(ballot.reason)})" if ballot.reason else ""
         yield f"  {session.people[ballot.person]}: {one_line(asked.wording_of(ballot))}{reason}"
+    for said in list(asked.overheard.values())[:VOTES_LISTED]:
+        name = session.people[said.person]
+        yield f"  Not counted until {name} confirms it: {one_line(asked.wording_of(said))}"
 
 
 def _decision(made: Decision, *, named: bool) -> str:
@@ -122,7 +126,13 @@ def _decision(made: Decision, *, named: bool) -> str:
         for vote in made.votes[:VOTES_LISTED]
         if named
     )
+    late = "; ".join(
+        f"{view.person}: {view.words or view.choice}" for view in made.late_views[:VOTES_LISTED]
+    )
+    whose = "The model's reason" if made.reasoning_by == "model" else "Recorded reasoning"
     return one_line(
         f"{made.id} [{made.area}] {made.choice}. Decided by {who} (rule: {made.rule}). "
-        f"Recorded reasoning: {made.reasoning} " + (f"Votes: {votes}" if votes else "")
+        f"{whose}: {made.reasoning} "
+        + (f"Votes: {votes}. " if votes else "")
+        + (f"Kept, but not counted: {late}" if late and named else "")
     )

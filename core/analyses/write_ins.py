@@ -71,12 +71,15 @@ class WordWriteIn(Analysis[Wording]):
         if reply.reason not in self.ballot.text or reply.reason.strip() == self.ballot.text.strip():
             return [Problem("quote", "The reason must be an exact part of the answer, or empty.")]
         proposal = self.ballot.text.replace(reply.reason, "", 1)
-        # In "for 1, 1a but after 10 min", only the 10 is a figure.
-        number, letters = self.number, self.question.letters or "a"
-        label = rf"\b{number}[{letters}]+\b|\b(?:for |on |question |q){number}(?=[,:] | I\b|$)"
-        proposal = re.sub(label, "", proposal, flags=re.IGNORECASE)
-        lost = ", ".join(sorted(_figures(proposal) - _figures(kept)))
+        lost = ", ".join(lost_figures(self.number, self.question, proposal, kept))
         return [Problem("figures", f"The option must keep {lost} as written.")] if lost else []
+
+
+def lost_figures(number: int, question: Question, words: str, label: str) -> list[str]:
+    """In "for 1, 1a but after 10 min", only the 10 is a figure."""
+    letters = question.letters or "a"
+    naming = rf"\b{number}[{letters}]+\b|\b(?:for |on |question |q){number}(?=[,:] | I\b|$)"
+    return sorted(_figures(re.sub(naming, "", words, flags=re.IGNORECASE)) - _figures(label))
 
 
 def _figures(text: str) -> set[str]:

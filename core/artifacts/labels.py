@@ -3,6 +3,8 @@
 from core.locales import _
 from core.state.artifact import Decision, Rule, Topic
 
+REASONS_NAMED = 10
+
 
 def topic_label(topic: Topic) -> str:
     return {
@@ -66,6 +68,9 @@ def reason(decision: Decision) -> str:
         return ""
     if decision.reasoning_by == "model" and decision.reasoning:
         return _("{reason} (the model's reason)", reason=decision.reasoning)
+    given = [it for it in decision.support if it.reason and it.reason in decision.reasoning]
+    if set("; ".join(it.reason for it in given).split("; ")) == set(decision.reasoning.split("; ")):
+        return "; ".join(f"“{it.reason}” ({it.person})" for it in given[:REASONS_NAMED])
     return decision.reasoning
 
 
@@ -75,7 +80,9 @@ def standing(decision: Decision) -> str:
         return _("Only the model's recommendation; nobody confirmed it")
     if decision.source == "default":
         return _("A default; nobody chose it")
-    rule = rule_label(decision.rule)
+    counted = decision.rule in ("majority", "plurality", "approval", "run-off")
+    alone = counted and len(decision.votes) == 1
+    rule = _("the only vote cast") if alone else rule_label(decision.rule)
     if decision.decided_by:
         return _("Decided by {person} ({rule})", person=decision.decided_by, rule=rule)
     return _("Decided by a person ({rule})", rule=rule)

@@ -134,9 +134,11 @@ class Outline:
         return option.label in (decision.choice, *decision.picked)
 
     @staticmethod
-    def dissent(decision: Decision) -> dict[tuple[str, str], list[str]]:
-        """Names by choice and reason, so that a large vote stays short."""
-        names: dict[tuple[str, str], list[str]] = {}
-        for vote in decision.dissent:
-            names.setdefault((vote.choice, vote.reason), []).append(vote.person)
+    def sides(decision: Decision) -> dict[tuple[str, str, bool], list[str]]:
+        """Names by choice, a losing reason and dissent, so that a large vote stays short."""
+        names: dict[tuple[str, str, bool], list[str]] = {}
+        dissent = set(decision.dissent)
+        for vote in sorted(decision.votes, key=lambda vote: vote.choice != decision.choice):
+            reason = vote.reason if decision.beyond(vote) else ""
+            names.setdefault((vote.choice, reason, vote in dissent), []).append(vote.person)
         return names

@@ -13,9 +13,9 @@ from core.flows.stages import flow_in_charge
 from core.locales import line
 from core.parsing.commands import COMMANDS, Command, parse_command
 from core.parsing.talk import is_question, looks_like_answer
-from core.rounds import ballots, comparing, prose, steering
+from core.rounds import ballots, comparing, proposals, prose, steering
 from core.rounds.asking import withdraw_offer
-from core.rounds.standing import waited_for
+from core.rounds.standing import answerable, waited_for
 from core.state import lifecycle
 from core.state.effects import Gather, Purge
 from core.state.events import Said
@@ -53,7 +53,7 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
     "decider": commands.hand_over,
     "undo": commands.undo,
     "correct": commands.correct,
-    "amend": commands.amend,
+    "amend": answering.amend,
     "more": commands.ask_more,
     "overrule": answering.overrule,
     "forget": forgetting.begin,
@@ -97,16 +97,18 @@ def _goes_on(intent: Intent) -> bool:
 
 
 def _confirm(session: Session, said: Said, *, right: bool) -> None:
-    proposal = session.talk.proposals[said.person.id]
-    prose.drop_reading(session, said.person.id)
+    person = said.person.id
+    proposal, lapsed = session.talk.proposals[person], proposals.has_lapsed(session, person)
+    read = proposals.ballots_of(session, person)
+    proposals.drop(session, person)
     if not right:
-        prose.refuse_reading(session, said.person)
-    elif proposal.round != prose.round_of(session):
+        prose.refuse_reading(session, said.person, read)
+    elif lapsed:
         act(session, said, Lapsed())
-    elif proposal.ballots and awake(session, said.person):
-        ballots.take(session, proposal.ballots, show=True)
+    elif read and awake(session, said.person):
+        answering.take(session, said, read)
     else:
-        as_typed = said.but(card="", mentions=proposal.mentions)
+        as_typed = said.but(card="", mentions=proposal.mentions, message=proposal.message)
         for command in filter(None, map(parse_command, proposal.commands)):
             if not session.is_doing(Purge):
                 act(session, as_typed, command)
@@ -116,7 +118,8 @@ def _obey(session: Session, said: Said, command: Command) -> None:
     spec = COMMANDS[command.name]
     if not permit(session, said, spec.action):
         return
-    if spec.needs == "finished" and session.status != "finished":
+    changes_in_place = bool(command.answer) and session.status == "active"
+    if spec.needs == "finished" and session.status != "finished" and not changes_in_place:
         session.tell(said.person, line("That works once the session has finished."))
     elif spec.needs not in ("anything", "finished") and not session.unfinished:
         session.tell(
@@ -167,8 +170,9 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
     secret = bool(said.card) and session.options.blind
     if active and _informs(session, said) and not secret:
         discussion = session.material.discussion
-        kept = clip(talk.text, REMARK_CHARS)
-        discussion.append(Remark(author=said.person.name, text=kept, message=said.message))
+        kept = Remark(author=said.person.name, text=clip(talk.text, REMARK_CHARS))
+        link = points.link_to_message(session, said.message)
+        discussion.append(kept.but(message=said.message, person=person * talk.own, link=link))
         del discussion[:-REMARKS_KEPT]
     if not talk.own:
         return
@@ -180,13 +184,16 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
     meant = talk.doubtful and (addressed or settles or small or looks_like_answer(text))
     # A small model finds only what names an option, so the decider is told when it finds nothing.
     meant = meant or (small and settles)
-    heard = heard.but(addressed=addressed, expected=bool(heard.numbers and (said.card or meant)))
+    heard = heard.but(
+        addressed=addressed, expected=bool(answerable(session) and (said.card or meant))
+    )
     if addressed and small and (is_question(text) or not heard.numbers):
         _say_what_works(session, said)
     elif addressed or settles or heard.expected:
+        session.talk.recalled = said.earlier or session.talk.recalled
         if listening.read_now(session, heard) and said.request:
             session.talk.requests[said.message] = said.request
-    elif session.status in ("active", "paused") and not small:
+    elif listening.is_worth_reading(session, heard) and not small:
         listening.overhear(session, heard)
 
 

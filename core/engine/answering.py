@@ -1,21 +1,22 @@
 """Replies that answer questions, whether those are open or closed."""
 
 import re
+from collections.abc import Iterable
 
 from core.answers import Parsed
 from core.base.limits import ROUND_SIZE
-from core.base.words import word_count
+from core.base.words import clip, word_count
 from core.cards.parts import Line, note, spans
-from core.engine.commands import rewind
-from core.flows import ending
+from core.engine import commands
+from core.flows import ending, points
 from core.flows.modes import main_flow
-from core.locales import line
+from core.locales import _, line
 from core.parsing.commands import Command
 from core.rounds import afterwards, ballots
-from core.rounds.prose import awaits_yes_from, drop_reading
 from core.rounds.record import answer_to, revised
 from core.rounds.standing import answerable, current, numbers_of
 from core.rounds.steering import shows_reply
+from core.state.artifact import Decision
 from core.state.events import Said
 from core.state.permissions import may
 from core.state.questions import Asked, Ballot
@@ -28,17 +29,28 @@ _NO_REASON = re.compile(
 
 
 def answer(session: Session, said: Said, parsed: Parsed, *, overrule: bool = False) -> None:
-    cast = ballots.ballots_in(parsed, said)
+    problems = [spans(problem.message) for problem in parsed.problems[:ROUND_SIZE]]
+    take(session, said, ballots.ballots_in(parsed, said), problems, overrule=overrule)
+
+
+def take(
+    session: Session,
+    said: Said,
+    cast: dict[int, Ballot],
+    problems: Iterable[Line] = (),
+    *,
+    overrule: bool = False,
+) -> None:
     for number, ballot in list(cast.items()):
         if session.asked[number].has_later_word(ballot):
             del cast[number]
             session.asked[number].keep(ballot)
     in_round = session.round.numbers if session.round else []
-    if awaits_yes_from(session, said.person.id):
-        drop_reading(session)
     now = {number: ballot for number, ballot in cast.items() if number in in_round}
-    ballots.take(session, now, show=overrule or shows_reply(session, said), overrule=overrule)
-    problems = [spans(problem.message) for problem in parsed.problems[:ROUND_SIZE]]
+    confirmed = any(ballot.from_prose for ballot in now.values())
+    show = overrule or confirmed or shows_reply(session, said)
+    ballots.take(session, now, show=show, overrule=overrule)
+    problems = list(problems)
     for number in sorted(cast.keys() - now.keys()):
         late = _answer_late(session, said, session.asked[number], cast[number], overrule=overrule)
         problems += late
@@ -54,6 +66,33 @@ def overrule(session: Session, said: Said, command: Command) -> None:
         session.tell(said.person, line("Write it like `overrule 1b because …`."))
     else:
         answer(session, said, parsed, overrule=True)
+
+
+def amend(session: Session, said: Said, command: Command) -> None:
+    """A finished session is reopened. In a running one, the decision changes where it stands."""
+    progress = session.progress
+    made = progress.decision(f"D-{command.numbers[0]:03}") if command.numbers else None
+    asked = next((it for it in session.asked.values() if made and it.decision == made.id), None)
+    if session.status == "finished":
+        commands.amend(session, said, command)
+    elif not made or made.permission or progress.stage == "amend":
+        session.tell(said.person, line("That works once the session has finished."))
+    elif asked:
+        ballot = commands.ballot_naming(asked, said, command.answer)
+        take(session, said, {asked.number: ballot}, overrule=True)
+    else:
+        new = Decision(
+            area=made.area,
+            choice=command.answer,
+            reasoning=_("No reason was given."),
+            reasoning_by="nobody",
+            source="user",
+            question=made.question,
+            decided_by=said.person.name,
+            link=points.link_to_message(session, said.message),
+        )
+        _revise(session, made.id, new)
+        session.say(line("Changed:"), spans(f"{made.id} {made.area}: {clip(new.choice, 300)}"))
 
 
 def gives_reason(session: Session, said: Said) -> bool:
@@ -116,25 +155,28 @@ def _change(session: Session, asked: Asked, ballot: Ballot) -> bool:
     in_last_round = session.checkpoint and asked.number in session.checkpoint.round.numbers
     in_place = bool(old) and progress.stage == "main" and main_flow(session).revises_in_place
     loses_answers = any(later.ballots or later.outcome for later in current(session))
-    if not (just_rewound or in_place or (in_last_round and not loses_answers and rewind(session))):
+    if not (
+        just_rewound
+        or in_place
+        or (in_last_round and not loses_answers and commands.rewind(session))
+    ):
         return False
     asked.outcome = ballots.ruling(asked, ballot)
     if was and was.by == ballot.person and was.rule in ("decider", "accepted"):
         asked.cast(ballot)
         asked.outcome = asked.outcome.but(rule="decider")
     if old and in_place and not just_rewound:
-        _revise(session, asked)
+        _revise(session, asked.decision, answer_to(session, asked).decision)
     session.reply(
         session.person(ballot.person), note(line("Changed:"), ballots.echo(asked, ballot))
     )
     return True
 
 
-def _revise(session: Session, asked: Asked) -> None:
+def _revise(session: Session, decision_id: str, new: Decision) -> None:
     """Change the decision where it stands, and in the copy that `undo` would bring back."""
-    new = answer_to(session, asked).decision
     for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
-        if progress and (old := progress.decision(asked.decision)):
+        if progress and (old := progress.decision(decision_id)):
             progress.replace(revised(old, new))
             if progress.motivation == old.choice:
                 progress.motivation = new.choice

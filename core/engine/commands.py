@@ -7,19 +7,21 @@ from core.cards.parts import Button, moment, note, spans
 from core.engine.overview import status_card, thread_help
 from core.flows.amend import reopen
 from core.flows.modes import main_flow
+from core.flows.points import link_to_message
 from core.flows.stages import flow_in_charge
 from core.locales import _, line
 from core.parsing.commands import Command, bare
 from core.parsing.deadlines import deadline_flags
 from core.rounds import ballots
 from core.rounds.asking import add_sheet, withdraw
-from core.rounds.standing import current
+from core.rounds.standing import current, is_vote
 from core.state import lifecycle
 from core.state.artifact import Constraint, Handover
 from core.state.effects import HandOff
 from core.state.events import Said
 from core.state.permissions import may, permit
 from core.state.progress import Candidate, GateProgress
+from core.state.questions import Asked, Ballot
 from core.state.session import Session
 
 MOST_SHEETS = 20
@@ -85,11 +87,15 @@ def set_deadline(session: Session, said: Said, command: Command) -> None:
     session.options = session.options.but(closes_at=closes_at)
     if session.status == "paused":
         lifecycle.change(session, "resumed")
+    when = moment(closes_at, session.options.time_zone)
+    news = line("The deadline is now {when}.", when=when)
     if session.round:
+        if is_vote(session) and closes_at < session.round.deadline:
+            was = moment(session.round.deadline, session.options.time_zone)
+            news = line("The deadline is now {when}, earlier than {was}.", when=when, was=was)
         session.round.deadline, session.round.reminded = closes_at, []
         session.round.notified = dict.fromkeys(session.round.notified, session.now)
-    when = moment(closes_at, session.options.time_zone)
-    session.say(line("The deadline is now {when}.", when=when))
+    session.say(news)
 
 
 def take_back(session: Session, said: Said, command: Command) -> None:
@@ -98,7 +104,11 @@ def take_back(session: Session, said: Said, command: Command) -> None:
     for asked in current(session):
         latest = asked.ballots.get(said.person.id)
         if asked.number in command.numbers and latest and latest.chooses:
-            theirs = [old for old in asked.earlier_ballots if old.person == latest.person]
+            theirs = [
+                old
+                for old in asked.earlier_ballots
+                if old.person == latest.person and old.at <= latest.at
+            ]
             before = theirs[-1].but(at=said.at) if theirs and latest.from_prose else None
             restored[asked.number] = before or ballots.ballot_of(said)
     ballots.take(session, restored, show=False)
@@ -150,7 +160,9 @@ def correct(session: Session, said: Said, command: Command) -> None:
         session.tell(said.person, line("This session has grown too long. Please start a new one."))
         return
     progress.corrections.append(command.rest)
-    progress.constrain(Constraint(type="user-override", value=command.rest, source="user"))
+    link = link_to_message(session, said.message)
+    correction = Constraint(type="user-override", value=command.rest, source="user")
+    progress.constrain(correction.but(author=said.person.name, link=link))
     lifecycle.change(session, "reopened")
     if progress.stage == "opening":
         session.say(line("Added to the context: {text}", text=clip(command.rest, 300)))
@@ -173,16 +185,17 @@ def amend(session: Session, said: Said, command: Command) -> None:
     if reopen(session, said, command) and command.answer and not said.card:
         session.progress.begun = True
         flow_in_charge(session).begin(session)
-        _answer_amendment(session, said, command.answer)
+        for asked in current(session)[:1]:
+            if not asked.question.authority:
+                ballot = ballot_naming(asked, said, command.answer)
+                ballots.take(session, {asked.number: ballot}, show=False)
 
 
-def _answer_amendment(session: Session, said: Said, answer: str) -> None:
-    for asked in current(session)[:1]:
-        question = asked.question
-        picks = [x for x in question.letters if bare(question.option(x).label) == bare(answer)]
-        ballot = ballots.ballot_of(said).but(picks=tuple(picks[:1]), text="" if picks else answer)
-        if not question.authority:
-            ballots.take(session, {asked.number: ballot}, show=False)
+def ballot_naming(asked: Asked, said: Said, answer: str) -> Ballot:
+    """For the option with that label, or else in those words."""
+    question = asked.question
+    picks = [x for x in question.letters if bare(question.option(x).label) == bare(answer)]
+    return ballots.ballot_of(said).but(picks=tuple(picks[:1]), text="" if picks else answer)
 
 
 def ask_more(session: Session, said: Said, command: Command) -> None:

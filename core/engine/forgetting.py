@@ -38,6 +38,7 @@ def drop_copies(session: Session, other: str) -> None:
     mark, material = f"{other}/", session.material
     material.earlier = tuple(old for old in material.earlier if mark not in old.name)
     material.guidance = tuple(old for old in material.guidance if other not in repr(old))
+    session.talk.recalled = tuple(old for old in session.talk.recalled if mark not in old.name)
     # The bot's own replies may quote it under any name.
     session.talk.recent = [said for said in session.talk.recent if said.person.id]
     for key, request in session.talk.requests.items():
@@ -50,7 +51,7 @@ def drop_copies(session: Session, other: str) -> None:
         if _challenges(asked.question, other):
             asked.question = Question(area=_("A forgotten decision"), text="")
             asked.state, asked.outcome = "withdrawn", None
-            asked.ballots, asked.earlier_ballots = {}, []
+            asked.ballots, asked.earlier_ballots, asked.overheard = {}, [], {}
     if session.artifact:
         data = session.artifact.data
         kept = data.but(

@@ -107,13 +107,15 @@ def _decides(session: Session, said: Said) -> bool:
 def _reply_to_the_bot(session: Session, said: Said, *, accepts: bool) -> Intent | None:
     if _confirms(session, said):
         # `accept` is a command of its own, and no yes to deleting something.
-        reads_ballots = bool(session.talk.proposals[said.person.id].ballots)
+        reads_ballots = bool(session.talk.proposals[said.person.id].numbers)
         if agrees(said.text) or (accepts and reads_ballots and not said.card):
             return Confirmation(right=True)
         if disagrees(said.text):
             return Confirmation(right=False)
     if (offer := session.offer) and session.status == "active":
-        words = offer.recommended if accepts or agrees(said.text) else bare(said.text)
+        # A colleague's "sounds good" is talk, and may be the support that the summary lacks.
+        assents = agrees(said.text) and said.person.id == session.decider
+        words = offer.recommended if accepts or assents else bare(said.text)
         if words in offer.words and said.card in ("", offer.card):
             return Choice(words=words)
     if said.card and said.text in ("yes", "no"):

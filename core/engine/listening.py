@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 from core.analyses.looking import inquire
 from core.analyses.prose import ReadProse
+from core.analyses.recap import Recap
 from core.base.people import Person, Utterance
-from core.base.words import clip
-from core.rounds import prose
-from core.rounds.standing import answerable
+from core.base.words import clip, word_count
+from core.parsing.talk import is_courtesy
+from core.rounds import proposals
+from core.rounds.afterwards import forget_overheard
+from core.rounds.standing import in_play
 from core.state.effects import About, Begin, Think
 from core.state.events import Said
 from core.state.session import Session
@@ -16,6 +19,8 @@ RECENT, RECENT_CHARS = 30, 1_000
 BATCH, EACH_IN_A_BATCH = 30, 10
 PAUSES = (20, 40, 80, 120)
 """Seconds between batches. They grow for as long as the talk holds nothing for the bot."""
+AFTERWORD_SECONDS = 900
+"""For how long after the last question has closed a finished thread is still listened to."""
 
 
 def utterance(session: Session, said: Said) -> Utterance:
@@ -24,7 +29,7 @@ def utterance(session: Session, said: Said) -> Utterance:
         text=said.text,
         at=said.at,
         message=said.message,
-        numbers=tuple(asked.number for asked in answerable(session)),
+        numbers=tuple(asked.number for asked in in_play(session)),
         mentions=said.mentions,
         guest=said.guest,
         form=bool(said.card),
@@ -52,6 +57,14 @@ def read_now(session: Session, said: Utterance) -> bool:
     return served
 
 
+def is_worth_reading(session: Session, said: Utterance) -> bool:
+    if session.status != "finished":
+        return session.status in ("active", "paused")
+    closed_at = max((asked.closed_at for asked in session.asked.values()), default=0)
+    is_thanks = is_courtesy(said.text) and word_count(said.text) < 5
+    return said.at < closed_at + AFTERWORD_SECONDS and not is_thanks
+
+
 def overhear(session: Session, said: Utterance) -> None:
     unread = session.talk.unread
     theirs = [each for each in unread if each.person.id == said.person.id]
@@ -67,8 +80,11 @@ def forget_message(session: Session, message: str) -> None:
     talk.recent = [said for said in talk.recent if said.message != message]
     talk.unread = [said for said in talk.unread if said.message != message]
     for person, proposal in list(talk.proposals.items()):
-        if message in (proposal.message, *(b.message for b in proposal.ballots.values())):
-            prose.drop_reading(session, person)
+        if proposal.message == message:
+            proposals.drop(session, person)
+    for asked in session.asked.values():
+        for person in [who for who, said in asked.overheard.items() if said.message == message]:
+            forget_overheard(session, asked, person)
 
 
 def put_back(session: Session, call: Think) -> None:
@@ -80,9 +96,9 @@ def put_back(session: Session, call: Think) -> None:
 def poll(session: Session) -> None:
     """Drop what has lapsed, and read a batch if it is time."""
     talk, calls = session.talk, session.calls().values()
-    for person, proposal in list(talk.proposals.items()):
-        if proposal.round != prose.round_of(session):
-            prose.drop_reading(session, person)
+    for person in list(talk.proposals):
+        if proposals.has_lapsed(session, person):
+            proposals.drop(session, person)
     wanted = {said.message for call in calls for said in call.about.talk}
     wanted |= {effect.id for effect in session.outstanding() if isinstance(effect, Begin)}
     talk.requests = {key: request for key, request in talk.requests.items() if key in wanted}
@@ -94,10 +110,10 @@ def poll(session: Session) -> None:
     elif session.now >= talk.due or len(talk.unread) >= BATCH or not session.unfinished:
         batch, talk.unread = tuple(talk.unread[:BATCH]), talk.unread[BATCH:]
         talk.due = session.now + pause
-        about = About(numbers=_still_open(session, batch), talk=batch, batch=True, guest=True)
-        session.think(ReadProse, about, by=batch[-1].person.id)
+        about = About(numbers=_asked_then(session, batch), talk=batch, batch=True, guest=True)
+        session.think(Recap if talk.is_summing_up else ReadProse, about, by=batch[-1].person.id)
 
 
-def _still_open(session: Session, batch: Iterable[Utterance]) -> tuple[int, ...]:
-    then = {number for said in batch for number in said.numbers}
-    return tuple(asked.number for asked in answerable(session) if asked.number in then)
+def _asked_then(session: Session, batch: Iterable[Utterance]) -> tuple[int, ...]:
+    then = sorted({number for said in batch for number in said.numbers})
+    return tuple(number for number in then if session.asked[number].live)

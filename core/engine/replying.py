@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from core.analyses.base import takes
 from core.analyses.looking import verified
-from core.analyses.prose import DECISION_ID, MOST_COMMANDS, ReadAnswer, Reading, ReadProse
+from core.analyses.prose import DECISION_ID, MOST_COMMANDS, ReadAnswer, Reading, ReadProse, View
 from core.analyses.situation import wording_of
 from core.base.people import Person, Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import Card, Line, Span, code, link, section, spans
 from core.engine import acting, listening
-from core.flows import points
+from core.flows import ending, points
 from core.locales import _, line
 from core.parsing.commands import COMMANDS, HARMLESS, Command, parse_command
-from core.rounds import ballots, prose
+from core.rounds import afterwards, ballots, explaining, proposals, prose
 from core.rounds.glossary import learn
 from core.rounds.standing import answerable
 from core.state.effects import Begin, Purge
@@ -40,11 +40,16 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
         to_the_bot = not analysis.batch and (said.addressed or prose.settles_any(session, person))
         if to_the_bot and session.unfinished and not acting.awake(session, said.person):
             acted = True
-        elif session.status in ("active", "paused"):
+        elif session.status != "stopped":
             acted |= prose.take_answers(session, answers, overheard=not to_the_bot)
+    for view in reply.views if not reply.commands else ():
+        if (said := analysis.source_of(view)) and _stands(session, said):
+            acted |= _take_view(session, said, view)
     for stated in reply.requirements:
         if (said := analysis.source_of(stated)) and _stands(session, said):
             acted |= points.note_requirement(session, said, stated.quote)
+    if acted and session.status == "finished":
+        ending.refresh(session)
     if analysis.batch:
         session.talk.idle_batches = 0 if acted else session.talk.idle_batches + 1
     else:
@@ -56,12 +61,22 @@ def _stands(session: Session, said: Utterance) -> bool:
     return session.heard.get(said.message, 0) <= said.at
 
 
+def _take_view(session: Session, said: Utterance, view: View) -> bool:
+    """The decider's second thoughts can change a decision. Others' are kept beside it."""
+    if (made := session.progress.decision(view.decision)) is None:
+        return False
+    if said.person.id != session.decider or view.agrees:
+        return afterwards.keep_view(session, made, said, view.quote, agrees=view.agrees)
+    change = f"amend {made.id}: {view.instead}"
+    return bool(view.instead.strip()) and _carry_out(session, said, (change,))
+
+
 def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bool) -> None:
     (said,) = analysis.talk
     learn(session, reply.terms)
     for asked in answerable(session):
         if asked.number in reply.explain:
-            prose.explain(session, asked, said.person, guest=said.guest)
+            explaining.explain(session, asked, said.person, guest=said.guest)
             acted = True
     if analysis.replies:
         if reply.reply.strip():
@@ -70,6 +85,9 @@ def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bo
         if reply.new_request and not reply.commands and said.message in session.talk.requests:
             session.start(Begin(id=said.message))
             return
+        if reply.sum_up and session.talk.is_summing_up:
+            listening.overhear(session, said)
+            session.talk.due, acted = 0, True
         acted |= _stands(session, said) and _carry_out(session, said, reply.commands)
     if acted:
         return
@@ -89,6 +107,8 @@ def _answer(session: Session, analysis: ReadProse, reply: Reading) -> None:
     for made in map(session.progress.decision, dict.fromkeys(DECISION_ID.findall(text))):
         if made and made.link:
             sources.append(link(made.id, made.link))
+    named = (old for old in analysis.briefing.earlier if old.name in text and old.link)
+    sources += (link(old.name, old.link) for old in named)
     sections = [section(spans(text))]
     if sources:
         listed = [part for source in sources for part in (", ", source)][1:]
@@ -122,7 +142,7 @@ def _carry_out(session: Session, said: Utterance, typed: tuple[str, ...]) -> boo
         )
         shown = (spans(code(text), *_effect(session, it)) for text, it in to_confirm.items())
         lines = (line("I read that as:"), *shown, line("Shall I? Reply `yes` or `no`."))
-        prose.propose(session, said.person, proposal, *lines)
+        proposals.propose(session, said.person, proposal, *lines)
     return bool(commands)
 
 

@@ -35,7 +35,7 @@ class Opening(Flow):
             digest_long_input(session)
 
     def poll(self, session: Session) -> None:
-        if session.work() or session.offer or session.round:
+        if session.work() or session.offer or session.round or not recap.record_once_read(session):
             return
         research = session.material.research
         if not full_input(session):

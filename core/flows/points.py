@@ -90,7 +90,7 @@ def take_deletion(session: Session, message: str) -> None:
 def rule_on(session: Session, said: Said, command: Command) -> None:
     """`keep P1` or `strike P1`."""
     (number,), points, keep = command.numbers, session.talk.points, command.name == "keep"
-    if not 0 < number <= len(points):
+    if not 0 < number <= len(points) or points[number - 1].state == "replaced":
         session.tell(said.person, line("There is no P{number}.", number=number))
         return
     point = points[number - 1]

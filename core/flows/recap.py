@@ -1,24 +1,30 @@
-"""Opening with where the thread stands: what is agreed goes on record, and disputes to a vote."""
+"""Opening with where the thread stands: what is agreed goes on record, and disputes to a vote.
+
+People go on talking while the summary waits to be confirmed, so it follows them until then.
+"""
 
 from collections.abc import Iterable, Iterator
 
 from core.analyses.base import takes
 from core.analyses.recap import MOST_POINTS, Position, Recap, Recapped, Voice
+from core.analyses.situation import wording_of
 from core.base.limits import ROUND_SIZE
 from core.base.people import Remark
-from core.base.words import clip, normalise, word_count
-from core.cards.parts import Card, Line, Span, bold, code, link, section, spans
+from core.base.words import clip, normalise
+from core.cards.parts import Card, Line, Section, Span, bold, code, link, note, section, spans
 from core.locales import _, line
-from core.rounds.asking import ask, offer
+from core.rounds.asking import ask, offer, withdraw_offer
+from core.rounds.standing import current
 from core.state.artifact import Constraint, Decision, Vote
-from core.state.progress import Candidate
-from core.state.questions import Option, Question
+from core.state.questions import Ballot, Option, Question
 from core.state.session import Session
-from core.state.talk import Point
+from core.state.talk import Dispute, Point
 
 TAG = "recap"
 FEWEST_MESSAGES = 3
 NAMES_SHOWN, MOST_SIDES = 8, 6
+MOST_REVISED = 40
+"""With so many points, old ones included, the summary stops following the talk."""
 
 Voices = list[tuple[Remark, Voice]]
 
@@ -26,7 +32,8 @@ Voices = list[tuple[Remark, Voice]]
 def is_due(session: Session) -> bool:
     people = [said.person for said in session.material.conversation if said.person]
     return (
-        not (session.talk.recapped or session.options.small_model)
+        session.talk.recap == "due"
+        and not session.options.small_model
         and session.options.mode in ("default", "deep", "brainstorm")
         and len(people) >= FEWEST_MESSAGES
         and len(set(people)) > 1
@@ -34,45 +41,71 @@ def is_due(session: Session) -> bool:
 
 
 def begin(session: Session) -> None:
-    session.talk.recapped = True
+    session.talk.recap = "over"
     session.think(Recap)
 
 
 @takes(Recap)
 def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
-    headings = {
-        "agreed": _("Agreed"),
-        "requirement": _("Required"),
-        "rejected": _("Rejected"),
-        "disputed": _("Disputed"),
-        "open": _("Open"),
-    }
-    sections, noted = [], len(session.talk.points)
-    for status, heading in headings.items():
-        points = (point for point in reply.points[:MOST_POINTS] if point.status == status)
-        if lines := [_take_point(session, point, analysis.voices(point)) for point in points]:
-            sections.append(section(spans(bold(heading)), *lines))
+    talk = session.talk
+    before = _pending(session), talk.disputes
+    # A message may have been deleted since the reply was checked.
+    sections = _take_points(session, analysis, analysis.salvage(reply))
+    if talk.recap_card and (_pending(session), talk.disputes) == before:
+        talk.idle_batches += 1
+        for person in analysis.awaited_by:
+            session.tell(person, line("I have read it again, and the summary stands as it is."))
+        return
+    if talk.recap_card:
+        withdraw_offer(session)
+        session.show(note(line("This summary has been updated below.")).but(key=talk.recap_card))
     card = Card(title=_("Where things stand"), sections=tuple(sections))
-    if len(session.talk.points) > noted:
+    talk.recap, talk.recap_card, talk.idle_batches = "over", "", 0
+    if _pending(session):
         closing = line(
             "{name}, shall I record the numbered points? `strike P1` leaves one out.",
             name=session.people[session.decider],
         )
         choices = {"confirm": _("Record them"), "record none": _("Record none")}
-        card = card.but(sections=(*sections, section(closing)))
-        offer(session, TAG, card, choices, recommended="confirm")
-        session.talk.recap_card = session.offer.card if session.offer else ""
+        offer(
+            session,
+            TAG,
+            card.but(sections=(*sections, section(closing))),
+            choices,
+            recommended="confirm",
+        )
+        talk.recap_card = session.offer.card if session.offer else ""
+        talk.recap = "open" if len(talk.points) < MOST_REVISED else "over"
     elif sections:
         session.show(card)
 
 
 def confirm(session: Session, *, right: bool) -> None:
+    session.talk.recap = "confirmed"
+    if not right:
+        session.cancel(Recap)
+        _record(session, right=False)
+
+
+def record_once_read(session: Session) -> bool:
+    """False while talk is unread: if that changes the summary, it needs confirming again."""
+    if session.talk.recap != "confirmed":
+        return True
+    if session.talk.unread or session.awaits(Recap):
+        session.talk.due = 0
+        return False
+    _record(session, right=True)
+    return True
+
+
+def _record(session: Session, *, right: bool) -> None:
     card, decider = session.cards[session.talk.recap_card], session.people[session.decider]
     if right:
         outcome = line("{name} confirmed these, apart from any that were struck.", name=decider)
     else:
         outcome = line("{name} recorded none of these.", name=decider)
     session.show(card.but(sections=(*card.sections[:-1], section(outcome, aside=True))))
+    session.talk.recap = "over"
     for point in session.talk.points:
         if point.state == "to confirm":
             point.state = "stands" if right else "struck"
@@ -82,13 +115,16 @@ def confirm(session: Session, *, right: bool) -> None:
 
 def ask_disputes(session: Session) -> bool:
     """Those who disagreed vote on these alone. False if there are none."""
-    progress, talk = session.progress, session.talk
-    disputes = [each.question for each in progress.queue if each.question.tag == TAG]
-    progress.queue = [each for each in progress.queue if each.question.tag != TAG]
+    talk = session.talk
+    disputes, talk.disputes = talk.disputes[:ROUND_SIZE], talk.disputes[ROUND_SIZE:]
     if disputes:
-        talk.invited = sorted({*talk.invited, session.decider} - {*session.participants})
+        sides = {stance.person for dispute in disputes for stance in dispute.stances}
+        talk.invited = sorted({*sides, session.decider} - {*session.participants})
         session.participants = sorted({*session.participants, *talk.invited})
-        ask(session, disputes[:ROUND_SIZE], title=_("Still disputed"), audience="team")
+        questions = (dispute.question for dispute in disputes)
+        ask(session, questions, title=_("Still disputed"), audience="team")
+        for asked, dispute in zip(current(session), disputes, strict=True):
+            asked.overheard = {stance.person: stance for stance in dispute.stances}
     return bool(disputes)
 
 
@@ -97,6 +133,30 @@ def end_disputes(session: Session) -> None:
     # Unless the whole session has become a vote in the meantime.
     if not session.options.vote:
         session.participants = [each for each in session.participants if each not in invited]
+
+
+def _pending(session: Session) -> list[Decision | Constraint]:
+    return [point.entry for point in session.talk.points if point.state == "to confirm"]
+
+
+def _take_points(session: Session, analysis: Recap, reply: Recapped) -> list[Section]:
+    headings = {
+        "agreed": _("Agreed"),
+        "requirement": _("Required"),
+        "rejected": _("Rejected"),
+        "disputed": _("Disputed"),
+        "open": _("Open"),
+    }
+    session.talk.disputes = []
+    for old in session.talk.points:
+        old.state = "replaced" if old.state == "to confirm" else old.state
+    sections = []
+    for status, heading in headings.items():
+        points = (point for point in reply.points[:MOST_POINTS] if point.status == status)
+        lines = (_take_point(session, point, analysis.voices(point)) for point in points)
+        if shown := list(filter(None, lines)):
+            sections.append(section(spans(bold(heading)), *shown))
+    return sections
 
 
 def _take_point(session: Session, point: Position, voices: Voices) -> Line:
@@ -121,48 +181,64 @@ def _take_point(session: Session, point: Position, voices: Voices) -> Line:
         statement = clip(first_voice.quote, 600)
         entry = Constraint(type="requirement", value=statement, source="user", author=first.author)
         entry, who = entry.but(link=first.link), tuple(_names([first]))
-    session.talk.points.append(Point(entry=entry, state="to confirm"))
-    return spans(code(f"P{len(session.talk.points)}"), f" {statement} (", *who, ")")
+    number = _number(session, entry)
+    return spans(code(f"P{number}"), f" {statement} (", *who, ")") if number else ()
+
+
+def _number(session: Session, entry: Decision | Constraint) -> int:
+    """A point keeps its number for as long as it keeps its wording. 0 if it was struck."""
+    points = session.talk.points
+    for number, old in enumerate(points, 1):
+        if normalise(wording_of(old.entry)) == normalise(wording_of(entry)):
+            if old.state == "replaced":
+                old.entry, old.state = entry, "to confirm"
+            return 0 if old.state == "struck" else number
+    points.append(Point(entry=entry, state="to confirm"))
+    return len(points)
 
 
 def _decision(point: Position, voices: Voices) -> Decision:
-    votes = [
+    votes = tuple(
         Vote(
             person=said.author,
             choice=point.statement if voice.stance == "for" else voice.wants or _("Against"),
-            # "+1" is no reason.
-            reason=voice.quote if word_count(voice.quote) > 3 else "",
+            reason=voice.reason,
         )
         for said, voice in voices
-    ]
-    backers = [said for said, voice in voices if voice.stance == "for"]
+    )
+    backers = [(said, voice) for said, voice in voices if voice.stance == "for"]
+    reasons = "; ".join(voice.reason for _said, voice in backers if voice.reason)
     return Decision(
         area=point.area,
         choice=point.statement,
-        reasoning=_("Agreed in the thread by {names}.", names=", ".join(b.author for b in backers)),
-        reasoning_by="nobody",
+        reasoning=reasons or _("No reason was given."),
+        reasoning_by="people" if reasons else "nobody",
         source="user",
-        votes=tuple(votes),
+        votes=votes,
         rule="agreed",
-        link=backers[0].link,
+        link=backers[0][0].link,
     )
 
 
 def _dispute(session: Session, point: Position, voices: Voices) -> Iterator[str | Span]:
-    """Queue its question, and say who wants what."""
+    """Keep its question, and say who wants what."""
     sides: dict[str, Voices] = {}
     for said, voice in voices:
         sides.setdefault(normalise(voice.wants), []).append((said, voice))
         session.people.setdefault(said.person, said.author)
-        session.talk.invited.append(said.person)
-    options = []
+    question, stances = Question(area=point.area, text=point.statement, tag=TAG), []
     for index, side in enumerate([*sides.values()][:MOST_SIDES]):
-        said, voice = side[0]
-        argument = f"{said.author}: “{clip(voice.quote, 200)}”"
-        options.append(Option(label=clip(voice.wants, 150), tradeoff=argument))
-        yield from ("; " * bool(index), f"{options[-1].label} (", *_names(s for s, _v in side), ")")
-    question = Question(area=point.area, text=point.statement, options=tuple(options), tag=TAG)
-    session.progress.queue.append(Candidate(question=question, required=True))
+        said, voice = next((it for it in side if it[1].reason), side[0])
+        argument = f"{said.author}: “{clip(voice.reason or voice.quote, 200)}”"
+        option = Option(label=clip(voice.wants, 150), tradeoff=argument)
+        question = question.but(options=(*question.options, option))
+        picks = (question.letters[-1],)
+        stances += [
+            Ballot(person=by.person, at=0, picks=picks, words=its.quote, reason=its.reason)
+            for by, its in side
+        ]
+        yield from ("; " * bool(index), f"{option.label} (", *_names(s for s, _v in side), ")")
+    session.talk.disputes.append(Dispute(question=question, stances=tuple(stances)))
 
 
 def _names(remarks: Iterable[Remark]) -> list[str | Span]:

@@ -1,12 +1,15 @@
 """What still reaches a decision once it is made: late views, and the reason for an overrule."""
 
+from collections.abc import Callable
+
 from core.base.limits import VOTERS
+from core.base.people import Utterance
 from core.base.words import clip
 from core.cards.parts import Line, TextBox, note
 from core.locales import _, line
 from core.rounds.record import answer_to, passed_over
 from core.state import lifecycle
-from core.state.artifact import Decision
+from core.state.artifact import Decision, Vote
 from core.state.options import DAY, HOUR
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
@@ -33,12 +36,25 @@ def keep_late(session: Session, asked: Asked, ballot: Ballot) -> Line:
             return ()
     text, reason = clip(ballot.text, LATE_CHARS), clip(ballot.reason, LATE_CHARS)
     asked.late[person] = ballot.but(text=text, reason=reason)
+    asked.overheard.pop(person, None)
     update_record(session, asked)
     return line(
         "Question {number} is closed, so this is not counted. I keep it as a late view: {answer}",
         number=asked.number,
         answer=clip(asked.wording_of(ballot), 300),
     )
+
+
+def forget_overheard(session: Session, asked: Asked, person: str) -> None:
+    """They deny having meant it, or the message is gone."""
+    if said := asked.overheard.pop(person, None):
+        view = (session.people[person], said.words)
+
+        def without(old: Decision) -> Decision:
+            kept = (other for other in old.late_views if (other.person, other.words) != view)
+            return old.but(late_views=tuple(kept)) if old.id == asked.decision else old
+
+        _rewrite(session, without)
 
 
 def ask_why(session: Session, asked: Asked) -> None:
@@ -88,22 +104,62 @@ def add_reason(session: Session, asked: Asked, reason: str) -> None:
         session.progress.enter("ending")
 
 
+def keep_view(
+    session: Session, made: Decision, said: Utterance, quote: str, *, agrees: bool
+) -> bool:
+    """Keep what somebody says of a decision, unless it is assent that changes nothing."""
+    name = said.person.name
+    dissents = any(vote.person == name for vote in made.dissent)
+    spoke = any(vote.person == name for vote in made.late_views)
+    if (
+        session.options.blind
+        or (agrees and not (dissents or spoke))
+        or len(made.late_views) >= VOTERS
+    ):
+        return False
+    view = Vote(
+        person=name, choice=made.choice if agrees else _("Against"), words=clip(quote, LATE_CHARS)
+    )
+
+    def with_view(old: Decision) -> Decision:
+        if (old.id, old.choice) != (made.id, made.choice):
+            return old
+        others = (other for other in old.late_views if other.person != name)
+        return old.but(late_views=(*others, view))
+
+    _rewrite(session, with_view)
+    kept = line(
+        "{id} ({area}) is settled. The record keeps your words beside it: “{words}”",
+        id=made.id,
+        area=made.area,
+        words=clip(quote, 300),
+    )
+    session.tell(said.person, kept)
+    return True
+
+
 def update_record(session: Session, asked: Asked) -> None:
     """This makes no new version. A decision that was amended since is left alone."""
     if asked.outcome is None:
         return
     new = answer_to(session, asked).decision
+    named = {view.person for view in new.late_views}
 
     def updated(old: Decision) -> Decision:
         if (old.question, old.choice, old.rule) != (new.question, new.choice, new.rule):
             return old
         if new.reasoning_by == "people":
             old = old.but(reasoning=new.reasoning, reasoning_by="people")
-        return old.but(late_views=new.late_views, votes=new.votes)
+        talk = (view for view in old.late_views if view.words and view.person not in named)
+        return old.but(late_views=(*new.late_views, *talk), votes=new.votes)
 
+    _rewrite(session, updated)
+
+
+def _rewrite(session: Session, change: Callable[[Decision], Decision]) -> None:
     for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
         if progress:
-            progress.decisions = list(map(updated, progress.decisions))
+            progress.decisions = list(map(change, progress.decisions))
     if artifact := session.artifact:
-        decisions = tuple(map(updated, artifact.data.decisions))
+        decisions = tuple(map(change, artifact.data.decisions))
         session.artifact = artifact.but(data=artifact.data.but(decisions=decisions))

@@ -101,6 +101,4 @@ def end_round(session: Session) -> None:
         show_round(session, closed=True)
         for notice in (key for asked in current(session) for key in asked.notices):
             session.retire(notice)
-        session.retire(session.round.reading_card)
-        session.round.reading = ()
         session.round = None

@@ -10,7 +10,15 @@ from core.cards.parts import Line, bold, note, spans
 from core.locales import _, line
 from core.rounds.afterwards import ask_why, keep_late
 from core.rounds.escalation import escalate
-from core.rounds.standing import answerable, current, is_blind, is_voted_on, latest_form, numbers_of
+from core.rounds.standing import (
+    answerable,
+    current,
+    is_blind,
+    is_closed_to,
+    is_voted_on,
+    latest_form,
+    numbers_of,
+)
 from core.rounds.write_ins import has_room
 from core.state.events import Said
 from core.state.questions import Asked, Ballot, Outcome
@@ -224,12 +232,7 @@ def _refusal(session: Session, asked: Asked, ballot: Ballot) -> Line:
         return line("Question {number} is now question {new}.", number=number, new=new)
     if ballot.text and not asked.question.takes_text:
         return line("Question {number} needs one of its options, like `{number}a`.", number=number)
-    counted = asked.state != "open" or asked.outcome is not None
-    if (
-        counted
-        and is_voted_on(session, asked)
-        and ballot.person not in (session.decider, asked.held_for)
-    ):
+    if is_closed_to(session, asked, ballot.person):
         closed = line("The vote on question {number} has closed.", number=number)
         return keep_late(session, asked, ballot) or closed
     if len(session.people) > VOTERS and _one_voter_too_many(session, ballot.person):

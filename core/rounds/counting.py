@@ -1,6 +1,7 @@
 """Closing the ballot: what the tally settles, and what goes further."""
 
 from core.base.limits import ROUND_SIZE
+from core.base.people import Utterance
 from core.locales import _
 from core.rounds.escalation import call_for_ruling, escalate, run_off
 from core.rounds.standing import is_vote, on_the_ballot, set_participants
@@ -18,8 +19,18 @@ def count_if_complete(session: Session) -> None:
     questions = on_the_ballot(session)
     if not (questions and session.participants and is_vote(session)):
         return
-    if not any(q.unplaced or any(map(q.waits_for, session.participants)) for q in questions):
+    if any(q.unplaced or any(map(q.waits_for, session.participants)) for q in questions):
+        return
+    if any(said.person.id in session.participants for said in _overheard_unread(session)):
+        # Somebody may have changed their mind in words, just before the last ballot.
+        session.talk.due = 0
+    else:
         count(session)
+
+
+def _overheard_unread(session: Session) -> list[Utterance]:
+    """A question that waits for Retry must not hold up a vote."""
+    return [said for said in session.not_yet_read() if not (said.addressed or said.expected)]
 
 
 def count(session: Session, *, at_deadline: bool = False) -> None:
@@ -66,12 +77,24 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
 
 
 def _ask_again(session: Session, questions: list[Asked], *, vote: bool) -> None:
+    if session.progress.enough and session.progress.stage == "main":
+        questions = [asked for asked in questions if not _leave_unresolved(session, asked)]
     escalate(session, questions)
     if vote:
         # What cannot be reworded starts afresh, or the same abstentions would close it again.
         for asked in questions:
             if asked.state == "open":
                 asked.reopen()
+
+
+def _leave_unresolved(session: Session, asked: Asked) -> bool:
+    """After `enough`, nothing is asked again that the session can do without."""
+    question = asked.question
+    if question.fixed or question.authority or question.challenge:
+        return False
+    asked.state = "withdrawn"
+    session.progress.unresolved.append(question.text)
+    return True
 
 
 def _thin(session: Session, asked: Asked) -> bool:

@@ -1,18 +1,20 @@
 """Answers that a model read in prose: shown back, and confirmed wherever a slip would matter."""
 
+import re
 from collections.abc import Iterable
 
-from core.analyses.base import takes
-from core.analyses.followups import Explain, Explanation
 from core.analyses.prose import ReadAnswer
 from core.analyses.situation import is_verbatim
+from core.analyses.write_ins import LABEL_CHARS, lost_figures
 from core.base.people import Person, Utterance
-from core.cards.parts import Button, Card, Line, note, section, spans
+from core.base.words import clip, normalise
+from core.cards.parts import Button, Line, note
 from core.locales import _, line
+from core.rounds import proposals
+from core.rounds.afterwards import LATE_CHARS, forget_overheard, update_record
 from core.rounds.ballots import echo, settles, take, where_things_stand
-from core.rounds.standing import answerable, current, is_blind, is_vote
-from core.rounds.write_ins import letter_for_backed
-from core.state.effects import About
+from core.rounds.standing import answerable, current, is_blind, is_closed_to, is_vote
+from core.rounds.write_ins import letter_for_backed, picks_with
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
 from core.state.talk import Proposal
@@ -22,53 +24,27 @@ def take_answers(
     session: Session, answers: Iterable[tuple[Utterance, ReadAnswer]], *, overheard: bool
 ) -> bool:
     """One person's. False if there was nothing in them to act on."""
-    still_open = {asked.number: asked for asked in answerable(session)}
-    ballots: dict[int, Ballot] = {}
-    refused = False
+    read: dict[int, Ballot] = {}
+    acted = False
     for said, answer in answers:
-        if not (asked := still_open.get(answer.number)) or answer.number not in said.numbers:
+        asked = session.asked[answer.number]
+        if answer.number not in said.numbers or asked.state not in ("open", "ruling"):
             continue
         if not (ballot := _ballot_for(session, asked, said, answer)):
             continue
         if asked.question.authority:
-            how = line(
-                "A permission needs an explicit answer: its button, or a reply like `{number}a`.",
-                number=asked.number,
-            )
-            if refused := not overheard or said.expected:
-                session.tell(said.person, how)
-        elif not (overheard and (ballot.unsure or _is_no_news(asked, ballot))):
-            ballots[asked.number] = ballot
-    if not ballots:
-        return refused
-    writer, closes = (
-        session.person(next(iter(ballots.values())).person),
-        _would_close(session, ballots),
-    )
-    echoes = [echo(still_open[number], ballot) for number, ballot in ballots.items()]
-    seconds = all(_seconds(still_open[number], ballot) for number, ballot in ballots.items())
-    if overheard and seconds and not closes and session.status == "active":
-        _count_as_seconded(session, writer, ballots, echoes)
-    elif overheard:
-        # This question replaces their last one, so it takes over what that one had read.
-        earlier = session.talk.proposals.get(writer.id)
-        kept = {n: b for n, b in (earlier.ballots if earlier else {}).items() if n in still_open}
-        ballots = dict(sorted((kept | ballots).items()))
-        echoes = [echo(still_open[number], ballot) for number, ballot in ballots.items()]
-        labels = " ".join(f"{number}{''.join(b.picks)}" for number, b in ballots.items())
-        if all(ballot.picks for ballot in ballots.values()):
-            question = line("Count that as {labels}?", labels=labels)
+            acted |= _refuse_permission(session, asked, said, overheard=overheard)
+        elif (overheard or asked.outcome) and (ballot.unsure or _is_no_news(asked, ballot)):
+            read.pop(asked.number, None)
+            _hold_to(session, asked, ballot)
+        elif is_closed_to(session, asked, ballot.person):
+            _keep_uncounted(session, asked, ballot)
+            acted = True
         else:
-            question = line("Count that as your answer?")
-        how = line("Reply `yes` or `no`.")
-        propose(session, writer, _proposal(ballots), question, *echoes, how)
-    elif closes and any(ballot.picks for ballot in ballots.values()):
-        question = line("That would close the round. Is it right? Reply `yes` or `no`.")
-        lines = (line("I read that as:"), *echoes, question)
-        propose(session, writer, _proposal(ballots), *lines, private=is_blind(session))
-    else:
-        take(session, ballots, show=True)
-    return True
+            read[asked.number] = ballot
+    if read:
+        _take_or_ask(session, read, overheard=overheard)
+    return acted or bool(read)
 
 
 def settles_any(session: Session, person: str) -> bool:
@@ -79,51 +55,105 @@ def settles_any(session: Session, person: str) -> bool:
     )
 
 
-def propose(
-    session: Session, person: Person, proposal: Proposal, *lines: Line, private: bool = True
-) -> None:
-    """Ask for a yes. Each person has one such question at a time."""
-    drop_reading(session, person.id)
-    buttons = (Button(label=_("Yes"), says="yes", primary=True), Button(label=_("No"), says="no"))
-    card = note(*lines, controls=buttons)
-    if private:
-        card = card.but(only_for=person, confidential=session.options.blind, passing=True)
-    session.talk.proposals[person.id] = proposal.but(
-        card=session.show(card), round=round_of(session)
-    )
-
-
-def round_of(session: Session) -> int:
-    return session.round.numbers[0] if session.round else 0
-
-
-def awaits_yes_from(session: Session, person: str) -> bool:
-    return person in session.talk.proposals
-
-
-def drop_reading(session: Session, person: str = "") -> None:
-    """By default, that of whoever is speaking."""
-    if dropped := session.talk.proposals.pop(person or session.last_actor, None):
-        session.retire(dropped.card)
-
-
-def refuse_reading(session: Session, person: Person) -> None:
-    card = note(line("Then I have taken nothing from it."), where_things_stand(session))
+def refuse_reading(session: Session, person: Person, numbers: Iterable[int]) -> None:
+    for asked in (session.asked[number] for number in numbers):
+        forget_overheard(session, asked, person.id)
+    stand = where_things_stand(session) if session.round else ()
+    card = note(*filter(None, (line("Then I have taken nothing from it."), stand)))
     if is_vote(session) or person.id != session.decider:
         session.tell(person, *card.sections[0].lines)
     else:
         session.reply(person, card)
 
 
-def explain(session: Session, asked: Asked, person: Person, *, guest: bool) -> None:
-    if session.serve(person):
-        session.think(Explain, About(numbers=(asked.number,), guest=guest), by=person.id)
+def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) -> None:
+    writer = session.person(next(iter(read.values())).person)
+    if not overheard:
+        if _would_close(session, read) and any(ballot.picks for ballot in read.values()):
+            _ask_before_closing(session, writer, read)
+        else:
+            take(session, _unquoted(read), show=True)
+        return
+    plain = {n: ballot for n, ballot in read.items() if _is_plain(session.asked[n], ballot)}
+    if plain and session.status == "active" and not _would_close(session, plain):
+        _count_with_undo(session, writer, plain)
+        read = {number: ballot for number, ballot in read.items() if number not in plain}
+    if read:
+        _ask_whether_it_counts(session, writer, read)
 
 
-@takes(Explain)
-def _take_explanation(session: Session, analysis: Explain, reply: Explanation) -> None:
-    title = _("About question {number}", number=analysis.number)
-    session.show(Card(title=title, sections=(section(spans(reply.explanation)),), passing=True))
+def _ask_before_closing(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
+    proposal, ballots = _note(session, writer, read)
+    question = line("That would close the round. Is it right? Reply `yes` or `no`.")
+    lines = (line("I read that as:"), *_echoes(session, ballots), question)
+    proposals.propose(session, writer, proposal, *lines, private=is_blind(session))
+
+
+def _ask_whether_it_counts(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
+    proposal, ballots = _note(session, writer, read)
+    if all(ballot.picks for ballot in ballots.values()):
+        labels = " ".join(f"{number}{''.join(b.picks)}" for number, b in ballots.items())
+        question = line("Count that as {labels}?", labels=labels)
+    else:
+        question = line("Count that as your answer?")
+    how = line("Reply `yes` or `no`.")
+    proposals.propose(session, writer, proposal, question, *_echoes(session, ballots), how)
+
+
+def _note(
+    session: Session, writer: Person, read: dict[int, Ballot]
+) -> tuple[Proposal, dict[int, Ballot]]:
+    """A new question replaces their last one, so it takes over what that one had read."""
+    for number, ballot in read.items():
+        session.asked[number].overheard[writer.id] = ballot
+    ballots = {
+        number: ballot
+        for number, ballot in sorted((proposals.ballots_of(session, writer.id) | read).items())
+        if not is_closed_to(session, session.asked[number], writer.id)
+    }
+    return Proposal(numbers=tuple(ballots), at=max(it.at for it in read.values())), ballots
+
+
+def _count_with_undo(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
+    take(session, _unquoted(read), show=False)
+    says = f"take back {' '.join(map(str, read))}"
+    card = note(
+        line("I counted that as your vote:"),
+        *_echoes(session, read),
+        line("If that is wrong: `{says}`.", says=says),
+        controls=(Button(label=_("Undo"), says=says),),
+    )
+    session.show(card.but(only_for=writer, confidential=session.options.blind, passing=True))
+
+
+def _keep_uncounted(session: Session, asked: Asked, ballot: Ballot) -> None:
+    asked.overheard[ballot.person] = ballot
+    update_record(session, asked)
+    closed = line("The vote on question {number} has closed.", number=asked.number)
+    kept = line("The record keeps your words: “{words}”", words=clip(ballot.words, 300))
+    session.tell(session.person(ballot.person), closed, *([] if session.options.blind else [kept]))
+
+
+def _hold_to(session: Session, asked: Asked, ballot: Ballot) -> None:
+    """They repeat their vote: perhaps with its reason, or after a thought of changing it."""
+    before = asked.ballots.get(ballot.person)
+    if ballot.unsure or before is None or _differ(before, ballot):
+        return
+    if (said := asked.overheard.get(ballot.person)) and said.at <= ballot.at:
+        del asked.overheard[ballot.person]
+    if ballot.reason and not before.reason:
+        asked.keep(ballot.but(words=""))
+    update_record(session, asked)
+
+
+def _refuse_permission(session: Session, asked: Asked, said: Utterance, *, overheard: bool) -> bool:
+    if told := asked.answerable and (said.expected or not overheard):
+        how = line(
+            "A permission needs an explicit answer: its button, or a reply like `{number}a`.",
+            number=asked.number,
+        )
+        session.tell(said.person, how)
+    return told
 
 
 def _ballot_for(
@@ -136,17 +166,18 @@ def _ballot_for(
     for earlier in session.talk.recent:
         is_another = earlier.person.id != said.person.id and earlier.person.id in session.people
         if is_another and earlier.at <= said.at and is_verbatim(answer.backs, earlier.text):
-            idea = _ballot(earlier, answer).but(text=answer.backs)
-            if letter := letter_for_backed(session, asked, idea, backer=said.person.id):
-                return ballot.but(text="", picks=_picks_with(asked, said.person.id, letter))
+            idea, label = _ballot(earlier, answer).but(text=answer.backs), _label(asked, answer)
+            if letter := letter_for_backed(session, asked, idea, label, backer=ballot.person):
+                before = asked.ballots.get(ballot.person, ballot)
+                return ballot.but(text="", picks=picks_with(asked, before.picks, letter))
             return ballot.but(text=answer.backs)
     return None
 
 
-def _picks_with(asked: Asked, person: str, letter: str) -> tuple[str, ...]:
-    before = asked.ballots.get(person)
-    picks = tuple(sorted({*(before.picks if before else ()), letter}))
-    return picks if len(picks) <= asked.question.max_picks else (letter,)
+def _label(asked: Asked, answer: ReadAnswer) -> str:
+    label = answer.label.strip()
+    whole = not lost_figures(asked.number, asked.question, answer.backs, label)
+    return label if whole and 0 < len(label) <= LABEL_CHARS else answer.backs
 
 
 def _ballot(said: Utterance, answer: ReadAnswer) -> Ballot:
@@ -160,41 +191,45 @@ def _ballot(said: Utterance, answer: ReadAnswer) -> Ballot:
         from_prose=True,
         picks=tuple(sorted(set(answer.letters))),
         text="" if answer.letters or answer.unsure else words,
-        reason=answer.reason if answer.letters and is_verbatim(answer.reason, said.text) else "",
+        words=clip(answer.quote or said.text, LATE_CHARS),
+        reason=answer.reason if _gives_reason(said, answer) else "",
         unsure=answer.unsure and not answer.letters,
     )
 
 
-def _proposal(ballots: dict[int, Ballot]) -> Proposal:
-    last = max(ballots.values(), key=lambda ballot: ballot.at)
-    return Proposal(ballots=ballots, message=last.message, at=last.at)
+def _gives_reason(said: Utterance, answer: ReadAnswer) -> bool:
+    """A write-in's reason is found when it is worded."""
+    return bool(answer.letters or answer.backs) and is_verbatim(answer.reason, said.text)
+
+
+def _unquoted(read: dict[int, Ballot]) -> dict[int, Ballot]:
+    return {number: ballot.but(words="") for number, ballot in read.items()}
+
+
+def _echoes(session: Session, ballots: dict[int, Ballot]) -> list[Line]:
+    return [echo(session.asked[number], ballot) for number, ballot in ballots.items()]
+
+
+def _differ(one: Ballot, other: Ballot) -> bool:
+    return (one.picks, one.text) != (other.picks, other.text)
 
 
 def _is_no_news(asked: Asked, ballot: Ballot) -> bool:
     if (before := asked.ballots.get(ballot.person)) is None:
         return False
-    same = (before.picks, before.text) == (ballot.picks, ballot.text)
-    return before.at > ballot.at or (same and not asked.waits_for(ballot.person))
+    is_same = not _differ(before, ballot) and ballot.person not in asked.recalled
+    return is_same or before.at > ballot.at
 
 
-def _seconds(asked: Asked, ballot: Ballot) -> bool:
-    """Whether it backs somebody else's write-in, and nothing else."""
-    authors = {asked.question.option(letter).author for letter in ballot.picks}
-    return bool(authors) and not authors & {"", ballot.person} and asked.state == "open"
-
-
-def _count_as_seconded(
-    session: Session, writer: Person, ballots: dict[int, Ballot], echoes: list[Line]
-) -> None:
-    take(session, ballots, show=False)
-    says = f"take back {' '.join(map(str, ballots))}"
-    card = note(
-        line("I counted that as your vote:"),
-        *echoes,
-        line("If that is wrong: `{says}`.", says=says),
-        controls=(Button(label=_("Undo"), says=says),),
+def _is_plain(asked: Asked, ballot: Ballot) -> bool:
+    """They typed its very letters, or it backs somebody else's write-in and nothing else."""
+    if not ballot.picks or asked.state != "open" or asked.outcome:
+        return False
+    typed = re.search(
+        rf"(?<!\w){asked.number}{''.join(ballot.picks)}(?!\w)", normalise(ballot.words)
     )
-    session.show(card.but(only_for=writer, confidential=session.options.blind, passing=True))
+    authors = {asked.question.option(letter).author for letter in ballot.picks}
+    return bool(typed) or not authors & {"", ballot.person}
 
 
 def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:

@@ -62,7 +62,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         rejected=tuple(option.label for option in offered if option.label not in chosen),
         votes=votes,
         earlier_votes=earlier_votes,
-        late_views=_in_order(_vote(session, f, late) for f in forms for late in f.late.values()),
+        late_views=_uncounted(session, forms, outcome),
         decided_by=session.people.get(outcome.by) or _voters(session, votes),
         rule=_rule(asked, outcome, votes),
         link=session.link_to(asked.card),
@@ -140,6 +140,18 @@ def _votes(
         if before := argued.pop((person, vote.choice), None):
             last[person] = vote.but(reason=vote.reason or before.reason)
     return _in_order(last.values()), _in_order(argued.values())
+
+
+def _uncounted(session: Session, forms: tuple[Asked, ...], outcome: Outcome) -> tuple[Vote, ...]:
+    """Each person's last word, where that is no ballot."""
+    last: dict[str, Vote] = {}
+    for form in forms:
+        last = {person: view for person, view in last.items() if not form.heard_from(person)}
+        for person, said in form.overheard.items():
+            if person != outcome.by and said.words and not session.options.blind:
+                last[person] = _vote(session, form, said).but(words=said.words)
+        last |= {person: _vote(session, form, late) for person, late in form.late.items()}
+    return _in_order(last.values())
 
 
 def _in_order(votes: Iterable[Vote]) -> tuple[Vote, ...]:

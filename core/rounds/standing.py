@@ -14,6 +14,19 @@ def answerable(session: Session) -> list[Asked]:
     return [asked for asked in current(session) if asked.answerable]
 
 
+def in_play(session: Session) -> list[Asked]:
+    """Answered or not, for people change their minds while the round lasts."""
+    return [asked for asked in current(session) if asked.state in ("open", "ruling")]
+
+
+def is_closed_to(session: Session, asked: Asked, person: str) -> bool:
+    if session.round is None or asked.number not in session.round.numbers:
+        return True
+    counted = asked.state != "open" or asked.outcome is not None
+    may_rule = person in (session.decider, asked.held_for)
+    return counted and is_voted_on(session, asked) and not may_rule
+
+
 def on_the_ballot(session: Session) -> list[Asked]:
     """The open questions that a count could settle."""
     return [

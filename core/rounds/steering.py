@@ -4,7 +4,7 @@ from core.analyses.write_ins import Wording
 from core.base.limits import VOTERS
 from core.locales import line
 from core.parsing.commands import Command
-from core.rounds import prose
+from core.rounds import explaining
 from core.rounds.afterwards import keep_late
 from core.rounds.ballots import ballot_of, confirm, echo, settles, take, where_things_stand
 from core.rounds.cards import example_reply
@@ -75,8 +75,10 @@ def stay(session: Session, said: Said, command: Command) -> None:
     """Keep one's ballots, now that there is a new option."""
     person, kept = said.person.id, []
     for asked in on_the_ballot(session):
-        if person in asked.recalled and asked.number in (command.numbers or (asked.number,)):
-            asked.recalled.remove(person)
+        named = asked.number in (command.numbers or (asked.number,))
+        if named and asked.heard_from(person) and asked.waits_for(person):
+            asked.recalled = [other for other in asked.recalled if other != person]
+            asked.overheard.pop(person, None)
             kept.append(echo(asked, asked.ballots[person]))
     if kept:
         session.tell(said.person, line("You stay with:"), *kept)
@@ -125,7 +127,8 @@ def skip(session: Session, said: Said, command: Command) -> None:
 
 def explain(session: Session, said: Said, command: Command) -> None:
     for asked in _named(session, said, command):
-        prose.explain(session, asked, said.person, guest=not may(session, said, "use the project"))
+        guest = not may(session, said, "use the project")
+        explaining.explain(session, asked, said.person, guest=guest)
 
 
 def hold(session: Session, said: Said, command: Command) -> None:

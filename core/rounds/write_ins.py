@@ -64,19 +64,9 @@ def place(
         full = line("Your answer to {number} counts, but gets no letter.", number=asked.number)
         session.tell(writer, full)
         return
-    if is_new:
-        letter = asked.add(
-            Option(label=label, author=writer.id, message=ballot.message, words=words)
-        )
-    picks = tuple(sorted({*ballot.picks, letter}))
-    crowded = len(picks) > asked.question.max_picks
-    asked.ballots[writer.id] = ballot.but(
-        picks=(letter,) if crowded else picks,
-        text="",
-        words=words,
-        counted_as=letter,
-        reason=wording.reason.strip(),
-    )
+    letter = letter or _add_option(asked, ballot, label)
+    placed = _counted_as(asked, ballot, letter).but(reason=wording.reason.strip() or ballot.reason)
+    asked.ballots[writer.id], crowded = placed, not set(ballot.picks) <= set(placed.picks)
     if not recall:
         return
     if is_new:
@@ -96,17 +86,38 @@ def place(
         session.tell(writer, again)
 
 
-def letter_for_backed(session: Session, asked: Asked, idea: Ballot, *, backer: str) -> str:
+def letter_for_backed(
+    session: Session, asked: Asked, idea: Ballot, label: str, *, backer: str
+) -> str:
     """An idea from the talk becomes an option once somebody else backs it. Empty if it cannot."""
-    if letter := _letter_of(asked, idea.text):
+    if letter := _letter_of(asked, idea.text) or _letter_of(asked, label):
         return letter
-    can_grow = is_vote(session) and asked in on_the_ballot(session)
-    if not (can_grow and has_room(session, asked, idea)):
+    if not (asked in on_the_ballot(session) and has_room(session, asked, idea)):
         return ""
-    option = Option(label=idea.text, author=idea.person, message=idea.message, words=idea.text)
-    letter = asked.add(option)
-    _recall(session, asked, letter, but=backer)
+    letter = _add_option(asked, idea, label)
+    # Its author may have given it as their answer already, or have been asked whether they did.
+    if (own := asked.ballots.get(idea.person)) and own.text and own.message == idea.message:
+        asked.ballots[idea.person] = _counted_as(asked, own, letter)
+    if (said := asked.overheard.get(idea.person)) and said.text and said.message == idea.message:
+        asked.overheard[idea.person] = said.but(picks=(letter,), text="")
+    if is_vote(session):
+        _recall(session, asked, letter, but=backer)
     return letter
+
+
+def picks_with(asked: Asked, picks: tuple[str, ...], letter: str) -> tuple[str, ...]:
+    """The letter alone where there is no room for it beside the others."""
+    together = tuple(sorted({*picks, letter}))
+    return together if len(together) <= asked.question.max_picks else (letter,)
+
+
+def _add_option(asked: Asked, idea: Ballot, label: str) -> str:
+    return asked.add(Option(label=label, author=idea.person, message=idea.message, words=idea.text))
+
+
+def _counted_as(asked: Asked, ballot: Ballot, letter: str) -> Ballot:
+    picks = picks_with(asked, ballot.picks, letter)
+    return ballot.but(picks=picks, text="", words=ballot.text, counted_as=letter)
 
 
 def has_room(session: Session, asked: Asked, ballot: Ballot) -> bool:
@@ -135,7 +146,7 @@ def _being_worded(session: Session, asked: Asked) -> bool:
 
 def _letter_of(asked: Asked, words: str) -> str:
     for letter, option in zip(asked.question.letters, asked.question.options, strict=True):
-        if normalise(words) in (normalise(option.label), normalise(option.words)):
+        if words and normalise(words) in (normalise(option.label), normalise(option.words)):
             return letter
     return ""
 

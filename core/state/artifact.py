@@ -109,7 +109,9 @@ class Decision(Value):
     rejected: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
     earlier_votes: tuple[Vote, ...] = Field((), description="Reasons for options since left.")
-    late_views: tuple[Vote, ...] = Field((), description="Given after the close; not counted.")
+    late_views: tuple[Vote, ...] = Field(
+        (), description="Not counted: given after the close or, with `words`, only said in talk."
+    )
     decided_by: str = ""
     rule: Rule = "decider"
     link: str = ""
@@ -140,16 +142,20 @@ class Decision(Value):
     def in_own_words(self) -> bool:
         return not _is_offered(self.choice, self.options)
 
+    def beyond(self, vote: Vote) -> tuple[str, ...]:
+        """What the vote wants that was not chosen."""
+        wanted = picks_in(vote.choice, (option.label for option in self.options))
+        return tuple(pick for pick in wanted if pick not in self.picked)
+
+    @property
+    def support(self) -> tuple[Vote, ...]:
+        return tuple(vote for vote in self.votes if not self.beyond(vote))
+
     @property
     def dissent(self) -> tuple[Vote, ...]:
         """The votes for something that was not chosen, unless the voter has come round."""
-        chosen, labels = set(self.picked), [option.label for option in self.options]
-
-        def agrees(vote: Vote) -> bool:
-            return chosen.issuperset(picks_in(vote.choice, labels))
-
-        won_over = {view.person for view in self.late_views if agrees(view)}
-        return tuple(v for v in self.votes if not agrees(v) and v.person not in won_over)
+        won_over = {view.person for view in self.late_views if not self.beyond(view)}
+        return tuple(v for v in self.votes if self.beyond(v) and v.person not in won_over)
 
 
 class Constraint(Value):

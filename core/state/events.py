@@ -62,6 +62,8 @@ class Said(Value):
     guest: bool = False
     request: Started | None = None
     """In a finished session's thread: what to start if this is a new request."""
+    earlier: tuple[Precedent, ...] = ()
+    """For a question to the bot: the channel's decisions that may answer it."""
 
 
 class Thought(Value):

@@ -98,7 +98,7 @@ class Ballot(Value):
     from_prose: bool = False
     message: str = ""
     words: str = ""
-    """A write-in's `text`, once it has been given its place among the options."""
+    """What they wrote: a write-in's `text` once it has its place, or what was overheard."""
     counted_as: str = ""
     """The letter of that place."""
 
@@ -161,6 +161,8 @@ class Asked(Record):
     """A write-in has taken it back from the decider to the vote, which happens once."""
     late: dict[str, Ballot] = Field(default_factory=dict)
     """Answers that came after the count."""
+    overheard: dict[str, Ballot] = Field(default_factory=dict)
+    """Read in someone's talk and not confirmed. It is never counted, and never lost."""
     closed_at: float = 0
     why_asked_at: float = 0
     """When the decider was asked for the reason of an overrule."""
@@ -207,7 +209,7 @@ class Asked(Record):
         return self.question.letters[-1]
 
     def waits_for(self, person: str) -> bool:
-        return person in self.recalled or not self.heard_from(person)
+        return person in self.recalled or person in self.overheard or not self.heard_from(person)
 
     def heard_from(self, person: str) -> bool:
         ballot = self.ballots.get(person)
@@ -226,6 +228,10 @@ class Asked(Record):
             return False
         if previous:
             self.keep(previous)
+        if (said := self.overheard.get(ballot.person)) and said.at <= ballot.at:
+            del self.overheard[ballot.person]
+            if ballot.picks and ballot.picks == said.picks:
+                ballot = ballot.but(reason=ballot.reason or said.reason)
         self.ballots[ballot.person] = ballot
         self.drafts.pop(ballot.person, None)
         if ballot.person in self.recalled:
@@ -255,7 +261,7 @@ class Asked(Record):
     def reopen(self) -> None:
         for ballot in self.ballots.values():
             self.keep(ballot)
-        self.ballots, self.drafts, self.late, self.recalled = {}, {}, {}, []
+        self.ballots, self.drafts, self.late, self.overheard, self.recalled = {}, {}, {}, {}, []
         self.state, self.outcome, self.held_for = "open", None, ""
 
 
@@ -284,9 +290,6 @@ class Round(Record):
     deadline: float = 0
     notified: dict[str, float] = Field(default_factory=dict)
     reminded: list[str] = Field(default_factory=list)
-    reading: tuple[tuple[int, Ballot], ...] = ()
-    """What a model read in someone's prose, until they confirm it."""
-    reading_card: str = ""
     restored: bool = False
     """It came back from a backup, so ballots may be missing and no deadline counts them."""
 

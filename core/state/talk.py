@@ -6,9 +6,9 @@ from pydantic import Field
 
 from core.base.people import Person, Utterance
 from core.base.values import Record, Value
-from core.state.artifact import Constraint, Decision
+from core.state.artifact import Constraint, Decision, Precedent
 from core.state.events import Started
-from core.state.questions import Ballot
+from core.state.questions import Ballot, Question
 
 
 class Proposal(Value):
@@ -18,8 +18,9 @@ class Proposal(Value):
     message: str = ""
     at: float = 0
     round: int = 0
-    """The first number of the round that was open. It lapses with that round."""
-    ballots: dict[int, Ballot] = Field(default_factory=dict)
+    """The first number of the round that was open. Commands lapse with that round."""
+    numbers: tuple[int, ...] = ()
+    """The questions on which they were overheard."""
     commands: tuple[str, ...] = ()
     mentions: tuple[Person, ...] = ()
     fresh: bool = True
@@ -30,9 +31,16 @@ class Point(Record):
     """Something that people said, on its way into the record. `P1` is the first."""
 
     entry: Decision | Constraint
-    state: Literal["shown", "to confirm", "stands", "struck"] = "shown"
+    state: Literal["shown", "to confirm", "stands", "struck", "replaced"] = "shown"
     """What is `shown` stands once the decider has gone on without striking it."""
     message: str = ""
+
+
+class Dispute(Value):
+    """What the team disagreed on before it called the bot, and where each of them stood."""
+
+    question: Question
+    stances: tuple[Ballot, ...]
 
 
 class Talk(Record):
@@ -46,7 +54,15 @@ class Talk(Record):
     points: list[Point] = Field(default_factory=list)
     requests: dict[str, Started] = Field(default_factory=dict)
     """By message, the sessions that mentions would start if they turn out to be new requests."""
-    recapped: bool = False
+    recalled: tuple[Precedent, ...] = ()
+    """The channel's decisions that bear on the latest question to the bot."""
+    recap: Literal["due", "open", "confirmed", "over"] = "due"
+    """While it is open or confirmed, whatever is said goes into a new summary."""
     recap_card: str = ""
+    disputes: list[Dispute] = Field(default_factory=list)
     invited: list[str] = Field(default_factory=list)
     """Participants for the disputed points alone."""
+
+    @property
+    def is_summing_up(self) -> bool:
+        return self.recap in ("open", "confirmed")

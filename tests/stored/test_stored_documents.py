@@ -18,6 +18,9 @@ def holds(whole, part):
     """Later releases may add fields, but lose none except what is derived again."""
     if isinstance(part, dict):
         kept = part.keys() - {"inputs", "head_start", "head_start_reply"}
+        if "reading_card" in part:
+            # These move to the questions, which test_calls_in_flight.py checks.
+            kept -= {"reading", "reading_card"}
         return all(key in whole and holds(whole[key], part[key]) for key in kept)
     if isinstance(part, list):
         return len(whole) == len(part) and all(map(holds, whole, part))

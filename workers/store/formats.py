@@ -47,14 +47,10 @@ def _session_1_to_2(document: dict[str, Any]) -> None:
                 holder["question"]["challenge"] = {"earlier": name, "own": "".join(own)}
     # A Yes button that is already posted must keep working.
     if (round_ := document["round"]) and round_["reading"]:
-        ballots = dict(round_["reading"])
-        ballot = next(iter(ballots.values()))
-        waiting = {
-            "card": round_["reading_card"],
-            "round": round_["numbers"][0],
-            "ballots": ballots,
-        }
-        waiting |= {"at": ballot["at"], "message": ballot["message"]}
+        for number, ballot in round_["reading"]:
+            document["asked"][str(number)]["overheard"] = {ballot["person"]: ballot}
+        numbers = list(dict(round_["reading"]))
+        waiting = {"card": round_["reading_card"], "numbers": numbers, "at": ballot["at"]}
         document["talk"] = {"proposals": {ballot["person"]: waiting}}
     taken_over = any(handover["taken_over"] for handover in document["handovers"])
     document["keeper"] = document["starter" if taken_over else "decider"]

@@ -32,6 +32,7 @@ def test_the_brief_says_who_decided_what_and_who_disagreed():
 - Why: Every customer has an address.
 - Rejected: SMS (fast, but costs per message)
 - [Decided by Ana (majority vote)](https://example.com/thread/1)
+- For: Ana, Cy
 - Dissent: Bo wanted SMS: “mail goes unread”
 - Supersedes s0/D-002
 - Before it was changed: Push (Di)

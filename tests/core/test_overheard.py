@@ -1,0 +1,155 @@
+"""What people say in passing is counted if they confirm it, and kept in their words if not."""
+
+import pytest
+
+from core.artifacts.exports import export
+from core.state.artifact import Precedent
+from tests.core.test_talk import REQUEST, VOTE, heard, picks, private
+
+
+def overhear(table, text, by, **reading):
+    table.model.script("prose", reading)
+    table.say(text, by=by)
+    table.wait(130)
+
+
+def brief(table):
+    return export(table.session.artifact, "markdown")
+
+
+def test_a_typed_answer_leaves_the_rest_of_a_reading_to_be_confirmed(table):
+    table.start(VOTE)
+    answers = [heard(1, "second", 1, "b"), heard(1, "daily", 3, "c")]
+    overhear(table, "the second, and daily", "bob", answers=answers)
+    card = table.session.talk.proposals["bob"].card
+    table.say("1a", by="bob")
+    table.say("yes", by="bob", card=card)
+    assert (picks(table, 1), picks(table, 3)) == ({"bob": "a"}, {"bob": "c"})
+    assert "1b" not in table.last
+
+
+def test_letters_that_were_typed_count_at_once_and_only_the_rest_is_asked_about(table):
+    table.start(VOTE)
+    answers = [heard(1, "1b", 1, "b"), heard(1, "daily", 3, "c")]
+    overhear(table, "1b sorry was at lunch, daily is plenty", "bob", answers=answers)
+    assert (picks(table, 1), picks(table, 3)) == ({"bob": "b"}, {})
+    assert "Count that as 3c?" in private(table, "bob")
+
+
+def test_the_last_ballot_waits_for_a_change_of_mind_that_is_still_unread(table):
+    table.start(f"--with @bob {REQUEST}").say("accept", by="bob")
+    table.say("morning", by="eve")
+    table.model.script("prose", {"answers": [heard(1, "daily", 3, "c")]})
+    table.say("on second thoughts, daily", by="bob")
+    table.say("1a 2a 3c")
+    assert not table.finished
+    table.say("yes", by="bob")
+    assert (table.decisions[2].rule, table.decisions[2].dissent) == ("majority", ())
+
+
+@pytest.mark.parametrize("reply", ["no", "stay"])
+def test_a_wrong_reading_holds_a_vote_only_until_it_is_denied(table, reply):
+    table.start(f"--with @bob {REQUEST}").say("accept", by="bob")
+    overhear(table, "daily standup in 5", "bob", answers=[heard(1, "daily", 3, "c")])
+    table.say("accept")
+    table.say(reply, by="bob")
+    assert table.decisions[2].late_views == ()
+
+
+def test_an_unconfirmed_reading_stands_in_the_record_as_words_and_not_as_a_vote(table):
+    table.start(VOTE).say("accept")
+    overhear(table, "daily is plenty", "bob", answers=[heard(1, "daily is plenty", 3, "c")])
+    table.say("close")
+    assert [vote.person for vote in table.decisions[2].votes] == ["ann"]
+    assert "not counted as a vote: “daily is plenty” (bob)" in brief(table)
+    assert "Decided by ann (the only vote cast)" in brief(table)
+
+
+@pytest.mark.parametrize(("reply", "kept"), [("yes", [("bob", "")]), ("no", [])])
+def test_a_reading_can_be_confirmed_or_denied_after_the_close(table, reply, kept):
+    table.start(VOTE).say("accept")
+    overhear(table, "daily is plenty", "bob", answers=[heard(1, "daily", 3, "c")])
+    card = table.session.talk.proposals["bob"].card
+    table.say("close")
+    table.say(reply, by="bob", card=card)
+    assert [(view.person, view.words) for view in table.decisions[2].late_views] == kept
+
+
+def test_a_deleted_message_leaves_no_words_behind(table):
+    table.start(VOTE).say("accept")
+    table.model.script("prose", {"answers": [heard(1, "daily", 3, "c")]})
+    table.say("daily is plenty", by="bob", message="m1")
+    table.say("close")
+    table.say("", by="bob", message="m1", deleted=True)
+    assert table.decisions[2].late_views == ()
+
+
+def test_a_reason_given_in_a_later_message_stays_with_the_vote(table):
+    table.start(f"--with @bob {REQUEST}").say("1a 2a 3c", by="bob")
+    answer = heard(1, "daily", 3, "c") | {"reason": "nobody reads more"}
+    overhear(table, "I said daily as nobody reads more", "bob", answers=[answer])
+    table.say("1a 2a 3c")
+    assert "Why: “nobody reads more” (bob)" in brief(table)
+    assert "For: ann, bob" in brief(table)
+
+
+def test_the_decider_can_change_an_answer_in_words_while_the_round_is_open(table):
+    table.start(REQUEST).say("3a")
+    overhear(table, "actually make that daily", "ann", answers=[heard(1, "daily", 3, "c")])
+    assert table.session.asked[3].outcome.picks == ("c",)
+
+
+def test_a_dissenter_who_comes_round_is_no_longer_listed_as_one(table):
+    table.start(REQUEST).say("3c", by="bob")
+    table.say("accept")
+    view = {"quote": "fine by me now", "decision": "D-003", "agrees": True}
+    overhear(table, "thinking about it, that is fine by me now", "bob", views=[view])
+    assert table.decisions[2].dissent == ()
+    assert "“fine by me now” (bob)" in brief(table)
+    assert "keeps your words" in private(table, "bob")
+
+
+def test_the_deciders_second_thoughts_are_shown_back_before_they_change_anything(table):
+    table.start(REQUEST)
+    table.say("accept")
+    before = table.choices
+    view = {"quote": "make it weekly", "decision": "D-003", "instead": "Once a week"}
+    overhear(table, "hm, make it weekly after all", "ann", views=[view])
+    assert table.choices == before
+    table.say("yes")
+    assert table.choices[2] == "Once a week"
+
+
+def test_a_finished_thread_is_not_listened_to_for_ever(table):
+    table.start(REQUEST).say("accept")
+    table.say("thanks!", by="bob")
+    table.wait(3_600)
+    table.say("who is up for lunch today", by="bob")
+    assert not table.model.calls_to("prose")
+
+
+def test_after_enough_what_nobody_answered_is_left_open_and_not_asked_again(table):
+    table.start(VOTE).say("1a", by="bob")
+    table.say("enough")
+    table.say("close")
+    data = table.session.artifact.data
+    assert (len(data.decisions), len(data.unresolved)) == (1, 2)
+
+
+def test_a_deadline_that_shortens_the_vote_says_so(table):
+    table.start(VOTE).say("deadline 2h")
+    assert "earlier than" in table.last
+    table.say("deadline 3 days")
+    assert "earlier than" not in table.last
+
+
+def test_a_question_is_answered_from_the_channels_other_decisions(table):
+    old = Precedent(
+        name="old111/D-001", request="mail", area="Sender", choice="SES", link="https://x.test/1"
+    )
+    table.model.script("prose", {"reply": "SES, in old111/D-001."})
+    table.start(REQUEST).say("accept")
+    table.say("what do we send mail with?", by="bob", addressed=True, earlier=(old,))
+    sources = list(table.session.cards.values())[-1].sections[-1].lines[0]
+    assert [span.url for span in sources if span.url] == [old.link]
+    assert table.session.material.earlier == ()

@@ -1,0 +1,128 @@
+"""The summary of an argument follows the talk until the decider confirms it."""
+
+import pytest
+
+from core.artifacts.exports import export
+from core.base.people import Remark
+from core.state.effects import Gather
+from core.state.events import Gathered
+from tests.core.test_talk import REQUEST, private
+
+CARD, EXCEPT = "The trial asks for a card.", "The trial asks for a card, except from schools."
+THREAD = (
+    ("ann", "we ask for a card"),
+    ("bob", "+1, it filters out tyre kickers"),
+    ("dee", "no, schools have no card"),
+)
+
+
+def voice(message, person, quote, **more):
+    return {"message": message, "person": person, "quote": quote, **more}
+
+
+def agreed(statement, *voices):
+    return {"status": "agreed", "area": "Card", "statement": statement, "voices": voices}
+
+
+FIRST = agreed(
+    CARD,
+    voice(1, "ann", "we ask for a card"),
+    voice(2, "bob", "+1", reason="it filters out tyre kickers"),
+    voice(3, "dee", "no", reason="schools have no card", stance="against"),
+)
+COMPROMISE = agreed(EXCEPT, voice(4, "bob", "except schools"), voice(5, "dee", "works for me"))
+
+
+def summed_up(table, *points):
+    remarks = tuple(Remark(author=name, person=name, text=text) for name, text in THREAD)
+    table.gathered = Gathered(effect="gather", conversation=remarks)
+    table.model.always("recap", {"points": points or [FIRST]})
+    return table.start(REQUEST, errand=Gather())
+
+
+def compromise(table):
+    table.say("what if, except schools", by="bob")
+    table.model.always("recap", {"points": [COMPROMISE]})
+    table.say("works for me", by="dee")
+
+
+def finish(table):
+    table.say("confirm")
+    table.say("accept")
+    return export(table.session.artifact, "markdown")
+
+
+def test_supporters_objectors_and_their_reasons_reach_the_record(table):
+    brief = finish(summed_up(table))
+    assert "Why: “it filters out tyre kickers” (bob)" in brief
+    assert "For: ann, bob" in brief
+    assert "Dissent: dee: “schools have no card”" in brief
+
+
+def test_a_reason_is_not_put_in_somebody_elses_mouth(table):
+    stolen = voice(2, "bob", "+1", reason="schools have no card")
+    finish(summed_up(table, agreed(CARD, FIRST["voices"][0], stolen)))
+    assert [vote.reason for vote in table.decisions[0].votes] == ["", ""]
+
+
+def test_a_compromise_replaces_its_point_and_has_its_own_supporters(table):
+    compromise(summed_up(table))
+    table.wait(130)
+    assert f"P2 {EXCEPT}" in table.last
+    assert CARD not in table.text
+    finish(table)
+    made = table.decisions[0]
+    assert (made.choice, [vote.person for vote in made.votes]) == (EXCEPT, ["bob", "dee"])
+    assert CARD not in table.choices
+
+
+def test_a_summary_that_unread_talk_has_outdated_is_not_recorded(table):
+    compromise(summed_up(table))
+    table.say("confirm")
+    assert (table.session.progress.decisions, EXCEPT in table.last) == ([], True)
+    assert EXCEPT in finish(table)
+
+
+def test_talk_that_changes_nothing_posts_nothing_and_needs_no_second_confirmation(table):
+    summed_up(table).say("sounds good", by="eve")
+    table.say("lunch anyone", by="eve")
+    table.say("confirm")
+    assert [made.choice for made in table.session.progress.decisions] == [CARD]
+    assert (table.text.count("Where things stand"), private(table, "eve")) == (1, "")
+
+
+def test_a_struck_point_does_not_come_back(table):
+    summed_up(table).say("strike P1")
+    table.say("lunch anyone", by="eve")
+    finish(table)
+    assert CARD not in table.choices
+
+
+def test_whoever_asks_for_a_new_summary_hears_back(table):
+    table.model.script("prose", {"sum_up": True})
+    summed_up(table).say("update it please", by="bob", addressed=True)
+    assert "the summary stands as it is" in private(table, "bob")
+
+
+def test_an_agreed_point_can_be_changed_while_the_session_runs(table):
+    summed_up(table).say("confirm")
+    table.say("amend D-001: No card is needed.")
+    table.say("accept")
+    made = table.decisions[0]
+    assert (made.choice, made.votes, made.history[0].choice) == ("No card is needed.", (), CARD)
+
+
+@pytest.mark.parametrize("votes", [True, False])
+def test_a_side_in_a_dispute_is_kept_whether_or_not_its_holder_votes(table, votes):
+    sides = [
+        voice(1, "ann", "we ask for a card", wants="A card"),
+        voice(3, "dee", "no, schools have no card", reason="schools have no card", wants="None"),
+    ]
+    summed_up(table, {"status": "disputed", "area": "Card", "statement": "Card?", "voices": sides})
+    if votes:
+        table.say("1b", by="dee")
+    table.say("overrule 1a")
+    table.say("accept")
+    brief = export(table.session.artifact, "markdown")
+    assert "schools have no card" in brief
+    assert ("Dissent: dee" in brief) is votes
