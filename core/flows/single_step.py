@@ -9,7 +9,6 @@ from core.locales import _
 from core.rounds.asking import ask
 from core.state.artifact import Spec
 from core.state.effects import About
-from core.state.questions import Answer
 from core.state.session import Session
 
 
@@ -52,5 +51,6 @@ class PollFlow(MainFlow):
         title = _("{agent} asks", agent=session.agent)
         ask(session, [session.agent_question], title=title, audience="team")
 
-    def answered(self, session: Session, answers: list[Answer]) -> None:
-        session.progress.enter("ending")
+    def poll(self, session: Session) -> None:
+        if session.round is None:
+            session.progress.enter("ending")

@@ -1,5 +1,14 @@
 """The bot as a colleague in the thread: it answers, listens, and records what was really said."""
 
+import re
+
+import pytest
+
+from tests.conversations.conftest import open_chat
+from tests.conversations.test_looking import FILES, FOUND
+from tests.core.test_recap import EXCEPT, FIRST, THREAD, agreed, voice
+from tests.standins.github_repo import GitHubRepo
+from tests.standins.replies import gap
 from tests.standins.replies_talk import ANSWER
 
 REQUEST = "add notifications for failed payments"
@@ -101,10 +110,6 @@ def test_a_requirement_in_passing_becomes_a_constraint(team_chat):
 
 def test_a_mention_in_an_argument_opens_with_where_things_stand(team_chat):
     chat = team_chat
-
-    def voice(message, person, quote, **more):
-        return {"message": message, "person": person, "quote": quote, **more}
-
     flag = "Add a --shutdown-timeout flag."
     backers = [voice(1, "ann", "we add a --shutdown-timeout flag"), voice(2, "bob", "+1")]
     backers += [voice(3, "cy", "+1"), voice(4, "dee", "we have too many flags", stance="against")]
@@ -130,12 +135,86 @@ def test_a_mention_in_an_argument_opens_with_where_things_stand(team_chat):
     for name in ("ann", "bob", "cy"):
         chat.say("1a", by=name)
     chat.say("accept")
-    agreed, disputed = chat.artifact["data"]["decisions"][:2]
-    assert (agreed["choice"], agreed["rule"], disputed["choice"]) == (flag, "agreed", "30 s")
-    assert [(vote["person"], vote["choice"] == flag) for vote in agreed["votes"]] == [
+    settled, disputed = chat.artifact["data"]["decisions"][:2]
+    assert (settled["choice"], settled["rule"], disputed["choice"]) == (flag, "agreed", "30 s")
+    assert [(vote["person"], vote["choice"] == flag) for vote in settled["votes"]] == [
         ("ann", True),
         ("bob", True),
         ("cy", True),
         ("dee", False),
     ]
-    assert agreed["link"].startswith("http")
+    assert settled["link"].startswith("http")
+
+
+def test_a_compromise_after_the_summary_is_recorded_and_can_be_found(team_chat):
+    chat = team_chat
+
+    def recap(call):
+        said = dict(reversed(found) for found in re.findall(r"\[(\d+)\] (.+)", call.prompt))
+        if "dee: works for me" not in said:
+            return {"points": [FIRST]}
+        backers = [("bob", "what if, except schools"), ("dee", "works for me")]
+        voices = (voice(int(said[f"{who}: {words}"]), who, words) for who, words in backers)
+        return {"points": [agreed(EXCEPT, *voices)]}
+
+    chat.model.always("recap", recap)
+    argue(chat, *THREAD)
+    chat.say("sum up where we landed", to_bot=True)
+    chat.say("what if, except schools", by="bob")
+    chat.say("works for me", by="dee")
+    chat.say("confirm")
+    assert chat.rig.session.progress.decisions == []
+    chat.say("confirm")
+    chat.say("accept")
+    made = chat.artifact["data"]["decisions"][0]
+    assert (made["choice"], [vote["person"] for vote in made["votes"]]) == (EXCEPT, ["bob", "dee"])
+    found = chat.rig.runtime.store.search_all([chat.rig.session.place], "schools", 1)
+    assert [entry.choice for entry in found] == [EXCEPT]
+
+
+@pytest.mark.parametrize("platform", ["slack", "discord"])
+def test_a_question_about_the_code_is_looked_up_and_changes_nothing(platform, tmp_path):
+    with GitHubRepo("acme/queue", FILES) as github:
+        env = {"GITHUB_API_URL": github.url, "CLARIFY_GITHUB_REPOS": "acme/queue"}
+        with open_chat(platform, tmp_path, env) as chat:
+            chat.start("--project acme/queue")
+            chat.start(VOTE)
+            before = chat.rig.session
+            reply = {"reply": "Yes, it posts them.", "sources": [FOUND]}
+            chat.model.script("prose", {"look_up": [{"search": "on_failure"}]}, reply)
+            chat.say("does it have failure webhooks? which file?", by="bob", to_bot=True)
+            assert "queue/hooks.py:5" in chat.messages()[-1]
+            after = chat.rig.session
+            assert (after.progress, after.asked) == (before.progress, before.asked)
+
+
+def test_a_question_about_an_earlier_session_is_answered_from_the_record(team_chat):
+    chat = team_chat
+    chat.start(REQUEST)
+    chat.say("1b 2a 3a")
+    chat.start("export the invoices")
+    chat.say("did we choose beta before?", by="bob", to_bot=True)
+    assert "Beta (decided by ann" in chat.prompt("prose")
+
+
+def test_a_busy_thread_is_read_in_batches_and_no_words_are_put_in_a_mouth(team_chat):
+    chat = team_chat
+    chat.start(VOTE)
+    invented = {"message": 1, "quote": "daily for me", "number": 3, "letters": ["c"]}
+    chat.model.always("prose", {"answers": [invented], "requirements": [{"quote": SECRET}]})
+    for index in range(6):
+        chat.say(f"remark {index}.", by=("bob", "cy")[index % 2])
+    talk = chat.rig.session.talk
+    assert len(talk.unread) >= 3
+    assert (talk.proposals, talk.points, chat.rig.session.asked[3].overheard) == ({}, [], {})
+
+
+def test_prose_gives_no_permission(team_chat):
+    chat = team_chat
+    leave = gap("Sending", "May we message real customers?", "Yes", "No", unresolved="authority")
+    chat.model.script("gate", {"gaps": [leave]})
+    chat.model.script("prose", {"answers": [{"number": 1, "letters": ["a"]}]})
+    chat.start(REQUEST)
+    chat.say("whatever you think best", to_bot=True)
+    assert "needs an explicit answer" in chat.told("ann")
+    assert chat.rig.session.asked[1].answerable

@@ -3,8 +3,14 @@
 import pytest
 
 from core.artifacts.exports import export
+from core.base.people import Person, Place
 from core.state.artifact import Precedent
+from core.state.events import Started
+from core.state.options import Options
+from core.state.questions import Option, Question
 from tests.core.test_talk import REQUEST, VOTE, heard, picks, private
+
+PLACE = Place(platform="slack", workspace="T1", channel="C1")
 
 
 def overhear(table, text, by, **reading):
@@ -134,6 +140,24 @@ def test_after_enough_what_nobody_answered_is_left_open_and_not_asked_again(tabl
     table.say("close")
     data = table.session.artifact.data
     assert (len(data.decisions), len(data.unresolved)) == (1, 2)
+
+
+@pytest.mark.parametrize("flag", ["--deep", "--brainstorm", "--gate"])
+def test_enough_and_close_leave_no_flow_stranded(table, flag):
+    table.start(f"{flag} {REQUEST}")
+    for reply in ("enough", "close", *["accept"] * 20):
+        if not table.finished:
+            table.say(reply)
+    assert table.finished
+
+
+def test_an_agents_question_that_nobody_answers_ends_as_unresolved_after_enough(table):
+    question = Question(area="Queue", text="Which?", options=(Option(label="A"), Option(label="B")))
+    asking = Started(session="abc123", place=PLACE, person=Person(id="ann", name="ann"), text="x")
+    table.happen(asking.but(agent="an agent", question=question, options=Options(mode="poll")))
+    table.say("enough")
+    table.say("close")
+    assert table.session.artifact.data.unresolved == ("Which?",)
 
 
 def test_a_deadline_that_shortens_the_vote_says_so(table):
