@@ -40,8 +40,9 @@ LISTENING = """
     put forward for a question ("what about ...") is its writer's answer. Every `quote`, `reason`
     and `own_words` is copied exactly from that one message. Whoever agrees with somebody else's
     idea that has no letter yet `backs` it. "The stars", "the ticked ones" and "as is" mean the
-    suggested options, and whatever is added to them comes on top. An argument for what the writer
-    has chosen already is that answer again, with its `reason`. Report an answer to an <answered>
+    suggested options. Where several may be picked, wanting one more or one less changes only that:
+    the rest stay as the writer had them, or else as suggested. An argument for what the writer has
+    chosen already is that answer again, with its `reason`. Report an answer to an <answered>
     question only if the message is plainly about that one.
 
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
