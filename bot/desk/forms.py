@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bot.desk import questionnaire
 from bot.desk.origin import Form, Message, Reply
+from core.artifacts.outline import Outline
 from core.base.limits import TEXT_CHARS, InputError
 from core.base.words import clip
 from core.cards.parts import Card, ControlId, Line, PersonMenu, TextBox, code, note
@@ -119,6 +120,16 @@ def _listed(numbers: list[int], between: str = ", ") -> str:
     return between.join(map(str, numbers))
 
 
+def _to_correct(session: Session) -> str:
+    """What a correction does, and the guesses that most often need one."""
+    assumed = session.progress.assumptions
+    if session.artifact and not session.unfinished:
+        assumed = [*Outline(session.artifact).assumed, *session.artifact.data.assumptions]
+    then = _("I will read the request again with your correction. What people decided stays.")
+    listed = (_("I am assuming:"), *(f"• {each}" for each in assumed)) if assumed else ()
+    return "\n".join((then, *listed))
+
+
 def _box(session: Session, control: ControlId) -> Form:
     """One text field, under what it is for."""
 
@@ -127,18 +138,19 @@ def _box(session: Session, control: ControlId) -> Form:
         return Form(str(control), title, label, about=about, example=example, optional=optional)
 
     subject = control.says.removesuffix(":")
-    card = session.cards.get(control.card)
     if subject.isdigit() and (asked := session.asked.get(int(subject))):
         label = _("Your answer to question {number}", number=asked.number)
         return form(_("Your answer"), label, asked.question.text, _("In your own words"))
     if decision := session.progress.decision(subject.removeprefix("amend ")):
         now = _("{id} is now: {choice}", id=decision.id, choice=decision.choice)
-        about, example = f"{decision.question or decision.area}\n{now}", _("What has changed since")
+        then = _("I will ask it again, with any decision that rests on it.")
+        about = "\n".join((decision.question or decision.area, now, then))
+        example = _("What has changed since")
         return form(_("Amend"), _("Why reopen it?"), about, example, optional=True)
     if subject == "correct" or (session.offer and session.offer.card == control.card):
         example = _("For example: it is only for admins, not for all users")
-        about = card.text if card and subject else ""
-        about = about or _("Say what is wrong or missing above, and I will work from that.")
+        about = _("Say what is wrong or missing above, and I will work from that.")
+        about = _to_correct(session) if subject else about
         return form(_("Correct"), _("What should be different?"), about, example)
     if session.status == "finished":
         listed = (f"{it.id} {it.area}: {clip(it.choice, 60)}" for it in session.progress.decisions)

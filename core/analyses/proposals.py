@@ -27,21 +27,23 @@ OPTION_COUNTS: dict[Shape, tuple[int, int]] = {
 }
 
 HOW_TO_ASK = f"""
-    A question is one short sentence with one question mark, about a concrete case in this very
-    work, that can be answered on a phone in seconds. Never blame the asker. Give it the shape of
-    what is missing:
-    - choice: 2-{MOST_OPTIONS} options that exclude each other, a few words each. Never bundle
-      features into an option.
-    - approach: a technical choice. Only this shape has `tradeoffs`: one short phrase an option.
+    A question is one sentence with one question mark, about a concrete case in this very work. It
+    is read on a phone, right under the request, so repeat nothing from that: aim for ten words a
+    question and five an option, and go over only for a name, figure or quotation. Put words that
+    all options would share in the question. Never blame the asker. Give it the shape of what is
+    missing:
+    - choice: 2-{MOST_OPTIONS} options that exclude each other. Never bundle features into one.
+    - approach: a choice between technologies or designs, whose cost the names do not tell. Only
+      this shape has `tradeoffs`: up to six words an option.
     - ticks: up to {MOST_TICKS} independent items, any of which may apply. Each is a concrete rule,
-      part or case in a few words, so that ticking it or not settles something.
+      part or case, so that ticking it or not settles something.
     - value: a number, name, date or exact text that people type. No options, unless you have
       ground for one suggestion.
     - contradiction: two statements cannot both hold. Copy a few exact words of each into the
       question, within “ ”, and offer the ways out.
     People can always answer in their own words, so offer no "other". In `suggested`, give the
     letter of the option that you recommend (for ticks, those of the expected basics), and in `why`
-    its reason in under 12 words: the request, the code or a convention. Leave both empty where it
+    its reason in under 9 words: the request, the code or a convention. Leave both empty where it
     is a fact about the asker that you would have to guess. Suggest nothing that breaks a
     constraint.
 """

@@ -18,7 +18,7 @@ ROOT = "root"
 """The key of a session's first card, which its thread hangs from."""
 MORE = "more"
 """The kind of the menu in which a platform gathers lesser controls, each valued by its id."""
-STAR = "★"
+STAR, TICKED = "★", "☑"
 
 
 class Span(Value):
@@ -136,7 +136,7 @@ class OptionRow(Value):
     @property
     def line(self) -> Line:
         if self.tick_box:
-            name = f"{'☑' if self.suggested else '☐'} {self.name}"
+            name = f"{TICKED if self.suggested else '☐'} {self.name}"
         else:
             name = f"{self.name} {STAR}" if self.suggested else self.name
         tally = spans(" · ", italic(self.tally)) if self.tally else ()
@@ -208,6 +208,8 @@ class Card(Value):
     """Shown to this person alone, where the platform can do that. Never edited."""
     confidential: bool = False
     """With `only_for`: nobody else may ever see it, even if it then cannot be shown at all."""
+    echo: bool = False
+    """With `only_for`: another card shows the same, so where it cannot be private it is dropped."""
     passing: bool = False
     """A reply that nothing refers to again, so the session need not keep it once it is posted."""
     live: bool = False

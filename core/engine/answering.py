@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from core.answers import Parsed
 from core.base.limits import ROUND_SIZE
 from core.base.words import clip, word_count
-from core.cards.parts import Line, note, spans
+from core.cards.parts import Line, spans
 from core.engine import commands
 from core.flows import ending, points
 from core.flows.modes import main_flow
@@ -92,7 +92,8 @@ def amend(session: Session, said: Said, command: Command) -> None:
             link=points.link_to_message(session, said.message),
         )
         _revise(session, made.id, new)
-        session.say(line("Changed:"), spans(f"{made.id} {made.area}: {clip(new.choice, 300)}"))
+        now = f" {made.id} {made.area}: {clip(new.choice, 300)}"
+        session.notice(spans(*line("Changed:"), now), to=session.actor)
 
 
 def gives_reason(session: Session, said: Said) -> bool:
@@ -167,9 +168,8 @@ def _change(session: Session, asked: Asked, ballot: Ballot) -> bool:
         asked.outcome = asked.outcome.but(rule="decider")
     if old and in_place and not just_rewound:
         _revise(session, asked.decision, answer_to(session, asked).decision)
-    session.reply(
-        session.person(ballot.person), note(line("Changed:"), ballots.echo(asked, ballot))
-    )
+    changed = spans(*line("Changed:"), " ", *ballots.echo(asked, ballot))
+    session.notice(changed, to=session.person(ballot.person))
     return True
 
 

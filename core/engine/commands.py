@@ -73,7 +73,7 @@ def resume(session: Session, said: Said, command: Command) -> None:
         session.retire(card.key)
         session.offer = session.offer.but(card=session.show(card.but(key="")))
     else:
-        session.reply(said.person, note(line("Going on.")))
+        session.acknowledge(said.person, line("Going on."))
 
 
 def set_deadline(session: Session, said: Said, command: Command) -> None:
@@ -95,7 +95,7 @@ def set_deadline(session: Session, said: Said, command: Command) -> None:
             news = line("The deadline is now {when}, earlier than {was}.", when=when, was=was)
         session.round.deadline, session.round.reminded = closes_at, []
         session.round.notified = dict.fromkeys(session.round.notified, session.now)
-    session.say(news)
+    session.notice(news, to=said.person)
 
 
 def take_back(session: Session, said: Said, command: Command) -> None:
@@ -165,7 +165,9 @@ def correct(session: Session, said: Said, command: Command) -> None:
     progress.constrain(correction.but(author=said.person.name, link=link))
     lifecycle.change(session, "reopened")
     if progress.stage == "opening":
-        session.say(line("Added to the context: {text}", text=clip(command.rest, 300)))
+        session.notice(
+            line("Added to the context: {text}", text=clip(command.rest, 300)), to=said.person
+        )
         return
     being_asked = (asked.question for asked in current(session) if asked.question.recorded)
     progress.queue += [Candidate(question=question, required=True) for question in being_asked]
@@ -178,7 +180,7 @@ def correct(session: Session, said: Said, command: Command) -> None:
     progress.gate = GateProgress(scope_waived=progress.gate.scope_waived)
     progress.unresolved, progress.enough = [], False
     progress.enter(main_flow(session).first_stage)
-    session.say(line("Corrected. I am reading the request again."))
+    session.notice(line("Corrected: {text}", text=clip(command.rest, 300)), to=said.person)
 
 
 def amend(session: Session, said: Said, command: Command) -> None:

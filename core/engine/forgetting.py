@@ -21,7 +21,7 @@ def begin(session: Session, said: Said, command: Command) -> None:
     for key in list(session.cards):
         session.retire(key)
     lifecycle.change(session, "forgetting")
-    session.artifact, session.talk = None, Talk()
+    session.artifact, session.talk, session.notices = None, Talk(), []
     session.start(Purge())
 
 
@@ -39,6 +39,7 @@ def drop_copies(session: Session, other: str) -> None:
     material.earlier = tuple(old for old in material.earlier if mark not in old.name)
     material.guidance = tuple(old for old in material.guidance if other not in repr(old))
     session.talk.recalled = tuple(old for old in session.talk.recalled if mark not in old.name)
+    session.notices = [row for row in session.notices if not any(mark in it.text for it in row)]
     # The bot's own replies may quote it under any name.
     session.talk.recent = [said for said in session.talk.recent if said.person.id]
     for key, request in session.talk.requests.items():

@@ -40,6 +40,7 @@ def root_card(session: Session) -> Card:
         _now(session).but(recap=True),
         *main_flow(session).headline(session),
         *_groundwork(session),
+        *_news(session),
         *_reading(session),
     )
     return Card(key=ROOT, sections=parts, live=True)
@@ -69,11 +70,7 @@ def _outcome(session: Session, artifact: Artifact) -> Section:
     if len(made) > SHOWN_DECISIONS:
         lines.append(line("and {count} more", count=len(made) - SHOWN_DECISIONS))
     left = len(artifact.data.unresolved)
-    rest = dotted(
-        line("Finished"),
-        line("{count} still open", count=left) if left else (),
-        line("the record is in the thread"),
-    )
+    rest = dotted(line("Finished"), line("{count} still open", count=left) if left else ())
     return section(
         *lines or [spans(clip(artifact.data.input_summary, 300))],
         notes=[rest],
@@ -87,7 +84,8 @@ def _shows_groundwork(session: Session) -> bool:
     if session.status == "closed" or session.because == "forgetting":
         return False
     begun = progress.stage not in ("opening", "gate") and bool(progress.assumptions)
-    return begun and (session.unfinished or not progress.rounds)
+    asked = progress.rounds or progress.interview or progress.brainstorm
+    return begun and (session.unfinished or not asked)
 
 
 def _groundwork(session: Session) -> Iterator[Section]:
@@ -108,6 +106,12 @@ def _listed(heading: Line, entries: list[Line]) -> list[Line]:
 
 def _correct() -> TextBox:
     return TextBox(label=_("Correct…"), says="correct:")
+
+
+def _news(session: Session) -> Iterator[Section]:
+    """A section each, since a terminal prints those that are new."""
+    if session.status != "closed":
+        yield from (section(notice, aside=True) for notice in session.notices)
 
 
 def _reading(session: Session) -> Iterator[Section]:

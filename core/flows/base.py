@@ -34,7 +34,7 @@ class Flow(ABC):
 
     def enough(self, session: Session) -> None:
         session.progress.enough = True
-        session.say(line("I will ask no more than I must."))
+        session.acknowledge(session.actor, line("I will ask no more than I must."))
 
 
 class MainFlow(Flow):

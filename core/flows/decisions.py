@@ -68,7 +68,8 @@ class DecisionsFlow(MainFlow):
         session.progress.enough = True
         session.cancel(ReviewAnswers)
         if session.round:
-            session.say(
+            session.acknowledge(
+                session.actor,
                 line("This is the last round. I infer no answers: give them, `accept` or `skip`."),
                 where_things_stand(session),
             )

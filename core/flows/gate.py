@@ -61,7 +61,10 @@ class GateFlow(Flow):
     def enough(self, session: Session) -> None:
         question = session.progress.gate.question
         if session.round and question and question.authority:
-            session.say(line("I cannot assume a permission. Please answer the open question."))
+            session.tell(
+                session.actor,
+                line("I cannot assume a permission. Please answer the open question."),
+            )
         else:
             session.progress.enough = True
             withdraw(session)

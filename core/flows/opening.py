@@ -61,16 +61,16 @@ class Opening(Flow):
             if entry.casefold().startswith(ADDITIONS):
                 author = session.people[session.decider]
                 session.material.discussion.append(Remark(author=author, text=entry))
-                session.say(line("Added to the context: {text}", text=clip(entry, 300)))
+                session.notice(line("Added to the context: {text}", text=clip(entry, 300)))
             else:
                 correction = Constraint(type="user-override", value=entry, source="user")
                 session.progress.constrain(correction)
-                session.say(line("This overrides the research: {text}", text=clip(entry, 300)))
+                session.notice(line("This overrides the research: {text}", text=clip(entry, 300)))
         self._go_on(session)
 
     def _go_on(self, session: Session) -> None:
         if session.options.small_model and len(full_input(session)) > SMALL_MODEL_CHARS:
-            session.say(
+            session.notice(
                 line(
                     "⚠ This small model reads only about {count:,} characters.",
                     count=SMALL_MODEL_CHARS,
@@ -104,7 +104,7 @@ def take_gathered(session: Session, found: Gathered) -> None:
         session.title = added[0].title
         session.language = session.options.language or language_of(added[0].text)
     if added and session.progress.stage != "opening":
-        session.say(line("I have read {names}.", names=", ".join(file.name for file in added)))
+        session.notice(line("I have read {names}.", names=", ".join(file.name for file in added)))
     if (added or session.progress.stage == "opening") and not digest_long_input(session):
         for document in added:
             session.think(Digest, About(document=material.documents.index(document)))
@@ -147,7 +147,7 @@ def _report_summary(session: Session) -> None:
                 first=clip(rest[0], 120),
             )
         )
-    session.say(*lines)
+    session.notice(*lines)
 
 
 def digest_long_input(session: Session) -> bool:

@@ -3,7 +3,7 @@
 from core.analyses.situation import wording_of
 from core.base.people import Utterance
 from core.base.words import clip, normalise
-from core.cards.parts import ROOT, Button
+from core.cards.parts import ROOT, Button, spans
 from core.locales import _, line
 from core.parsing.commands import Command
 from core.state import lifecycle
@@ -40,12 +40,13 @@ def note_requirement(session: Session, said: Utterance, quote: str) -> bool:
     name, decider = f"P{len(points)}", session.people[session.decider]
     noted = line("Noted as a requirement from {who}: “{text}”", who=said.person.name, text=value)
     if session.unfinished:
-        how = line("It goes in the record unless {who} says `strike {p}`.", who=decider, p=name)
-        button = Button(label=_("Strike it"), says=f"strike {name}")
+        how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
+        # Until the decider has gone on, it is also shown beside what they are asked.
+        session.notice(spans(*noted, " ", *how), to=said.person)
     else:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)
         button = Button(label=_("Add it"), says=f"keep {name}")
-    session.say(noted, how, controls=(button,))
+        session.say(noted, how, controls=(button,))
     if decides and session.unfinished:
         point.state = "stands"
     return True
@@ -103,8 +104,10 @@ def rule_on(session: Session, said: Said, command: Command) -> None:
     else:
         point.state = "stands" if keep else "struck"
     text = clip(wording_of(point.entry), 300)
-    session.retire(said.card)
-    session.say(line("Kept: {text}", text=text) if keep else line("Struck: {text}", text=text))
+    if session.status == "finished":
+        session.retire(said.card)
+    ruled = line("Kept: {text}", text=text) if keep else line("Struck: {text}", text=text)
+    session.notice(ruled, to=said.person)
     if session.status == "finished" and keep != stood:
         lifecycle.change(session, "reopened")
         session.progress.enter("ending")

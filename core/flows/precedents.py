@@ -35,7 +35,7 @@ def _take_bearing(session: Session, analysis: ComparePrecedents, reply: Bearing)
     seen = {*progress.relied_on, *progress.challenged}
     if new := [name for name in dict.fromkeys(reply.relied_on) if name in earlier.keys() - seen]:
         progress.relied_on += new
-        session.say(
+        session.notice(
             line("Already decided here, so I will not ask again:"),
             *(precedent_line(earlier[name]) for name in new),
         )
@@ -63,7 +63,7 @@ def take_ruling(session: Session, answer: Answer) -> None:
     if keep:
         progress.relied_on.append(name)
     else:
-        session.say(line("That supersedes:"), precedent_line(earlier))
+        session.notice(line("That supersedes:"), precedent_line(earlier))
 
 
 def precedent_line(old: Precedent) -> Line:

@@ -11,6 +11,7 @@ from core.state.artifact import Artifact, Data, Decision, FilePlan, Statement
 from core.state.coverage import uncovered
 
 LISTED = 12
+GAPS = 3
 WHOLE = 100
 LINE_CHARS = 400
 
@@ -151,7 +152,10 @@ def _listing(heading: str, entries: Iterable[Line], most: int = LISTED) -> Itera
 def _facts(artifact: Artifact) -> Iterator[Line]:
     data, scope = artifact.data, artifact.scope
     if gaps := uncovered(data.coverage):
-        yield line("Not fully covered: {topics}.", topics=", ".join(map(topic_label, gaps)))
+        topics = [*map(topic_label, gaps)]
+        if len(topics) > GAPS + 1:
+            topics[GAPS:] = [_("and {count} more", count=len(topics) - GAPS)]
+        yield line("Not fully covered: {topics}.", topics=", ".join(topics))
     if used := data.research:
         yield line(
             "Research: {findings} findings, {conflicts} conflicts.",

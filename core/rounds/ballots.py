@@ -104,7 +104,7 @@ def confirm(session: Session, person: Person, *lines: Line, always: bool = False
     if session.place.platform == "terminal" and not is_blind(session):
         session.reply(person, note(*lines))
     elif always or any(asked.unsettled for asked in current(session)):
-        session.tell(person, *lines)
+        (session.tell if always else session.acknowledge)(person, *lines)
 
 
 def take_edit(session: Session, said: Said) -> None:

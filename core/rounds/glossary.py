@@ -33,7 +33,7 @@ def learn(session: Session, terms: Iterable[Term]) -> None:
     kept = (term for term in session.material.glossary if normalise(term.phrase) not in redefined)
     session.material.glossary = (*kept, *new)
     session.start(Learn(id=f"learn-{session.next_key()}", terms=new))
-    session.say(
+    session.notice(
         *(
             line("Noted for next time: “{phrase}” means {means}", phrase=t.phrase, means=t.means)
             for t in new

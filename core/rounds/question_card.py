@@ -32,7 +32,7 @@ REMARKS_SHOWN = 3
 LABEL_CHARS = 200
 
 
-def open_question(session: Session, asked: Asked) -> Section:
+def open_question(session: Session, asked: Asked, *, reason: bool) -> Section:
     question = asked.question
     hidden = session.options.blind and asked.outcome is None and asked.state == "open"
     hidden = hidden or (session.options.blind and not is_vote(session))
@@ -43,7 +43,10 @@ def open_question(session: Session, asked: Asked) -> Section:
         question=asked.number,
         lines=tuple(filter(None, (_heading(session, asked), _standing(session, asked)))),
         options=tuple(_tallied(session, question, ballots)),
-        notes=(*advice(question), *_reasons(session, asked, ballots)),
+        notes=(
+            *advice(question if reason else question.but(why="")),
+            *_reasons(session, asked, ballots),
+        ),
         controls=tuple(_controls(session, asked)),
     )
 
@@ -78,11 +81,7 @@ def advice(question: Question) -> Iterator[Line]:
     sources = line("Based on {sources}", sources=code(", ".join(question.cites)))
     if question.authority:
         yield line("This needs a person's explicit answer; `accept` does not give it.")
-    elif question.shape == "ticks" and question.recommended:
-        yield line("Tick all that apply. The basics are ticked.")
-    elif question.shape == "ticks":
-        yield line("Tick all that apply.")
-    elif question.recommended and question.why:
+    elif question.recommended and question.why and question.shape != "ticks":
         yield spans(f"{STAR} {question.why}")
     if question.cites:
         yield sources
@@ -134,6 +133,9 @@ def _few(remarks: list[str]) -> Iterator[Line]:
 def _standing(session: Session, asked: Asked) -> Line:
     if (outcome := asked.outcome) and asked.live:
         answer = _("Left out") if outcome.excluded else clip(asked.wording_of(outcome), 300)
+        # Outside a vote, it goes without saying that the decider did.
+        if outcome.by == session.decider == session.starter and not is_vote(session):
+            return spans("✓ ", bold(answer))
         return spans("✓ ", bold(answer), " ", italic(f"({_backing(session, asked, outcome)})"))
     if asked.state == "replaced":
         return line("Continued as question {number}.", number=latest_form(session, asked).number)
@@ -157,6 +159,9 @@ def _backing(session: Session, asked: Asked, outcome: Outcome) -> str:
     low, high = min(counts), max(counts)
     share = f"{low}–{high}" if low < high else str(low)
     votes = _("{votes} of {all} votes", votes=share, all=result.voters)
+    if not outcome.by and won and len(asked.choices) == 1:
+        name = session.people[asked.choices[0].person]
+        return _("only {name} voted", name=name) if len(session.people) > 1 else name
     if not outcome.by:
         return votes if won and result.voters else _("the team")
     name = session.people[outcome.by]

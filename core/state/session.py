@@ -24,6 +24,7 @@ FORMAT_VERSION = 2
 REPLIES, DECIDER_REPLIES, REPLY_SECONDS = 20, 100, 600
 """How many commands and replies one person gets in so many seconds. Ballots are not limited."""
 PASSING_CARDS = 20
+NOTICES = 12
 
 Status = Literal["active", "paused", "stopped", "finished", "closed"]
 """A `closed` session is deleted as soon as its last card has been delivered."""
@@ -138,6 +139,8 @@ class Session(Record):
     cards: dict[str, Card] = Field(default_factory=dict)
     receipts: dict[str, Receipt] = Field(default_factory=dict)
     keys_dropped: int = 0
+    notices: list[Line] = Field(default_factory=list)
+    """The latest news that asks nothing of anybody. The first message shows it."""
 
     @property
     def ref(self) -> str:
@@ -164,6 +167,10 @@ class Session(Record):
     def person(self, person_id: str) -> Person:
         return Person(id=person_id, name=self.people[person_id])
 
+    @property
+    def actor(self) -> Person:
+        return self.person(self.last_actor or self.decider)
+
     def link_to(self, card: str) -> str:
         return self.receipts[card].link if card in self.receipts else ""
 
@@ -187,6 +194,17 @@ class Session(Record):
     def tell(self, person: Person, *lines: Line) -> None:
         """Say something that concerns one person alone."""
         self.reply(person, note(*lines).but(only_for=person, confidential=self.options.blind))
+
+    def acknowledge(self, person: Person, *lines: Line) -> None:
+        """Confirm to one person what a card now shows."""
+        card = note(*lines).but(only_for=person, confidential=self.options.blind, echo=True)
+        self.reply(person, card)
+
+    def notice(self, *lines: Line, to: Person | None = None) -> None:
+        """Put news on the first message. That may be far up, so whoever caused it is told too."""
+        if to and self.place.platform != "terminal":
+            self.acknowledge(to, *lines)
+        self.notices = [*(old for old in self.notices if old not in lines), *lines][-NOTICES:]
 
     def reply(self, person: Person, card: Card) -> None:
         if self.serve(person):

@@ -82,3 +82,12 @@ def test_boxes_say_what_they_are_for(slack):
     assert "D-002 is now: On tape" in form.words
     form.send({"text:": "Tape is too slow"})
     assert slack.rig.session.status == "active"
+
+
+def test_correct_says_what_it_will_do_and_what_is_assumed(team_chat):
+    team_chat.start("add notifications for failed payments")
+    team_chat.click("correct:")
+    words = open_form(team_chat.peer).words
+    assert "I will read the request again" in words
+    assert "A small first version will do" in words
+    assert "Waiting for" not in words

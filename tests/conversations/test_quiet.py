@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.conversations.conftest import open_chat
-from tests.picture.session import replay
+from tests.picture.session import LONG_VOTE, replay
 from tests.rig import wait_until
 from tests.standins.slack_blocks import shown
 
@@ -28,6 +28,43 @@ def test_one_round_leaves_four_messages_and_half_the_words(team_chat, voters, re
     assert result.startswith("Clarified")
     assert len(above) < 4
     assert words(above) <= released_words / 2
+
+
+@pytest.mark.parametrize(
+    ("questions", "voters", "released_open", "released_above"),
+    [(3, 1, 236, 112), (3, 3, 272, 148), (5, 1, 361, 159), (5, 3, 405, 224)],
+)
+def test_a_models_own_wording_shows_half_the_words_while_open_too(
+    slack, questions, voters, released_open, released_above
+):
+    """The released figures are from the same questions and answers, at adbd6c0."""
+    slack.model.script("decisions", {"questions": LONG_VOTE[:questions]})
+    *others, last = ["ann", "bob", "cy"][:voters]
+    for name in (*others, last):
+        slack.person(name)
+    slack.start("--with @bob @cy " * bool(others) + "move our API plans to usage-based billing")
+    answers = " ".join(f"{number + 1}a" for number in range(questions))
+    for name in others:
+        slack.say(answers, by=name)
+    assert words(slack.messages()) <= released_open / 2
+    slack.say(answers, by=last)
+    *above, result = slack.messages()
+    assert result.startswith("Clarified")
+    assert len(above) < 4
+    assert words(above) <= released_above / 2
+
+
+def test_confirmations_add_no_message_where_they_cannot_be_private(tmp_path):
+    with open_chat("discord", tmp_path) as chat:
+        for name in ("ann", "bob"):
+            chat.person(name)
+        chat.start(f"--with @bob {REQUEST}")
+        chat.say("1b", by="bob")
+        chat.say("deadline 2d")
+        chat.say("enough")
+        _first, round_ = chat.messages()
+        assert ("b) Beta · bob" in round_, "Last round" in round_) == (True, True)
+        assert chat.private("ann") + chat.private("bob") == []
 
 
 def test_a_control_in_the_menu_works(team_chat):

@@ -101,7 +101,9 @@ def test_a_requirement_in_passing_becomes_a_constraint(team_chat):
     chat.start(REQUEST)
     chat.model.script("prose", {"requirements": [{"message": 1, "quote": SECRET}]})
     chat.say(f"hard requirement from security: {SECRET}", by="sam")
-    assert "Noted as a requirement from sam" in chat.messages()[-1]
+    first, round_ = chat.messages()
+    assert "Noted as a requirement from sam" in first
+    assert f"unless ann strikes it:\nP1 sam: “{SECRET}”" in round_
     chat.say("accept")
     (constraint,) = chat.artifact["data"]["constraints"]
     assert (constraint["value"], constraint["author"]) == (SECRET, "sam")

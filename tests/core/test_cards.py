@@ -1,6 +1,7 @@
 """What the round's card and the first message show."""
 
 from core.cards.parts import ROOT
+from tests.picture.session import LONG_VOTE
 
 REQUEST = "add notifications for failed payments"
 
@@ -55,6 +56,34 @@ def test_other_trade_offs_are_one_tap_away(table):
     reply = list(table.session.cards.values())[-1]
     assert ("b) Chat\nNoisy" in reply.text, reply.only_for.name) == (True, "bob")
     assert len(table.model.calls) == calls
+
+
+def test_on_a_long_card_a_reason_over_one_line_is_one_tap_away(table):
+    first, second, third = LONG_VOTE[:3]
+    table.model.script("decisions", {"questions": [first, second | {"why": "It is fair."}, third]})
+    table.start(REQUEST)
+    assert ("★ It is fair." in table.text, first["why"] in table.text) == (True, False)
+    [button] = [it for it in sheet(table).sections[-1].main if it.label == "Why ★?"]
+    table.say(button.says, by="bob", card=sheet(table).key)
+    assert (first["why"] in table.last, third["why"] in table.last) == (True, True)
+
+
+def test_a_short_card_has_room_for_a_long_reason(table):
+    table.model.script("decisions", {"questions": LONG_VOTE[:1]})
+    assert LONG_VOTE[0]["why"] in table.start(REQUEST).text
+
+
+def test_a_correction_is_noted_on_the_first_message(table):
+    table.start(REQUEST).say("correct: only for admins")
+    public = [it for it in table.session.cards.values() if not it.only_for]
+    assert [it.key for it in public if "Corrected: only for admins" in it.text] == [ROOT]
+
+
+def test_a_lone_ballot_is_not_called_a_count(table):
+    choice(table).start(f"--with @bob {REQUEST}")
+    table.say("1b", by="bob")
+    table.say("close")
+    assert sheet(table).text == "1. Channel: ✓ Chat (only bob voted)"
 
 
 def test_a_tick_list_starts_with_its_basics_ticked(table):

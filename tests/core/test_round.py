@@ -58,7 +58,7 @@ def test_clarifications_come_first_and_numbers_go_on_across_rounds(table):
     questions[6]["shape"] = "choice"
     table.model.script("decisions", {"questions": questions})
     table.start(REQUEST)
-    assert table.last.startswith("What is still open\n1. Which audit")
+    assert table.last.startswith("1. Which audit")
     table.say("accept")
     assert "Round 2" in table.last
     assert "Reply like 6a 7a" in table.last

@@ -214,7 +214,7 @@ def test_the_deadline_command(table, text, moves):
     before = table.start(VOTE).session.round.deadline
     table.say(text)
     assert (table.session.round.deadline != before) is moves
-    assert not private(table, "ann")
+    assert bool(private(table, "ann")) is moves
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""`make picture`: draw the recorded session's cards for the README. Needs npm and Chromium."""
+"""`make picture`: check a long vote's height, and draw the README's cards. Needs npm, Chromium."""
 
 import json
 import shutil
@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from tests.conversations.conftest import open_chat
-from tests.picture.session import replay
+from tests.picture.session import blocks, long_vote, replay
 
 HERE = Path(__file__).parent
+TALLEST_VOTE = 1_000
 
 
 def main(target):
@@ -21,14 +22,23 @@ def main(target):
         sys.exit("Drawing the picture needs npm, and Chromium or Chrome, on the PATH.")
     subprocess.run(["npm", "install", "--silent", "--no-package-lock"], cwd=HERE, check=True)
     with TemporaryDirectory() as folder, open_chat("slack", Path(folder)) as chat:
+        long_vote(chat)
+        [[height]] = draw(browser, Path(folder) / "vote.png", {"": blocks(chat)[1:2]})
+    print(f"A wordy five-question vote is {height} pixels tall on a phone.")
+    if height > TALLEST_VOTE:
+        sys.exit(f"That is over {TALLEST_VOTE}.")
+    with TemporaryDirectory() as folder, open_chat("slack", Path(folder)) as chat:
         during, after = replay(chat)
-    columns = [
-        {"caption": "While the team votes", "messages": during},
-        {"caption": "The same thread, afterwards", "messages": after},
-    ]
-    command = ["node", HERE / "columns.js", browser, target]
-    subprocess.run(command, input=json.dumps(columns), text=True, check=True)
+    draw(browser, target, {"While the team votes": during, "The same thread, afterwards": after})
     Image.open(target).convert("RGB").quantize(64).save(target, optimize=True)
+
+
+def draw(browser, target, columns):
+    """The height of each message, by column."""
+    given = json.dumps([{"caption": name, "messages": them} for name, them in columns.items()])
+    command = ["node", HERE / "columns.js", browser, target]
+    done = subprocess.run(command, input=given, text=True, check=True, stdout=subprocess.PIPE)
+    return json.loads(done.stdout)
 
 
 if __name__ == "__main__":

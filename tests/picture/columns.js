@@ -39,7 +39,7 @@ async function main(executablePath, path) {
     await (await page.$("body")).screenshot({ path });
     const heights = (figures) =>
       figures.map((it) => [...it.querySelectorAll("article")].map((each) => each.offsetHeight));
-    console.log("Heights in pixels:", JSON.stringify(await page.$$eval("figure", heights)));
+    console.log(JSON.stringify(await page.$$eval("figure", heights)));
   } finally {
     await browser.close();
   }

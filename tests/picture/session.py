@@ -1,6 +1,7 @@
 """A three-person vote, replayed through the real engine and the real Slack renderer.
 
 replies.json holds what a model, Claude, answered to this session's prompts through `files:`.
+long_vote.json holds five questions that it wrote before it was asked to be brief.
 """
 
 import json
@@ -8,6 +9,7 @@ from copy import deepcopy
 from pathlib import Path
 
 REQUEST = "--with @Bo @Cy move our API plans to usage-based billing"
+LONG_VOTE = json.loads(Path(__file__).with_name("long_vote.json").read_text(encoding="utf-8"))
 
 
 def replay(chat):
@@ -21,15 +23,29 @@ def replay(chat):
     chat.start(REQUEST, by="Ann")
     chat.say("1a 2a 3a", by="Ann")
     chat.say("1a 2a 3b because a hard stop takes their prod down", by="Bo")
-    during = _blocks(chat)
+    during = blocks(chat)
     chat.say("1b 2a 3b", by="Cy")
     assert sorted(call.analysis for call in chat.model.calls) == sorted(recorded), (
         "The session now makes other calls. Record their replies through files:."
     )
-    return during, _blocks(chat)
+    return during, blocks(chat)
 
 
-def _blocks(chat):
+def long_vote(chat):
+    """Five wordy questions, with a write-in, a remark and one voter still to come."""
+    chat.model.script("decisions", {"questions": LONG_VOTE})
+    for name in ("Ann", "Bo", "Cy", "Dee", "Eli"):
+        chat.person(name)
+    chat.start("--with @Bo @Cy @Dee @Eli move our API plans to usage-based billing", by="Ann")
+    chat.say("1a 2a 3b 4a 5b", by="Bo")
+    chat.say("2a 3c 4c 5b", by="Ann")
+    chat.say("2b 4a 5b 3c because a hard stop takes their prod down and I get the call", by="Eli")
+    chat.say("2c 3a", by="Cy")
+    chat.say("1: committed annual volume with a true-up", by="Ann")
+    chat.say("1: committed annual volume with a true-up", by="Cy")
+
+
+def blocks(chat):
     return [[_named(chat, block) for block in deepcopy(it)] for it in chat.peer.blocks()]
 
 

@@ -43,7 +43,7 @@ def _take_found(session: Session, analysis: FindConflicts, reply: FoundConflicts
             question = _question(session, found, sources)
             state.conflicts.append(Conflict(kind=found.kind, decisions=sources, question=question))
     if not state.open_conflicts:
-        session.say(
+        session.notice(
             line("I found no new conflicts between the answers.")
             if state.conflicts
             else line("I found no conflicts between the answers.")
@@ -64,12 +64,13 @@ def take_answer(session: Session, state: BrainstormProgress, answer: Answer) -> 
     conflict = next(c for c in state.open_conflicts if c.question == answer.question)
     place = state.conflicts.index(conflict)
     if answer.excluded or is_tentative(answer.text):
-        session.say(
+        session.tell(
+            session.actor,
             line(
                 "The conflict in question {number} needs a resolution, so I will ask once more. "
                 "Living with it is one of the options.",
                 number=answer.number,
-            )
+            ),
         )
         state.conflicts[place] = conflict.but(question=_insisting(conflict.question))
         return

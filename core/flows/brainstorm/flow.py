@@ -95,14 +95,18 @@ class BrainstormFlow(MainFlow):
 
     def enough(self, session: Session) -> None:
         if state_of(session).earlier:
-            session.say(line("First say what becomes of the guidance that is there, or `cancel`."))
+            session.tell(
+                session.actor,
+                line("First say what becomes of the guidance that is there, or `cancel`."),
+            )
             return
         session.progress.enough = True
         session.cancel(FrameTopic, RecommendRoles, AskAsRole)
         if any(asked.question.phase == CASTING for asked in current(session)):
             withdraw(session)
         if session.round:
-            session.say(
+            session.acknowledge(
+                session.actor,
                 line("After this round I ask only about conflicts."),
                 line("I infer no answers: give them, `accept` or `skip`."),
                 where_things_stand(session),

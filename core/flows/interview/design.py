@@ -30,7 +30,7 @@ def _take_plan(session: Session, analysis: PlanDesign, reply: DesignPlan) -> Non
         facts.record(state, fact)
     if forced := state.facts[known:]:
         listed = (spans(f"• {fact.text} ({fact.source})") for fact in forced)
-        session.say(line("The code leaves no choice here, so I record it as a fact:"), *listed)
+        session.notice(line("The code leaves no choice here, so I record it as a fact:"), *listed)
     state.design = [
         DesignChoice(question=point.as_question(phase=PHASE), after=point.depends_on)
         for point in analysis.fresh(reply)

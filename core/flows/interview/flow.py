@@ -69,9 +69,12 @@ class InterviewFlow(MainFlow):
     def enough(self, session: Session) -> None:
         state, first = state_of(session), rounds.FIRST_EXIT_ROUND
         if state.phase == "writing":
-            session.say(line("I will ask no more than I must."))
+            session.acknowledge(session.actor, line("I will ask no more than I must."))
         elif state.round < first and not scoring.converged(state, session.options.threshold):
-            session.say(line("`enough` works from round {n}. `stop` saves and leaves.", n=first))
+            session.tell(
+                session.actor,
+                line("`enough` works from round {n}. `stop` saves and leaves.", n=first),
+            )
         else:
             withdraw(session)
             session.cancel(*_ASKING, ListComponents)

@@ -89,7 +89,7 @@ def look_up(session: Session, state: InterviewProgress) -> None:
 
 
 def _go_on_without_search(session: Session) -> None:
-    session.say(line("The web search failed, so I am going on without it."))
+    session.notice(line("The web search failed, so I am going on without it."))
     _read_material(session)
 
 
@@ -150,7 +150,7 @@ def _report(session: Session) -> None:
     state, turn = state_of(session), turn_in_hand(session)
     found = [state.facts[number - 1] for number in turn.facts]
     lines = [spans(f"• [{fact.label}] {fact.text} ({fact.source})") for fact in found]
-    session.say(
+    session.notice(
         line("Looked up, so as not to ask you: {wanted}", wanted=turn.question),
         *(lines or [line("I found nothing, and am going on without it.")]),
     )

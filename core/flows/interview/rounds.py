@@ -93,7 +93,9 @@ def answered(session: Session, state: InterviewProgress, answer: Answer) -> None
         progress.constraints = [
             each for each in progress.constraints if answer.question.text not in each.value
         ]
-        session.say(line("A dispute ends only when one statement replaces the other."))
+        session.tell(
+            session.actor, line("A dispute ends only when one statement replaces the other.")
+        )
         learning.close_turn(state)
     elif answer.excluded and answer.question.topic:
         session.progress.coverage[answer.question.topic] = "not_applicable"

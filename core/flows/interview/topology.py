@@ -3,7 +3,7 @@
 import re
 
 from core.analyses.base import takes
-from core.base.words import clip, normalise
+from core.base.words import normalise
 from core.cards.parts import Card, bold, italic, section, spans
 from core.flows.interview import facts, scoring
 from core.flows.interview.analyses.components import (
@@ -55,11 +55,13 @@ def chosen(session: Session, state: InterviewProgress, text: str) -> None:
     if not text and state.active:
         state.phase, state.ambiguity = "rounds", scoring.ambiguity(state)
     elif not text:
-        session.say(line("Everything is deferred. Name one to keep, in your own words."))
+        session.tell(
+            session.actor, line("Everything is deferred. Name one to keep, in your own words.")
+        )
         _present(session, state)
     elif edit := _EDIT.fullmatch(text.strip(" `.。\n")):
         if refusal := _edit(state, edit):
-            session.say(spans(refusal))
+            session.tell(session.actor, spans(refusal))
         _present(session, state)
     else:
         session.think(ListComponents, About(change=text))
@@ -108,11 +110,10 @@ def _announce(session: Session, state: InterviewProgress) -> None:
     else:
         ground = line("I have no code to go on, so I treat this as new.")
     plan = line(
-        "I will ask one question at a time, until ambiguity is {threshold} or less.",
+        "One question at a time, until ambiguity is {threshold} or less.",
         threshold=percent(session.options.threshold),
     )
-    idea = line("Idea: {idea}", idea=clip(session.title, 300))
-    session.show(Card(title=_("Deep interview"), sections=(section(idea, ground, plan),)))
+    session.notice(ground, plan)
 
 
 def _present(session: Session, state: InterviewProgress) -> None:

@@ -19,7 +19,7 @@ from core.state.session import Session
 def begin(session: Session, state: InterviewProgress) -> None:
     state.phase = "writing"
     if not scoring.converged(state, session.options.threshold):
-        session.say(
+        session.notice(
             line(
                 "⚠ Not clear enough yet: ambiguity is {share}, the threshold {threshold}. "
                 "The spec will list what is open as risks, so expect rework.",

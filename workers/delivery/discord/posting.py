@@ -119,7 +119,7 @@ class DiscordBoard(Board[Part]):
         person, card = self.card.only_for.id, self.card.but(only_for=None, notify=())
         if not self.follow_up(card, self._latest_interaction(person)):
             if not card.confidential:
-                return None
+                return Receipt(revision=card.revision, thread=self.thread) if card.echo else None
             # A button in a direct message cannot reach the session, so a link leads back to it.
             url = f"https://discord.com/channels/{self._address.place.workspace}/{self.thread}"
             way_back = section(spans(link(self._address.title, url)), aside=True)

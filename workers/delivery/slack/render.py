@@ -108,9 +108,7 @@ def _groups(session: str, card: Card) -> Iterator[list[Block]]:
         yield [
             Block({"type": "header", "text": label(card.title, limits.HEADER_CHARS)}, card.title)
         ]
-    for before, part in zip((None, *card.sections), card.sections, strict=False):
-        apart = before and (before.question or part.question)
-        yield [*([Block({"type": "divider"})] if apart else []), *_section(session, card, part)]
+    yield from (list(_section(session, card, part)) for part in card.sections)
 
 
 def _section(session: str, card: Card, part: Section) -> Iterator[Block]:
