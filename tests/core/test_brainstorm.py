@@ -164,7 +164,7 @@ def test_thinking_ahead_guesses_the_very_calls_that_follow(table):
         )
         table.say("accept")
         table._result = result
-        assert list(guessed) == [call.id for call in real if call.analysis != "spec"]
+        assert list(guessed) == [call.id for call in real]
     assert [call.analysis for call in real] == ["brainstorm_guidance", "spec"]
 
 

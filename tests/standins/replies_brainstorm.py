@@ -54,7 +54,6 @@ ENGLISH = {
     "integration": "All roles share one release plan.",
     "risk": ("The audience may be smaller than hoped.", "Run a pilot first."),
     "step": "Each role drafts its design from these decisions.",
-    "scenario": "Given a new user, when they try {topic}, then it works unaided.",
 }
 CHINESE = {
     "intent": (
@@ -81,7 +80,6 @@ CHINESE = {
     "integration": "所有角色共用一份发布计划。",
     "risk": ("用户可能少于预期。", "先做小范围试点。"),
     "step": "各角色根据这些决定起草设计。",
-    "scenario": "新用户试用{topic}时无需帮助即可完成。",
 }
 
 
@@ -185,9 +183,8 @@ def guidance(call):
         "risks": [dict(zip(("risk", "mitigation"), book["risk"], strict=True))],
         "next_steps": [book["step"]],
     }
-    scenarios = [book["scenario"].format(topic=topic)]
     sizes = {"files": 12, "stories": 6}
-    return {"summary": positioning, "guidance": prose, "scenarios": scenarios, **sizes}
+    return {"summary": positioning, "guidance": prose, **sizes}
 
 
 REPLIES = {

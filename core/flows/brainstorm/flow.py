@@ -23,7 +23,7 @@ from core.locales import _, line
 from core.rounds.asking import withdraw
 from core.rounds.ballots import where_things_stand
 from core.rounds.standing import current, set_participants
-from core.state import coverage, lifecycle
+from core.state import lifecycle
 from core.state.artifact import Artifact, Decision
 from core.state.brainstorm import BrainstormProgress
 from core.state.questions import Answer, Option, Question
@@ -182,11 +182,10 @@ def _keep_the_voters(session: Session, answer: Answer) -> None:
 def _take_write_up(session: Session, analysis: WriteGuidance, reply: WriteUp) -> None:
     state, progress = state_of(session), session.progress
     state.prose = earlier.with_kept_wording(state, reply.guidance)
-    progress.summary, progress.files, progress.stories = reply.summary, reply.files, reply.stories
-    progress.scenarios = list(reply.scenarios)
+    # The spec is written side by side with this, and either may come first.
+    progress.summary = progress.summary if progress.spec else reply.summary
+    progress.files, progress.stories = reply.files, reply.stories
     progress.success_criteria = [claim.text for claim in state.prose.success_criteria]
-    settled = (made for made in progress.decisions if not is_open(made))
-    progress.coverage = coverage.updated(progress.coverage, reply.coverage, settled)
 
 
 def _unresolved(session: Session, state: BrainstormProgress) -> list[str]:

@@ -10,7 +10,7 @@ from core.analyses.briefing import Briefing
 from core.analyses.precedents import ComparePrecedents
 from core.analyses.proposals import repeats
 from core.cards.parts import Section, section
-from core.flows import precedents
+from core.flows import precedents, writing
 from core.flows.brainstorm import conflicts
 from core.flows.brainstorm.analyses.conflicts import FindConflicts
 from core.flows.brainstorm.analyses.guidance import WriteGuidance
@@ -104,6 +104,7 @@ def _conflicts(session: Session, state: BrainstormProgress) -> bool:
 def _guidance(session: Session, state: BrainstormProgress) -> bool:
     if state.prose is None and not session.awaits(WriteGuidance):
         session.think(WriteGuidance)
+        writing.begin(session)
     return state.prose is not None and not session.awaits(ComparePrecedents)
 
 

@@ -2,31 +2,24 @@
 
 from typing import TypeVar
 
-from pydantic import Field
-
 from core.analyses.base import Problem
 from core.analyses.decisions import Sizing
 from core.base.values import Value
 from core.flows.brainstorm.analyses.record import Brainstorming
 from core.flows.brainstorm.statements import as_label, is_open, is_statement
 from core.state.brainstorm import Claim, Prose
-from core.state.coverage import CHECKLIST, CoverageReport
 
 EntryT = TypeVar("EntryT", bound=Value)
 
 
 class WriteUp(Sizing):
     guidance: Prose
-    scenarios: tuple[str, ...] = Field(
-        description="Two to four uses as decided, each one sentence: given, when, then."
-    )
-    coverage: CoverageReport = CoverageReport()
 
 
 class WriteGuidance(Brainstorming[WriteUp]):
     name = "brainstorm_guidance"
     reply_type = WriteUp
-    instructions = f"""
+    instructions = """
     A team has finished a brainstorm. Write the guidance from which people who were not there will
     design and build. The choices in <decided> are printed beside your text, so do not repeat them:
     say what follows from them. Where a decision resolves a conflict, it prevails. Add no decision,
@@ -42,8 +35,6 @@ class WriteGuidance(Brainstorming[WriteUp]):
       with a mitigation that someone could start on.
     - next_steps: three to six, in order, each naming who acts and what they deliver. The decisions
       in <left_open> were answered without being settled, so settling them comes first.
-    Report which topics of this checklist are now clear, partial or not applicable:
-    {CHECKLIST}
     """
 
     def prompt(self) -> str:
