@@ -3,8 +3,6 @@
 import inspect
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import MCPServer
@@ -49,18 +47,24 @@ REFUSAL_CHARS = 2_000
 
 class _Server(MCPServer[Any]):
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        """The SDK's own refusals list every fault and repeat what was sent, at any length."""
+        """The SDK hides our errors' text, and its own repeat what was sent, at any length."""
         if len(arguments) > given.MOST_KEYS:
             raise ToolError(given.TOO_MANY_KEYS)
         try:
             return await super().call_tool(name, arguments, context)
-        except UnexpectedToolError:
-            raise
         except ToolError as error:
-            why = str(error)
-            if isinstance(cause := error.__cause__, ValidationError):
-                faults = cause.errors(include_input=False, include_url=False)[:10]
-                why = "\n".join(f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in faults)
+            match error.__cause__:
+                case InputError() | ModelError():
+                    why = str(error.__cause__)
+                case StoreError():
+                    why = "Clarify cannot reach its store just now. Try again."
+                case _ if isinstance(error, UnexpectedToolError):
+                    raise
+                case ValidationError() as cause:
+                    faults = cause.errors(include_input=False, include_url=False)[:10]
+                    why = "\n".join(f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in faults)
+                case _:
+                    why = str(error)
             raise ToolError(clip(why, REFUSAL_CHARS)) from None
 
 
@@ -80,17 +84,6 @@ def build_server(runtime: Runtime, *, shares_store: bool = True) -> MCPServer[An
     return server
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    """The SDK hides the text of every error but its own."""
-    try:
-        yield
-    except (InputError, ModelError) as error:
-        raise ToolError(str(error)) from None
-    except StoreError:
-        raise ToolError("Clarify cannot reach its store just now. Try again.") from None
-
-
 class _Tools:
     def __init__(self, runtime: Runtime, *, shares_store: bool) -> None:
         self._runtime, self._shares_store = runtime, shares_store
@@ -107,11 +100,9 @@ class _Tools:
 
         The verdict is `proceed` with an assumption, `clarify` with one question, or `out_of_scope`.
         """
-        with _explained():
-            check_request(goal, capabilities)
-            return await self._gates.verdict(goal, capabilities)
+        check_request(goal, capabilities)
+        return await self._gates.verdict(goal, capabilities)
 
-    @_explained()
     def list_channels(self) -> Channels:
         """List the channels that you may ask in and search."""
         store = self._store
@@ -122,7 +113,6 @@ class _Tools:
             ]
         ).fitted()
 
-    @_explained()
     def start_session(
         self,
         channel: given.ChannelKey,
@@ -147,7 +137,6 @@ class _Tools:
         asked = Invocation(text=request.strip(), flags=flags)
         return self._start(channel, asked, decider, voters, deadline, agent)
 
-    @_explained()
     def ask_team(
         self,
         channel: given.ChannelKey,
@@ -182,7 +171,6 @@ class _Tools:
         """
         return await self._waits.report(session.strip(), wait_seconds)
 
-    @_explained()
     def search_decisions(
         self,
         channel: given.ChannelKey,
@@ -254,13 +242,11 @@ class _Tools:
         if not store.spend(place.scope, f"agents:{place.channel}", limit=limit, window=HOUR):
             raise InputError(f"Agents can start {limit} sessions an hour in a channel. Try later.")
 
-    @_explained()
     def _report(self, session_id: str) -> Report:
         session = self._reach.session(self._store, session_id)
         worked, blocked = self._store.live_workers() > 0, self._store.blockage(session.ref)
         return Report.of(session, worked=worked, blocked=blocked).fitted()
 
-    @_explained()
     def _mark(self, session_id: str) -> object:
         store = self._store
         return store.live_workers() > 0, list(map(store.mark, self._reach.refs(session_id)))
