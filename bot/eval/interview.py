@@ -5,17 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import harmonic_mean
 
-from pydantic import Field
-
 from bot.eval.documents import DocumentScore, Result, score_documents
-from bot.eval.interviewers import Interviewer, PlainInterviewer, PutQuestion, SessionInterviewer
+from bot.eval.interviewers import Interview, Interviewer, PlainInterviewer, SessionInterviewer
 from bot.eval.metrics import Recovery, ratio
 from bot.eval.models import Meter, Respondent, Usage
 from bot.eval.referees import Auditor, Judge, Stakeholder
 from bot.eval.rows import Detail, InterviewRow, Sampling
 from bot.eval.running import Runner
 from core.analyses.base import Analysis, ReplyT
-from core.base.values import Value
 from core.context.snapshot import Snapshot
 from core.state.options import Mode, Options
 from workers.models.base import ModelError
@@ -26,32 +23,6 @@ USUAL_ROUNDS = {"default": 3, "deep": 10, "brainstorm": 6}
 
 class _UnscoredError(Exception):
     """A referee failed. Not a `ModelError`, so that no arm takes it for its own failure."""
-
-
-class Interview(Value):
-    """What one arm made of one request."""
-
-    questions: tuple[PutQuestion, ...] = ()
-    found_in: tuple[int | None, ...] = ()
-    """For each detail, the round that first asked for it."""
-    useful: int = 0
-    """Questions that asked for a detail."""
-    repeated: int = 0
-    words_shown: int = 0
-    first_wait: int = 0
-    """Characters that the model wrote before the first questions showed."""
-    failure: str = ""
-    """Why the arm stopped short. What it had asked by then counts."""
-    unscored: str = ""
-    """Why the stakeholder or the judge failed."""
-    usage: Usage = Usage()
-    """Of the question rounds alone."""
-    result: Result = Result()
-    transcript: str = Field("", exclude=True)
-
-    @property
-    def rounds(self) -> int:
-        return max((question.round for question in self.questions), default=0)
 
 
 class InterviewResult(InterviewRow):
@@ -128,24 +99,19 @@ class Trial:
 
     def hold(self, arm: Callable[..., Interviewer], row: InterviewRow) -> Interview:
         code, stakeholder = self.code.get(row.project), partial(self._answers, row)
-        interviewer, document = arm(self.model, row.request, code, stakeholder), ""
+        interviewer = arm(self.model, row.request, code, stakeholder)
+        held, document = interviewer.held, ""
         try:
             try:
                 document = interviewer.hold(self.rounds)
             except ModelError as error:
-                interviewer.failure = str(error)
-            interview = self._judged(row, interviewer.put)
-            result = self._audited(row, interviewer.put, document)
-            interview = interview.but(result=result.but(usage=interviewer.spec_meter.usage))
+                held.failure = str(error)
+            self._judge(row, held)
+            held.result = self._audited(row, held, document).but(usage=interviewer.spec_meter.usage)
         except _UnscoredError as error:
-            interview = Interview(unscored=str(error))
-        return interview.but(
-            failure=interviewer.failure,
-            usage=interviewer.meter.usage,
-            transcript=interviewer.transcript.lstrip(),
-            words_shown=interviewer.words_shown,
-            first_wait=interviewer.first_wait,
-        )
+            held.unscored = str(error)
+        held.usage = interviewer.meter.usage
+        return held
 
     def _known(self, row: InterviewRow) -> tuple[str, ...]:
         return tuple(
@@ -153,9 +119,11 @@ class Trial:
             for detail in row.details
         )
 
-    def _audited(self, row: InterviewRow, put: list[PutQuestion], text: str) -> Result:
+    def _audited(self, row: InterviewRow, held: Interview, text: str) -> Result:
         """An arm that failed has no document: it states nothing of what was revealed."""
-        exchanges = tuple(f"{it.text} Answer: {it.answer or 'no preference'}" for it in put)
+        exchanges = tuple(
+            f"{it.text} Answer: {it.answer or 'no preference'}" for it in held.questions
+        )
         analysis = Auditor(
             text=row.request, details=self._known(row), questions=exchanges, document=text or "None"
         )
@@ -167,9 +135,10 @@ class Trial:
         answers = {reply.number: " ".join(reply.answer.split()) for reply in replies}
         return [answers.get(number, "") for number in range(1, len(questions) + 1)]
 
-    def _judged(self, row: InterviewRow, put: list[PutQuestion]) -> Interview:
-        if not put:
-            return Interview(found_in=(None,) * len(row.details))
+    def _judge(self, row: InterviewRow, held: Interview) -> None:
+        if not (put := held.questions):
+            held.found_in = (None,) * len(row.details)
+            return
         details, texts = tuple(map(_described, row.details)), tuple(q.text for q in put)
         judgement = _refer(self.judge, Judge(text=row.request, details=details, questions=texts))
 
@@ -177,12 +146,9 @@ class Trial:
             matches = (match for match in judgement.matches if match.detail == detail)
             return min((put[n - 1].round for m in matches for n in m.questions), default=None)
 
-        return Interview(
-            questions=tuple(put),
-            found_in=tuple(map(first_round, range(1, len(details) + 1))),
-            useful=len({number for match in judgement.matches for number in match.questions}),
-            repeated=len(set(judgement.repeated)),
-        )
+        held.found_in = tuple(map(first_round, range(1, len(details) + 1)))
+        held.useful = len({number for match in judgement.matches for number in match.questions})
+        held.repeated = len(set(judgement.repeated))
 
 
 def _refer(referee: Respondent, analysis: Analysis[ReplyT]) -> ReplyT:

@@ -6,10 +6,12 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from pydantic import Field
 from rich.console import Console
 
 from bot.eval.baseline import ROUND_SIZE, PlainInterview, PlainQuestion, PlainSpec
-from bot.eval.models import Meter, PendingError, Respondent
+from bot.eval.documents import Result
+from bot.eval.models import Meter, PendingError, Respondent, Usage
 from bot.terminal.render import print_card
 from core.analyses.base import Analysis, ReplyT, analysis_of
 from core.analyses.briefing import Briefing
@@ -17,7 +19,7 @@ from core.analyses.spec import WriteSpec
 from core.artifacts.exports import export
 from core.base.people import Person, Place
 from core.base.plain import plain
-from core.base.values import Value
+from core.base.values import Record, Value
 from core.cards.parts import ROOT, Card
 from core.context.project import project_of
 from core.context.snapshot import QUERY_CHARS, Snapshot
@@ -54,6 +56,32 @@ class PutQuestion(Value):
     """Empty for no preference."""
 
 
+class Interview(Record):
+    """What one arm made of one request."""
+
+    questions: tuple[PutQuestion, ...] = ()
+    found_in: tuple[int | None, ...] = ()
+    """For each detail, the round that first asked for it."""
+    useful: int = 0
+    """Questions that asked for a detail."""
+    repeated: int = 0
+    words_shown: int = 0
+    first_wait: int = 0
+    """Characters that the model wrote before the first questions showed."""
+    failure: str = ""
+    """Why the arm stopped short, or its document is not whole. What it had asked by then counts."""
+    unscored: str = ""
+    """Why the stakeholder or the judge failed."""
+    usage: Usage = Usage()
+    """Of the question rounds alone."""
+    result: Result = Result()
+    transcript: str = Field("", exclude=True)
+
+    @property
+    def rounds(self) -> int:
+        return max((question.round for question in self.questions), default=0)
+
+
 @dataclass
 class Interviewer(ABC):
     model: Respondent
@@ -64,11 +92,7 @@ class Interviewer(ABC):
 
     def __post_init__(self) -> None:
         self.meter, self.spec_meter = Meter(), Meter()
-        self.put: list[PutQuestion] = []
-        self.words_shown = self.first_wait = 0
-        self.transcript = ""
-        self.failure = ""
-        """Why the final document is not whole."""
+        self.held = Interview()
         self._project = self.code and project_of(self.code, self.request[:QUERY_CHARS])
         self._echo(self.request)
 
@@ -78,11 +102,11 @@ class Interviewer(ABC):
 
     def _ask(self, round_: int, questions: Iterable[PlainQuestion]) -> list[PutQuestion]:
         if round_ == 1:
-            self.first_wait = self.meter.usage.output_characters
+            self.held.first_wait = self.meter.usage.output_characters
         texts = tuple(map(str, questions))
         exchanges = zip(texts, self.stakeholder(texts) if texts else (), strict=True)
         put = [PutQuestion(round=round_, text=text, answer=said) for text, said in exchanges]
-        self.put += put
+        self.held.questions += tuple(put)
         return put
 
     def _consult(self, analysis: Analysis[ReplyT]) -> ReplyT:
@@ -90,7 +114,7 @@ class Interviewer(ABC):
         return consult(self.model, analysis, meter, small=self.model.small)
 
     def _echo(self, text: str) -> None:
-        self.transcript += "".join(f"\n> {plain(line)}" for line in text.splitlines()) + "\n"
+        self.held.transcript += "".join(f"\n> {plain(line)}" for line in text.splitlines()) + "\n"
 
 
 class PlainInterviewer(Interviewer):
@@ -102,8 +126,8 @@ class PlainInterviewer(Interviewer):
                 break
             for put in answered:
                 exchanges.append(f"Q: {put.text}\nA: {put.answer or NO_PREFERENCE}")
-                self.transcript += f"\n{plain(exchanges[-1])}\n"
-                self.words_shown += len(put.text.split())
+                self.held.transcript += f"\n{plain(exchanges[-1])}\n"
+                self.held.words_shown += len(put.text.split())
             asking = asking.but(conversation="\n".join(exchanges))
         return self._consult(PlainSpec(**dict(asking))).spec
 
@@ -132,7 +156,7 @@ class SessionInterviewer(Interviewer):
             self._answer(questions, [""] * len(questions))
         if self._session.artifact is None:
             raise ModelError("stuck", "The session ended with no result.")
-        self.failure = next((it.cause for it in self._session.failures.values()), "")
+        self.held.failure = next((it.cause for it in self._session.failures.values()), "")
         return export(self._session.artifact, "markdown")
 
     def _start(self) -> None:
@@ -215,9 +239,9 @@ class SessionInterviewer(Interviewer):
                     print_card(console, card, self._printed.get(key))
                 is_new = key not in self._printed and key != ROOT
                 if is_new and self._counts_words and not card.files:
-                    self.words_shown += len(card.text.split())
+                    self.held.words_shown += len(card.text.split())
         self._printed = dict(self._session.cards)
-        self.transcript += page.getvalue()
+        self.held.transcript += page.getvalue()
 
 
 def _as_plain(asked: Asked) -> PlainQuestion:

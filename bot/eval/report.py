@@ -28,7 +28,9 @@ def write_transcripts(run: InterviewEvaluation, folder: Path) -> None:
     for place, result in enumerate(run.results, run.sampling.offset + 1):
         name = f"{place:03}-{slugify(result.id, max_length=60)}"
         for arm, interview in ((run.mode, result.clarify), ("baseline", result.baseline)):
-            (folder / f"{name}.{arm}.txt").write_text(interview.transcript, encoding="utf-8")
+            (folder / f"{name}.{arm}.txt").write_text(
+                interview.transcript.lstrip(), encoding="utf-8"
+            )
             (folder / f"{name}.{arm}.md").write_text(plain(interview.result.text), encoding="utf-8")
 
 

@@ -10,7 +10,6 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from bot.eval.models import HaltError, PendingError, Respondent
 from bot.eval.rows import RowT
-from core.base.values import Value
 from workers.models.base import ModelError
 
 ResultT = TypeVar("ResultT")
@@ -26,8 +25,8 @@ class Runner:
     def both(
         self,
         rows: Sequence[RowT],
-        product: Callable[[RowT], Value],
-        baseline: Callable[[RowT], Value],
+        product: Callable[[RowT], object],
+        baseline: Callable[[RowT], object],
         result: Callable[..., ResultT],
     ) -> list[ResultT]:
         """Each row's two results. Every row gets as far as it can before any is found pending."""

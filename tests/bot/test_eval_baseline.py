@@ -20,5 +20,7 @@ def test_only_a_small_models_round_is_made_to_end(small, most):
     tested = Respondent("any", model, small=small)
     interviewer = PlainInterviewer(tested, "add an export", None, lambda questions: ["For us"])
     assert interviewer.hold(rounds=1) == "An export."
-    assert [(put.text, put.answer) for put in interviewer.put] == [("For whom?", "For us")]
+    assert [(put.text, put.answer) for put in interviewer.held.questions] == [
+        ("For whom?", "For us")
+    ]
     assert model.questions.get("maxItems") == most

@@ -4,8 +4,7 @@ import pytest
 
 from bot.eval import gate, interview
 from bot.eval.gate import Attempt
-from bot.eval.interview import Interview
-from bot.eval.interviewers import PutQuestion
+from bot.eval.interviewers import Interview, PutQuestion
 from bot.eval.metrics import mean_interval, wilson
 from bot.eval.models import Usage
 from bot.eval.rows import Detail
