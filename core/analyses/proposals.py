@@ -1,7 +1,7 @@
 """A question as a model proposes it, and the checks it passes before anyone sees it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, repeat
 from string import ascii_lowercase
 from typing import Any, TypeVar
@@ -124,6 +124,7 @@ def _quotes_both_sides(question: str, briefing: Briefing) -> bool:
     return sum(is_quoted(quote, material) for quote in quotes) >= 2
 
 
+T = TypeVar("T")
 ProposalT = TypeVar("ProposalT", bound=ProposedQuestion)
 
 
@@ -163,6 +164,15 @@ def passing(proposals: Iterable[ProposalT], briefing: Briefing) -> tuple[Proposa
 
 def repeats(question: str, others: Iterable[str]) -> bool:
     return any(likeness(question, other) >= NEAR_REPEAT for other in others)
+
+
+def unrepeated(items: Iterable[T], text: Callable[[T], str], known: Sequence[str]) -> list[T]:
+    """Without those that nearly repeat a known question, or one that is kept."""
+    kept: list[T] = []
+    for item in items:
+        if not repeats(text(item), (*known, *map(text, kept))):
+            kept.append(item)
+    return kept
 
 
 def listed(questions: Iterable[Question]) -> str:

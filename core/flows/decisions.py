@@ -5,7 +5,7 @@ from core.analyses.briefing import Briefing
 from core.analyses.decisions import FindDecisions, NextRound, OpenPoint, Plan, Review, ReviewAnswers
 from core.analyses.looking import inquire, verified
 from core.analyses.precedents import ComparePrecedents
-from core.analyses.proposals import repeats
+from core.analyses.proposals import unrepeated
 from core.analyses.spec import WriteSpec
 from core.base.words import normalise
 from core.flows import precedents, writing
@@ -142,12 +142,7 @@ def _take_round(session: Session, briefing: Briefing, reply: NextRound) -> list[
         fact for fact in verified(reply.known, briefing.project) if fact.place not in places
     )
     known = [*briefing.asked, *(waiting.question.text for waiting in progress.queue)]
-    kept = []
-    for point in reply.questions:
-        if not repeats(point.question, known):
-            known.append(point.question)
-            kept.append(point)
-    return kept
+    return unrepeated(reply.questions, lambda point: point.question, known)
 
 
 def _enqueue(session: Session, points: list[OpenPoint]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from core.analyses.briefing import Briefing
 from core.analyses.precedents import ComparePrecedents
-from core.analyses.proposals import repeats
+from core.analyses.proposals import unrepeated
 from core.cards.parts import Section, section
 from core.flows import precedents, writing
 from core.flows.brainstorm import conflicts
@@ -19,7 +19,6 @@ from core.locales import _, line
 from core.rounds.asking import ask
 from core.state.brainstorm import BrainstormProgress
 from core.state.effects import About
-from core.state.questions import Question
 from core.state.roles import CASTING, INTENT, phase_name
 from core.state.session import Session
 
@@ -117,12 +116,7 @@ def _put(
 ) -> bool:
     """Ask the phase's next round, without near-repeats. True if it has nothing left to ask."""
     known = [*Briefing.of(session).asked, *(d.question for d in session.progress.decisions)]
-    fresh: list[Question] = []
-    for question in state.waiting[phase]:
-        if not repeats(question.text, known):
-            known.append(question.text)
-            fresh.append(question)
-    state.waiting[phase] = fresh
+    fresh = state.waiting[phase] = unrepeated(state.waiting[phase], lambda it: it.text, known)
     if fresh:
         ask(session, fresh[: session.options.round_size], title=title, intro=intro)
     return not fresh

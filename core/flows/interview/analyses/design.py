@@ -7,7 +7,7 @@ from pydantic import Field
 
 from core.analyses.base import LooksUp, Problem
 from core.analyses.briefing import BUDGETS, fit
-from core.analyses.proposals import passing, problems_of, repeats
+from core.analyses.proposals import passing, problems_of, unrepeated
 from core.flows.interview.analyses.dossier import Interviewing
 from core.flows.interview.analyses.evidence import Found
 from core.flows.interview.analyses.questions import CitedQuestion
@@ -79,8 +79,4 @@ class PlanDesign(Interviewing[DesignPlan]):
 
     def fresh(self, reply: DesignPlan) -> list[DesignPoint]:
         """Without near-repeats of each other or of earlier questions."""
-        kept: list[DesignPoint] = []
-        for point in reply.decisions:
-            if not repeats(point.question, (*self.briefing.asked, *(p.question for p in kept))):
-                kept.append(point)
-        return kept
+        return unrepeated(reply.decisions, lambda point: point.question, self.briefing.asked)
