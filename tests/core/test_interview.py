@@ -432,4 +432,5 @@ def test_prompts_keep_their_budget_at_round_twenty_with_long_answers(table):
     table.finish()
     assert len(table.state.turns) == 20
     first_tries = [call for call in table.model.calls if "<rejected_reply>" not in call.prompt]
-    assert max(size([call]) for call in first_tries) < 20_000
+    print(longest := max(size([call]) for call in first_tries), "characters")
+    assert longest < 20_000
