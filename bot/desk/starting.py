@@ -116,7 +116,7 @@ def prepare(
         glossary=tuple(channel.glossary),
         earlier=binding(runtime.store.recall(origin.place, asked.text), guidance),
         guidance=guidance,
-        errand=reading if reading != Gather() else None,
+        gather=reading if reading != Gather() else None,
     )
     return with_tickets(started, runtime.settings, guest=not may_use_the_project(origin))
 

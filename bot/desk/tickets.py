@@ -12,8 +12,8 @@ def with_tickets(started: Started, settings: Settings, *, guest: bool) -> Starte
     """A worker reads them, or says why not. The spec goes back to the first that may be read."""
     if not (issues := issues_in(started.text, settings)):
         return started
-    errand = started.errand if isinstance(started.errand, Gather) else Gather()
-    started = started.but(errand=errand.but(issues=issues, for_guest=guest))
+    gather = started.gather if isinstance(started.gather, Gather) else Gather()
+    started = started.but(gather=gather.but(issues=issues, for_guest=guest))
     allowed = [issue for issue in issues if is_allowed(issue, settings)]
     if guest or not allowed:
         return started

@@ -167,7 +167,7 @@ class SessionInterviewer(Interviewer):
             text=self.request,
             options=self.options.but(small_model=self.model.small),
             direct=True,
-            errand=Gather() if self.code else None,
+            gather=Gather() if self.code else None,
         )
         session, effects = fold(None, [started], _START)
         assert session is not None

@@ -97,8 +97,8 @@ def advance(session: Session) -> None:
 
 
 def _start(event: Started, now: float) -> Session:
-    named = event.errand.attachments if event.errand else ()
-    issues = event.errand.issues if isinstance(event.errand, Gather) else ()
+    named = event.gather.attachments if event.gather else ()
+    issues = event.gather.issues if isinstance(event.gather, Gather) else ()
     sources = ", ".join((*(file.name for file in named), *issues))
     title = FLOWS[event.options.mode].title(event.text) or sources
     session = Session(
@@ -131,11 +131,11 @@ def _start(event: Started, now: float) -> Session:
             earlier=event.earlier,
             guidance=event.guidance,
             attachments=len(named),
-            folder=event.errand.folder if isinstance(event.errand, Gather) else "",
+            folder=event.gather.folder if isinstance(event.gather, Gather) else "",
         ),
     )
-    if event.errand:
-        session.start(event.errand)
+    if event.gather:
+        session.start(event.gather)
     with speaking(session.language):
         session.show(root_card(session))
     return session

@@ -16,7 +16,7 @@ from core.state.options import Options
 from core.state.questions import Question
 
 
-class Started(Value):
+class Started(Value, validate_by_name=True, serialize_by_alias=True):
     kind: Literal["started"] = "started"
     session: str
     place: Place
@@ -32,7 +32,8 @@ class Started(Value):
     earlier: tuple[Precedent, ...] = ()
     guidance: tuple[EarlierGuidance, ...] = ()
     """What earlier brainstorms may have written on the topic, the newest first."""
-    errand: Gather | Bind | None = None
+    gather: Gather | Bind | None = Field(None, alias="errand")
+    """What must be read first. It is stored under the first release's name."""
     taken_slugs: tuple[str, ...] = ()
     """Names that other sessions' files already have, where the artifact goes to a folder."""
     agent: str = ""

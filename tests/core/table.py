@@ -72,7 +72,7 @@ class Table:
             options=asked.options(options or Options(), Defaults()),
             participants=asked.participants,
         )
-        self.happen(started.but(**fields))
+        self.happen(Started(**dict(started) | fields))
         return self
 
     def say(self, text, by="ann", **fields):

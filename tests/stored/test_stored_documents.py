@@ -6,9 +6,12 @@ from pathlib import Path
 import pytest
 
 from core.base.limits import InputError
+from core.base.people import Person, Place
+from core.state.effects import Gather
+from core.state.events import Started
 from core.state.session import FORMAT_VERSION
 from tests.core.table import Table
-from workers.store.formats import read_channel, read_session
+from workers.store.formats import read_channel, read_event, read_session
 
 HERE = Path(__file__).parent
 SESSIONS = sorted(HERE.glob("format-*/session-*.json"))
@@ -60,3 +63,11 @@ def test_a_newer_format_is_refused_rather_than_damaged():
     newer = json.loads(SESSIONS[0].read_bytes()) | {"format_version": 99}
     with pytest.raises(InputError, match="newer Clarify"):
         read_session(json.dumps(newer).encode())
+
+
+def test_a_start_keeps_the_stored_name_of_what_it_reads_first():
+    place, person = Place(platform="slack", workspace="T", channel="C"), Person(id="a", name="a")
+    started = Started(session="s", place=place, person=person, text="x", gather=Gather(folder="f"))
+    stored = started.model_dump_json()
+    assert json.loads(stored)["errand"]["folder"] == "f"
+    assert read_event(stored.encode()) == started
