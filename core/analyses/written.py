@@ -19,7 +19,9 @@ class Sentence(Value):
 
 
 class SideEffect(Value):
-    text: str = Field(description="Who or what is affected, and how, with an example.")
+    text: str = Field(
+        description="Who or what is affected, and how; with an example unless accepted."
+    )
     accepted: str = Field(
         "",
         description="The exact words in which people accept this very effect, and not merely the "

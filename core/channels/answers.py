@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.base.words import clip
+from core.base.words import clip, likeness
 from core.cards.parts import Card, Line, Section, bold, italic, link, note, section, spans
 from core.channels.memory import LISTED, REMARK_CHARS, Logged
 from core.channels.questions import Inquiry
@@ -25,7 +25,7 @@ def answer_card(asked: Inquiry, found: Sequence[Logged]) -> Card:
         line("Nothing was decided on that."),
         line("To decide it now: `/clarify <request>`."),
     )
-    accounts = [section(*_account(entry)) for entry in found]
+    accounts = [section(*_account(entry, asked.text)) for entry in found]
     return Card(sections=(*_echo(asked), *(accounts or [nothing])))
 
 
@@ -49,11 +49,12 @@ def _in_brief(entry: Logged) -> Section:
     return section(_choice(entry), spans(_reason(entry, REMARK_CHARS)), *_source(entry))
 
 
-def _account(entry: Logged) -> Iterator[Line]:
+def _account(entry: Logged, question: str) -> Iterator[Line]:
     yield _choice(entry)
     if reason := _reason(entry, 2 * REMARK_CHARS):
         yield line("Why: {reason}", reason=reason)
-    for other in entry.rejected[:SHOWN]:
+    # The option that was asked about comes first.
+    for other in sorted(entry.rejected, key=lambda it: -likeness(it.label, question))[:SHOWN]:
         tradeoff = other.tradeoff and f" ({other.tradeoff})"
         yield line("Not chosen: {option}", option=other.label + tradeoff)
     if set(entry.supporters) - {entry.decided_by}:
@@ -74,7 +75,8 @@ def _reason(entry: Logged, length: int) -> str:
 
 
 def _choice(entry: Logged) -> Line:
-    return spans(bold(entry.area), f": {entry.choice}")
+    choice = f"{entry.meaning} (“{entry.choice}”)" if entry.meaning else entry.choice
+    return spans(bold(entry.area), f": {choice}")
 
 
 def _source(entry: Logged) -> Iterator[Line]:

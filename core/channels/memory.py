@@ -31,7 +31,10 @@ class Logged(Precedent):
     date: str = ""
     question: str = ""
     reasoning_by: str | None = None
+    meaning: str = ""
     rejected: tuple[Alternative, ...] = ()
+    offered: tuple[str, ...] = ()
+    """The options, where it was answered in other words and so rejects none."""
     supporters: tuple[str, ...] = ()
     """The first few who voted for it."""
     dissent: tuple[Vote, ...] = ()
@@ -71,6 +74,8 @@ def _logged(data: Data, decision: Decision) -> Logged:
         permission=decision.permission,
         date=(decision.date or data.date)[:10],
         question=clip(decision.question, INDEXED_CHARS),
+        meaning=clip(decision.meaning, INDEXED_CHARS),
+        offered=tuple(map(_short, tradeoffs))[:LISTED] if decision.in_own_words else (),
         rejected=tuple(
             Alternative(label=_short(label), tradeoff=_short(tradeoffs.get(label, "")))
             for label in decision.rejected[:LISTED]
@@ -90,10 +95,10 @@ def index_words(entry: Logged) -> dict[str, float]:
 
     The request counts least, because a session's other decisions share it.
     """
-    others = [option.label for option in entry.rejected]
+    others = [*(option.label for option in entry.rejected), *entry.offered]
     fields = (
         (2.0, _words([entry.area])),
-        (2.0, _words([entry.choice])),
+        (2.0, _words([entry.choice, entry.meaning])),
         (1.5, _words(entry.search_words)),
         (1.0, _words(others)),
         (1.0, _words([entry.question])),

@@ -32,6 +32,7 @@ _PAST = re.compile(
     rf"(?:{_ASKS}[\w' -]{{0,40}}? )?(?:did|had)(?:n'?t| not)? (?:we|you|they|the team)\b"
     rf"|(?:{_ASKS}[\w' -]{{0,40}}?)?\b(?:did|was|were|have|has|had)(?:n'?t)?\b.{{0,80}}{_SETTLED}"
     rf"|who\b.{{0,20}}{_SETTLED}|{_ASKS}.{{0,40}}\bwe (?:decided|agreed|chose|picked|went with)\b"
+    r"|why (?:are|aren'?t|do) we (?:not )?(?:use|using|go(?:ing)? with)\b"
     r"|(?:what(?:'s| is| are) (?:the|our)|is there (?:a|any)|any) decisions?\b"
 )
 _PROPOSES = re.compile(

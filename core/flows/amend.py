@@ -57,8 +57,10 @@ class Amend(Flow):
             "Why the change? Put it after your answer, like `{number}b because …`.",
             number=len(session.asked) + 1,
         )
-        intro = () if progress.amend_reason else (section(why),)
-        ask(session, [question], title=_("Amending {id}", id=decision.id), intro=intro)
+        if reason := progress.amend_reason:
+            name = session.people[session.decider]
+            why = line("{name} reopened it: “{reason}”", name=name, reason=reason)
+        ask(session, [question], title=_("Amending {id}", id=decision.id), intro=(section(why),))
 
     def answered(self, session: Session, answers: list[Answer]) -> None:
         progress, mine = session.progress, [a for a in answers if not a.question.challenge]

@@ -65,6 +65,9 @@ class Ending(Flow):
                 notify=_voters(session, before),
             )
         )
+        # A new decider might be a guest, whose changes must not reach GitHub unasked.
+        if (ticket := _posted_on(session)) and not session.handovers:
+            _send(session, ticket, GITHUB)
         for decision in artifact.data.decisions:
             if decision.supersedes:
                 # The earlier session is told now, and `undo` could not take that back.
@@ -123,7 +126,7 @@ def export_as(session: Session, said: Said, command: Command) -> None:
 def hand_off(session: Session, said: Said, command: Command) -> None:
     """`send owner/repo` names a repository outright; `send github` means the session's own."""
     assert session.artifact is not None
-    version, known = session.artifact.data.version, session.options.destinations
+    known = session.options.destinations
     named = (
         to
         for to in known
@@ -136,17 +139,37 @@ def hand_off(session: Session, said: Said, command: Command) -> None:
     if to is None:
         session.tell(said.person, line("No destination is called {name}.", name=command.rest))
         return
-    effect_id = f"handoff-{to.name if to in known else command.rest}-v{version}"
+    name = to.name if to in known else command.rest
+    where = session.handed_off.get(_sending(name, session.artifact.data.version))
     if said.card not in ("", _key(session.artifact)):
         session.tell(said.person, line("That is an earlier version. Use the newest card."))
-    elif effect_id in session.handed_off:
-        where = session.handed_off[effect_id] or command.rest
-        session.tell(said.person, line("That has been sent already: {where}", where=where))
-    elif effect_id not in session.pending:
+    elif where is not None:
+        text = line("That has been sent already: {where}", where=where or command.rest)
+        session.tell(said.person, text)
+    else:
+        _send(session, to, name)
+
+
+def _sending(name: str, version: int) -> str:
+    return f"handoff-{name}-v{version}"
+
+
+def _send(session: Session, to: Destination, name: str) -> None:
+    assert session.artifact is not None
+    version = session.artifact.data.version
+    if (effect_id := _sending(name, version)) not in session.pending:
         session.drop(effect_id)
         session.start(
             HandOff(id=effect_id, destination=to.name, repository=to.repository, version=version)
         )
+
+
+def _posted_on(session: Session) -> Destination | None:
+    """The session's ticket, if an earlier version stands there as a comment."""
+    assert session.artifact is not None
+    earlier = (_sending(GITHUB, version) for version in range(session.artifact.data.version))
+    tickets = (to for to in session.options.destinations if "#" in to.repository)
+    return next(tickets, None) if session.handed_off.keys() & earlier else None
 
 
 def is_current(session: Session, effect: HandOff) -> bool:
@@ -173,6 +196,8 @@ def _next(session: Session, artifact: Artifact, *, recommend: bool) -> Section:
     lines, controls = [], list[Control]()
     if writing.failed(session):
         lines.append(line("The decisions stand, but I could not write the spec. `retry` does."))
+    if (ticket := _posted_on(session)) and session.handovers:
+        lines.append(line("{issue} still shows an earlier version.", issue=ticket.repository))
     if session.place.platform == "terminal":
         lines.append(line("Next step: `{step}`", step=data.next_step))
     for to in sorted(session.options.destinations, key=lambda to: to.name != route):

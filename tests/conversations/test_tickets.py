@@ -31,9 +31,8 @@ def test_an_issue_is_the_request_and_gets_one_comment_and_a_pull_request(
         assert "Postgres" in github.comments[1]["body"]
         chat.say("amend D-002")
         chat.say("4c")
-        chat.click("send github")
         assert (len(github.issues), len(github.comments)) == (1, 2)
-        assert "Files" in github.comments[1]["body"]
+        assert "Storage: Files" in github.comments[1]["body"]
         chat.click("send pull-request")
         assert github.pulls[0]["body"].startswith("Refs #1\n")
         assert github.pulls[0]["html_url"] in chat.text

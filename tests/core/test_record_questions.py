@@ -16,6 +16,7 @@ KINDS = {
         "Have we settled on a retry limit?",
         "Is there a decision on SSO?",
         "why was Kafka rejected?",
+        "Why aren’t we using Kafka?",
         "我们当时为什么没用独立队列？",
     ],
     "either": [

@@ -8,13 +8,15 @@ from core.analyses.in_force import revisions
 from core.analyses.spec import WriteSpec
 from core.analyses.written import Written
 from core.artifacts.exports import export, read_artifact
-from core.channels.memory import precedents_in
+from core.channels.answers import search_card
+from core.channels.destinations import comment_on
+from core.channels.memory import index_words, precedents_in, query_words
 from core.context.project import project_of
 from core.context.snapshot import Snapshot
 from core.engine import fold
 from core.engine.foresight import calls_after, likely_outcomes
 from core.state.artifact import Decision, Spec, Statement
-from core.state.effects import About, Gather, Read
+from core.state.effects import About, Gather, HandOff, Read
 from core.state.events import Gathered, Said, Thought
 from core.state.interview import Fact, InterviewProgress
 from core.state.options import Options
@@ -341,6 +343,7 @@ def test_a_change_reopens_only_what_rested_on_it_and_tells_who_voted(table):
     doubt = {"id": "D-003", "why": "Files cannot push.", "options": ["Every minute"]}
     table.model.script("dependents", {"dependents": [doubt]})
     table.say("amend D-002: no database here", card="v1")
+    assert "ann reopened it: “no database here”" in table.text
     table.say("4c", by="bob")
     table.say("4c")
     assert "These rested on D-002" in table.text
@@ -355,6 +358,34 @@ def test_a_change_reopens_only_what_rested_on_it_and_tells_who_voted(table):
     assert "No longer: Timing MUST be: At once" in card.text
     assert [person.name for person in card.notify] == ["bob"]
     assert [made.date for made in table.decisions] == [first, "", ""]
+
+
+@pytest.mark.parametrize(
+    ("before", "by", "sent"),
+    [
+        ((), "ann", []),
+        (("send github",), "ann", [1, 2]),
+        (("send github", "decider @bob"), "bob", [1]),
+    ],
+)
+def test_a_new_version_updates_the_ticket_only_for_whoever_posted_there(table, before, by, sent):
+    table.start(REQUEST, options=Options(destinations=(comment_on("acme/shop#1"),)))
+    for text in ("accept", *before):
+        table.say(text)
+    for text in ("amend D-002", "4c"):
+        table.say(text, by=by)
+    assert table.session.artifact.data.version == 2
+    assert [it.version for it in table.errands if isinstance(it, HandOff)] == sent
+    assert ("acme/shop#1 still shows an earlier version" in table.text) == (by == "bob")
+
+
+def test_own_words_are_found_by_the_options_offered_and_shown_with_their_meaning(table):
+    filed = {"id": "D-003", "words": "", "meaning": "Within a minute"}
+    table.model.script("spec", {"decisions": [filed]})
+    table.start(REQUEST).say("1a 2a\n3: the quick one or nearly so")
+    *_, entry = precedents_in(table.session.artifact).values()
+    assert {*query_words("hourly"), *query_words("minute")} <= index_words(entry).keys()
+    assert "Within a minute (“the quick one or nearly so”)" in search_card("", [entry]).text
 
 
 def test_stopping_half_way_leaves_the_result_as_it_was(table):

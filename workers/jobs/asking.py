@@ -129,7 +129,8 @@ def _described(entry: Logged) -> str:
     parts = {
         "For": entry.request,
         "Asked": entry.question or entry.area,
-        "Chosen": entry.choice,
+        "Chosen": entry.meaning or entry.choice,
+        "Offered": "; ".join(entry.offered),
         "Rejected": "; ".join(option.label for option in entry.rejected),
         "Why": entry.reasoning,
         "Date": entry.date,
