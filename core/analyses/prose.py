@@ -15,7 +15,6 @@ from core.analyses.looking import Known, verified
 from core.analyses.request import ModelRequest
 from core.analyses.situation import is_verbatim
 from core.analyses.terms import CorrectedTerms
-from core.base.limits import SMALL_MODEL_CHARS
 from core.base.people import Utterance
 from core.base.values import Value
 from core.base.words import clip
@@ -126,6 +125,8 @@ class Reading(LooksUp):
     reply: str = ""
     sources: tuple[Known, ...] = ()
     new_request: bool = False
+    unclear: bool = False
+    """Set by a back end that cannot tell whether the message was meant as an answer."""
 
 
 class ReadProse(Analysis[Reading]):
@@ -147,7 +148,7 @@ class ReadProse(Analysis[Reading]):
     """Nobody waits for it. Otherwise `talk` is one message."""
     summing_up: bool = False
     sections: dict[str, str] = Field(default_factory=dict)
-    """The thread and the session's state. A small model gets none, and only finds answers."""
+    """The thread and the session's state. With none, it only finds answers."""
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
@@ -156,19 +157,17 @@ class ReadProse(Analysis[Reading]):
             said = Utterance(person=session.person(old.person), text=old.text, at=old.at)
             talk = (said.but(message=old.message, numbers=about.numbers, expected=about.expected),)
         briefing = Briefing.of(session).only("request", "glossary", "constraints", "decided")
-        sections = {}
-        if not session.options.small_model:
-            with_code = talk[0].addressed and not about.guest and bool(session.material.project)
-            sections["write_ins"] = situation.write_ins(session, about.numbers)
-            if talk[0].addressed:
-                left_out = {"decided", "discussion", *(() if with_code else ("project", "code"))}
-                briefing = briefing.only(*(tag for tag in BUDGETS if tag not in left_out))
-                recalled = (old for old in session.talk.recalled if old not in briefing.earlier)
-                others = (old for old in recalled if not old.name.startswith(f"{session.id}/"))
-                briefing = briefing.but(earlier=(*others, *briefing.earlier))
-                sections["standing"] = situation.standing(session)
-                sections["record"] = situation.record(session)
-            sections["thread"] = situation.transcript(session, talk, guests=not with_code)
+        with_code = talk[0].addressed and not about.guest and bool(session.material.project)
+        sections = {"write_ins": situation.write_ins(session, about.numbers)}
+        if talk[0].addressed:
+            left_out = {"decided", "discussion", *(() if with_code else ("project", "code"))}
+            briefing = briefing.only(*(tag for tag in BUDGETS if tag not in left_out))
+            recalled = (old for old in session.talk.recalled if old not in briefing.earlier)
+            others = (old for old in recalled if not old.name.startswith(f"{session.id}/"))
+            briefing = briefing.but(earlier=(*others, *briefing.earlier))
+            sections["standing"] = situation.standing(session)
+            sections["record"] = situation.record(session)
+        sections["thread"] = situation.transcript(session, talk, guests=not with_code)
         asked = [session.asked[number] for number in about.numbers]
         return cls(
             briefing=briefing,
@@ -185,8 +184,7 @@ class ReadProse(Analysis[Reading]):
         return "standing" in self.sections
 
     def prompt(self) -> str:
-        room = INPUT_BUDGET if self.sections else SMALL_MODEL_CHARS
-        message = "" if self.batch else clip(self.talk[0].text, room)
+        message = "" if self.batch else clip(self.talk[0].text, INPUT_BUDGET)
         questions, answered = map(_listed, (self.questions, self.answered))
         return self.briefing.text(
             questions=questions, answered=answered, **self.sections, message=message
@@ -203,6 +201,7 @@ class ReadProse(Analysis[Reading]):
 
     def unwanted(self) -> set[str]:
         return {
+            "unclear",
             *(("explain",) if self.replies or self.batch else ()),
             *(("terms",) if self.batch else ()),
             *(() if self.replies else ("commands", "reply", "new_request")),

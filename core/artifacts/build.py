@@ -57,7 +57,7 @@ def build_artifact(session: Session) -> Artifact:
         decider=session.people[session.decider],
         handovers=tuple(session.handovers),
         motivation=progress.motivation,
-        spec=progress.spec,
+        spec=spec if spec.statements else None,
         scenarios=tuple(map(Outline.told, spec.acceptance)) or tuple(progress.scenarios),
         success_criteria=tuple(progress.success_criteria),
         assumptions=tuple(progress.assumptions),

@@ -12,10 +12,10 @@ from core.flows import ending, points
 from core.flows.stages import flow_in_charge
 from core.locales import line
 from core.parsing.commands import COMMANDS, Command, parse_command
-from core.parsing.talk import is_question, looks_like_answer
+from core.parsing.talk import looks_like_answer
 from core.rounds import ballots, comparing, proposals, prose, steering
 from core.rounds.asking import withdraw_offer
-from core.rounds.standing import answerable, waited_for
+from core.rounds.standing import answerable
 from core.state import lifecycle
 from core.state.effects import Gather, Purge
 from core.state.events import Said
@@ -176,32 +176,21 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
         del discussion[:-REMARKS_KEPT]
     if not talk.own:
         return
-    heard, small = listening.utterance(session, said), session.options.small_model
+    heard = listening.utterance(session, said)
     if not said.card:
         listening.remember(session, heard)
     settles = active and prose.settles_any(session, person)
     # Naming an option in passing is no attempt at an answer, unless it would settle the question.
-    meant = talk.doubtful and (addressed or settles or small or looks_like_answer(text))
-    # A small model finds only what names an option, so the decider is told when it finds nothing.
-    meant = meant or (small and settles)
+    meant = talk.doubtful and (addressed or settles or looks_like_answer(text))
     heard = heard.but(
         addressed=addressed, expected=bool(answerable(session) and (said.card or meant))
     )
-    if addressed and small and (is_question(text) or not heard.numbers):
-        _say_what_works(session, said)
-    elif addressed or settles or heard.expected:
+    if addressed or settles or heard.expected:
         session.talk.recalled = said.earlier or session.talk.recalled
         if listening.read_now(session, heard) and said.request:
             session.talk.requests[said.message] = said.request
-    elif listening.is_worth_reading(session, heard) and not small:
+    elif listening.is_worth_reading(session, heard):
         listening.overhear(session, heard)
-
-
-def _say_what_works(session: Session, said: Said) -> None:
-    if session.offer and said.person.id in waited_for(session):
-        session.tell(said.person, line("Reply with {ways}.", ways=" / ".join(session.offer.words)))
-    else:
-        session.tell(said.person, line("I don't know. `help` lists what I can do."))
 
 
 def _informs(session: Session, said: Said) -> bool:

@@ -91,7 +91,7 @@ def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bo
         acted |= _stands(session, said) and _carry_out(session, said, reply.commands)
     if acted:
         return
-    if said.expected and session.round:
+    if (said.expected or reply.unclear) and session.round:
         stand = ballots.where_things_stand(session)
         session.tell(said.person, line("I did not count that as an answer."), stand)
     elif reply.new_request:

@@ -33,7 +33,6 @@ def is_due(session: Session) -> bool:
     people = [said.person for said in session.material.conversation if said.person]
     return (
         session.talk.recap == "due"
-        and not session.options.small_model
         and session.options.mode in ("default", "deep", "brainstorm")
         and len(people) >= FEWEST_MESSAGES
         and len(set(people)) > 1

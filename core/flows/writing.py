@@ -26,7 +26,7 @@ _NO_CALL = ("quick", "poll", "bind")
 def begin(session: Session) -> None:
     """Start the call, unless a spec of what now stands is written or under way."""
     progress = session.progress
-    if session.options.small_model or session.options.mode in _NO_CALL:
+    if session.options.mode in _NO_CALL:
         return
     basis = refs.digest(
         *(f"{made.id} {made.choice}" for made in progress.decisions),

@@ -1,6 +1,5 @@
 """Agreeing, in talk, with an idea that has no letter yet."""
 
-from core.state.options import Options
 from tests.core.test_voting import REQUEST, vote
 
 IDEA = "slack for everything and a pager for billing"
@@ -47,13 +46,6 @@ def test_one_ballot_is_that_persons_decision_and_not_the_teams(table):
     vote(table, "--with @bob @cy", bob="1b")
     table.say("close")
     assert table.decisions[0].decided_by == "bob"
-
-
-def test_a_decider_is_told_when_a_small_model_finds_no_answer(table):
-    table.model.always("prose", {})
-    table.start(REQUEST, options=Options(small_model=True))
-    table.say("I think a pdf would suit us best")
-    assert "I did not count that as an answer." in table.last
 
 
 def test_a_second_confirmation_keeps_what_the_first_had_read(table):

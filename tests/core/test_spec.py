@@ -112,11 +112,6 @@ def test_a_statement_goes_with_the_forgotten_session_that_it_rested_on():
     ]
 
 
-def test_a_small_model_writes_none(table):
-    table.start(REQUEST, options=Options(small_model=True)).say("accept")
-    assert (table.finished, called(table), spec_of(table)) == (True, [], None)
-
-
 @pytest.mark.parametrize(
     ("text", "by", "sources", "assumed"),
     [

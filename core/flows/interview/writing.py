@@ -61,7 +61,8 @@ def _take_draft(session: Session, analysis: WriteSpec, draft: Draft) -> None:
         draft = draft.but(approach="")
     state.draft = draft
     # The two are written side by side, and either may come first.
-    progress.summary = progress.summary if progress.spec else draft.goal
+    if not (progress.spec and progress.spec.statements):
+        progress.summary = draft.goal
     progress.files, progress.stories = draft.files, draft.stories
     progress.success_criteria = [criterion.text for criterion in draft.criteria]
     progress.unresolved = list(dict.fromkeys(_unresolved(session, state, draft, flaws)))

@@ -12,9 +12,11 @@ from core.analyses.dependents import FindDependents
 from core.analyses.estimate import Estimate
 from core.analyses.gate import Gate
 from core.analyses.prose import ReadProse
+from core.analyses.recap import Recap
+from core.analyses.spec import WriteSpec
 from core.analyses.write_ins import WordWriteIn
 from workers.models.local.forms.form import SmallForm
-from workers.models.local.forms.prose import CheckedProse
+from workers.models.local.forms.prose import CheckedProse, may_answer
 from workers.models.local.forms.requests import ShortDecisions, ShortEstimate, ShortGate
 from workers.models.local.forms.trimmed import Trimmed
 
@@ -24,12 +26,15 @@ _FORMS: dict[type[Analysis[Any]], type[SmallForm[Any, Any]]] = {
     Estimate: ShortEstimate,
     ReadProse: CheckedProse,
 }
-_BEYOND_IT = (ReviewAnswers, FindDependents, WordWriteIn)
+_DECLINED = (Recap, ReviewAnswers, FindDependents, WordWriteIn, WriteSpec)
 
 
 def nothing_found(analysis: Analysis[ReplyT]) -> ReplyT | None:
-    """The empty reply, for a refinement that a small model would make slowly and badly."""
-    return cast(ReplyT, analysis.reply_type()) if isinstance(analysis, _BEYOND_IT) else None
+    """The empty reply, for what a small model would do slowly and badly. Flows go on without."""
+    declined = isinstance(analysis, _DECLINED) or (
+        isinstance(analysis, ReadProse) and not may_answer(analysis)
+    )
+    return cast(ReplyT, analysis.reply_type()) if declined else None
 
 
 def small_form(analysis: Analysis[ReplyT]) -> SmallForm[Any, ReplyT]:

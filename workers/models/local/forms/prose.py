@@ -3,7 +3,9 @@
 import re
 
 from core.analyses.prose import Reading, ReadProse
-from core.base.words import is_quoted
+from core.base.limits import SMALL_MODEL_CHARS
+from core.base.words import clip, is_quoted
+from core.parsing.talk import is_question
 from core.state.questions import Question
 from workers.models.local.forms.parts import named_in
 from workers.models.local.forms.trimmed import Trimmed
@@ -12,7 +14,25 @@ _ORDINALS = ("first", "second", "third", "fourth")
 _DOUBT = re.compile(r"sure|know|idea|dunno", re.IGNORECASE)
 
 
+def may_answer(prose: ReadProse) -> bool:
+    """Talk among colleagues, and questions put to the bot, are beyond a small model."""
+    said = prose.talk[0]
+    return bool(prose.questions) and not (
+        prose.batch or (said.addressed and is_question(said.text))
+    )
+
+
 class CheckedProse(Trimmed[ReadProse, Reading]):
+    def __init__(self, analysis: ReadProse) -> None:
+        said = analysis.talk[0]
+        super().__init__(
+            analysis.but(
+                briefing=analysis.briefing.only("request", "glossary", "constraints", "decided"),
+                talk=(said.but(text=clip(said.text, SMALL_MODEL_CHARS)),),
+                sections={},
+            )
+        )
+
     def parse(self, text: str, sources: tuple[str, ...] = ()) -> Reading:
         reading, message = super().parse(text, sources), self.analysis.talk[0].text
         answers = []
@@ -25,7 +45,7 @@ class CheckedProse(Trimmed[ReadProse, Reading]):
                 )
                 if checked.letters or checked.own_words or checked.unsure:
                     answers.append(checked)
-        return Reading(answers=tuple(answers), explain=reading.explain)
+        return Reading(answers=tuple(answers), explain=reading.explain, unclear=not answers)
 
 
 def _mentioned(question: Question, message: str) -> set[str]:
