@@ -9,13 +9,18 @@ from pydantic import ValidationError
 from redis import RedisError, ResponseError
 
 from bot.mcp.reach import Reach
-from core.analyses.briefing import Briefing
-from core.analyses.estimate import Estimate
+from core.analyses.base import Analysis, tagged
+from core.analyses.gate import Gate
 from core.base.limits import InputError
+from core.flows.interview.analyses.assessment import ScoreAnswer
+from core.flows.interview.analyses.dossier import Dossier
+from core.state.effects import About
+from core.state.interview import Component, InterviewProgress
 from workers.base.settings import Settings, on_heroku
 from workers.models.base import ModelError
 from workers.models.factory import open_model
 from workers.models.local.forms import small_form
+from workers.models.local.forms.form import SmallForm, UnfitError
 from workers.store.connect import NO_DISK, SHARED_CONNECTIONS, connect, explained
 from workers.store.documents import Store
 
@@ -23,6 +28,9 @@ OLDEST_REDIS = Version("6.2")
 """The first with `ZADD LT`."""
 REDIS_TIMEOUT = 5
 NEARLY_FULL = 0.9
+TRIAL = "Let admins export the audit log."
+FILLER = "The shop keeps a log of what each admin does. " * 400
+"""With the instructions, more than the 4,096 tokens that Ollama reads by default."""
 
 
 class Finding(NamedTuple):
@@ -138,13 +146,21 @@ def _server(info: dict[str, Any], *, hosted: bool) -> Iterator[Finding]:
 
 
 def try_model(settings: Settings) -> ModelError | None:
-    trial = Estimate(briefing=Briefing(request="Fix a typo in the README."))
-    form = small_form(trial) if settings.small_model else trial
+    """One call, with the most demanding schema that this model will be sent."""
+    state = InterviewProgress(components=[Component(name="Export")])
+    briefing = Dossier(request=TRIAL, state=state, tags=("request", "components"))
+    form: Analysis[Any] | SmallForm[Any, Any] = ScoreAnswer(briefing=briefing, about=About())
+    if settings.small_model:
+        form = small_form(Gate(briefing=briefing, mode="default"))
+    request = form.request()
+    if settings.back_end == "openai" and settings.openai_base_url:
+        # Such a server's context may be too short for a session that has a project.
+        request = request.but(prompt=f"{tagged(project=FILLER)}\n{request.prompt}")
     try:
-        form.parse(open_model(settings).complete(form.request()).text)
+        form.parse(open_model(settings).complete(request).text)
     except ModelError as error:
         return error
-    except ValidationError:
+    except (ValidationError, UnfitError):
         fault = "It replied, but not with the JSON that was asked for. Try another CLARIFY_MODEL."
         return ModelError("bad_json", fault)
     return None

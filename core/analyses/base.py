@@ -167,6 +167,8 @@ def schema_of(
         node = {key: node[key] for key in node if key not in ("$ref", "title", "default")}
         if "const" in node:
             node["enum"] = [node.pop("const")]
+        if "anyOf" in node:
+            node["anyOf"] = [inline(each) for each in node["anyOf"]]
         if "items" in node:
             node["items"] = inline(node["items"])
         if "properties" in node:

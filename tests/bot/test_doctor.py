@@ -1,17 +1,20 @@
 """`clarify doctor` and `clarify setup`."""
 
 import json
+from functools import partial
 
 import pytest
 from redis import Redis
 
 from bot.cli import doctor
+from core.analyses.base import _BY_NAME, schema_of
 from tests.bot.operating import ROOT, clarify
 from tests.conftest import need
 from tests.peers.discord import DiscordPeer
 from tests.peers.slack import SlackPeer
 from tests.rig import Rig, settings_from, wait_until
 from tests.standins.model import KEY, Fault, ModelStandIn
+from tests.standins.model_protocols import LlamaCpp, Ollama
 from tests.standins.redis_server import RedisServer
 
 
@@ -96,6 +99,20 @@ def test_a_fault_of_the_model_comes_with_its_fix(examine, model, reply, fix):
     [failure] = examine({})[1]
     assert fix in failure
     assert len(model.calls) == 1
+
+
+def test_the_model_is_tried_with_the_largest_schema(examine, model):
+    assert examine({})[1] == []
+    sizes = [len(json.dumps(schema_of(it.reply_type, name))) for name, it in _BY_NAME.items()]
+    assert len(json.dumps(model.calls[0].schema)) > 0.9 * max(sizes)
+
+
+@pytest.mark.parametrize("kind", [Ollama, LlamaCpp])
+@pytest.mark.parametrize(("context", "fails"), [(4096, True), (32768, False)])
+def test_a_server_with_too_short_a_context_fails(examine, model, kind, context, fails):
+    model.compatible = partial(kind, context=context)
+    failures = examine({"CLARIFY_MODEL": "openai:any"})[1]
+    assert ["--ctx-size" in failure for failure in failures] == [True] * fails
 
 
 def test_every_fault_is_reported_in_one_go(examine, tmp_path):

@@ -1,11 +1,12 @@
 """The Gemini and OpenAI back ends, through the real SDKs."""
 
+import json
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 
@@ -170,9 +171,11 @@ def test_a_model_that_will_not_search_for_json_searches_in_prose(server, name):
 def test_gemini_is_told_of_a_constant_in_words_that_it_reads(server):
     class Reply(Value):
         aim: Literal["goal"]
+        either: Literal["a", "b"] | Annotated[Literal["c"], "apart"]
 
     model(GEMINI).complete(REQUEST.but(reply_schema=schema_of(Reply, "Gate")))
     assert server.calls[0].schema["properties"]["aim"]["enum"] == ["goal"]
+    assert "const" not in json.dumps(server.calls[0].schema)
 
 
 def test_a_compatible_server_is_shown_what_the_fields_mean(server):
