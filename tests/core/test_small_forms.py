@@ -37,23 +37,23 @@ SIZE = {"files": 3, "stories": 1}
 GOOD = {
     "question": "Who should be able to export the report?",
     "topic": "Access",
-    "options": ["Managers only", "Everyone"],
-    "best": "Managers only",
+    "usual": "Managers only",
+    "others": ["Everyone"],
     "why": "It holds salaries.",
 }
 BLAMING = GOOD | {"question": "You failed to say who the report is for, so who is it?"}
 PAPER = {
     "topic": "Paper",
     "question": "Which paper size should the PDF have?",
-    "options": ["A4", "Letter"],
-    "best": "Letter",
+    "usual": "Letter",
+    "others": ["A4"],
     "why": "Letter suits the office printers.",
 }
 STRAY = {
     "topic": "Pets",
     "question": "Which animal do you like best?",
-    "options": ["Cats", "Dogs"],
-    "best": "Cats",
+    "usual": "Cats",
+    "others": ["Dogs"],
     "why": "They are quiet.",
 }
 
@@ -120,7 +120,7 @@ def test_the_examples_pass_the_checks_that_replies_must():
     for prompt, reply in EXAMPLES:
         plan = Replies(reply).to(FindDecisions(briefing=Briefing(request=prompt)))
         picks = [point.as_question().labels(point.recommended) for point in plan.questions]
-        assert picks == [asked["best"] for asked in reply["questions"]]
+        assert picks == [asked["usual"] for asked in reply["questions"]]
 
 
 def test_a_small_model_sees_the_answers_without_their_questions(table):
@@ -140,25 +140,23 @@ def test_the_gates_question_does_not_wait_for_a_round():
 @pytest.mark.parametrize(
     ("change", "recommended"),
     [
-        ({}, ("b",)),
-        ({"best": "letter"}, ("b",)),
-        ({"options": ["A4", "a4", "Letter"]}, ("b",)),
-        ({"why": "Letter is wider than A4."}, ("b",)),
-        ({"best": "Legal"}, ()),
-        ({"why": "A4 suits the office printers."}, ()),
+        ({}, "Letter"),
+        ({"others": ["letter", "A4"]}, "Letter"),
+        ({"question": "Which paper does the report go on today?"}, ""),
+        ({"question": "How many pages should the report have?"}, ""),
     ],
 )
-def test_only_the_models_own_pick_is_recommended(change, recommended):
+def test_the_models_own_pick_is_recommended_unless_it_is_a_fact_or_an_amount(change, recommended):
     (point,) = Replies({"questions": [PAPER | change]}).to(PLANNING).questions
-    assert point.as_question().recommended == recommended
+    assert point.as_question().labels(point.recommended) == recommended
 
 
 @pytest.mark.parametrize(
     "unfit",
     [
         STRAY,
-        BLAMING | {"topic": "Readers", "options": ["Staff", "Clients"]},
-        PAPER | {"why": "That leaves time to rebook."},
+        BLAMING | {"topic": "Readers", "usual": "Staff", "others": ["Clients"]},
+        PAPER | {"why": "The trial would end unnoticed."},
         GOOD | {"topic": "Roles", "question": "Which roles get the export button?"},
     ],
     ids=["off topic", "blaming", "copied", "same options"],
@@ -167,6 +165,16 @@ def test_an_unfit_question_is_dropped_without_a_reprompt(unfit):
     model = Replies({"questions": [GOOD, unfit]})
     assert [point.question for point in model.to(PLANNING).questions] == [GOOD["question"]]
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("goal", "kept"), [("Offer single sign-on (SSO).", 2), ("Offer a sign-on trial of SSO.", 1)]
+)
+def test_a_question_may_use_the_plain_words_of_a_sound_goal(goal, kept):
+    jargon = PAPER | {"question": "Which protocol should SSO use?"}
+    plain = GOOD | {"question": "Who should get single sign-on?"}
+    planning = FindDecisions(briefing=Briefing(request="we need SSO"))
+    assert len(Replies({"goal": goal, "questions": [jargon, plain]}).to(planning).questions) == kept
 
 
 def test_what_is_decided_is_not_asked_again_under_its_heading():
@@ -203,7 +211,7 @@ print(json.dumps({"text": text, "input_tokens": 1, "output_tokens": 1}))
 """
 
 
-@pytest.mark.parametrize(("tiny", "recommended"), [(False, ("b",)), (True, ())])
+@pytest.mark.parametrize(("tiny", "recommended"), [(False, ("a",)), (True, ())])
 def test_a_tiny_model_is_asked_for_no_recommendation(tiny, recommended):
     command = [sys.executable, "-S", "-c", ONLY_WHAT_IS_ASKED, json.dumps(PAPER)]
     model = LocalModel("any", command, 60, tiny=tiny)
@@ -223,7 +231,7 @@ def test_the_summary_is_in_peoples_own_words():
 
 def test_the_gate_shows_the_models_question_without_a_doubled_option():
     gate = Gate(briefing=BRIEFING)
-    doubled = GOOD | {"options": ["Managers only", "Everyone", "everyone"]}
+    doubled = GOOD | {"others": ["Everyone", "everyone"]}
     verdict = gate.verdict(Replies(look(doubled)).to(gate))
     assert verdict.clarifying_question == GOOD["question"]
     assert verdict.options == ("Managers only", "Everyone")

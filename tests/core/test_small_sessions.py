@@ -13,8 +13,8 @@ REQUEST = "Let people export the monthly report"
 FORMAT = {
     "topic": "Format",
     "question": "Which format should the report have?",
-    "options": ["CSV file", "PDF file"],
-    "best": "CSV file",
+    "usual": "CSV file",
+    "others": ["PDF file"],
     "why": "Any spreadsheet opens it.",
 }
 

@@ -1,6 +1,6 @@
 """The pieces of a short reply, and what must hold before people see them."""
 
-from collections.abc import Iterable
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
@@ -9,6 +9,8 @@ from core.base.values import Value
 from core.base.words import clip, content_words, normalise
 
 QUESTION_CHARS = 180
+_A_CHOICE = re.compile(r"(?!how (many|much)\b).*\bshould\b", re.IGNORECASE)
+"""Any other question is about facts or amounts, which the model would only make up."""
 
 
 def _marking_cuts(limit: int) -> AfterValidator:
@@ -34,34 +36,25 @@ def words_of(*texts: str) -> set[str]:
     return set(content_words(" ".join(texts)))
 
 
-def named_in(text: str, labels: Iterable[str], apart_from: str = "") -> set[int]:
-    """The places of the options that the text names, by a word that no other option has."""
-    each, said = [words_of(label) for label in labels], words_of(text) - words_of(apart_from)
-    return {
-        place
-        for place, own in enumerate(each)
-        if said & own.difference(*each[:place], *each[place + 1 :])
-    }
-
-
 class ShortQuestion(Value):
-    topic: Label
-    question: OneQuestion
-    options: tuple[Label, ...] = Field(min_length=2, max_length=3)
-    best: Label = ""
-    why: Sentence = ""
+    """Made to list options and then pick, a small model lists nonsense and picks among it."""
 
-    def proposed(self, request: str) -> dict[str, Any]:
-        """The fields of a `ProposedQuestion`."""
+    question: OneQuestion
+    usual: Label
+    why: Sentence = ""
+    others: tuple[Label, ...] = Field(min_length=1, max_length=2)
+    topic: Label
+
+    @property
+    def options(self) -> tuple[str, ...]:
         distinct: dict[str, str] = {}
-        for label in self.options:
+        for label in (self.usual, *self.others):
             distinct.setdefault(normalise(label), label)
-        options = tuple(distinct.values())
-        fields = {"area": self.topic, "question": self.question, "options": options}
-        if normalise(self.best) not in distinct:
-            return fields
-        pick = list(distinct).index(normalise(self.best))
-        # A reason that speaks only of another option leaves it unclear which the model meant.
-        if (argued := named_in(self.why, options, apart_from=request)) and pick not in argued:
-            return fields
-        return fields | {"suggested": "abc"[pick], "why": self.why}
+        return tuple(distinct.values())
+
+    def proposed(self) -> dict[str, Any]:
+        """The fields of a `ProposedQuestion`."""
+        fields = {"area": self.topic, "question": self.question, "options": self.options}
+        if self.why and _A_CHOICE.match(self.question):
+            return fields | {"suggested": "a", "why": self.why}
+        return fields

@@ -7,7 +7,7 @@ from core.base.limits import SMALL_MODEL_CHARS
 from core.base.words import clip, is_quoted
 from core.parsing.talk import is_question
 from core.state.questions import Question
-from workers.models.local.forms.parts import named_in
+from workers.models.local.forms.parts import words_of
 from workers.models.local.forms.trimmed import Trimmed
 
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -29,6 +29,8 @@ class CheckedProse(Trimmed[ReadProse, Reading]):
             analysis.but(
                 briefing=analysis.briefing.only("request", "glossary", "constraints", "decided"),
                 talk=(said.but(text=clip(said.text, SMALL_MODEL_CHARS)),),
+                answered={},
+                summing_up=False,
                 sections={},
             )
         )
@@ -49,8 +51,13 @@ class CheckedProse(Trimmed[ReadProse, Reading]):
 
 
 def _mentioned(question: Question, message: str) -> set[str]:
-    """The options that it names by their words, their letter or their place."""
-    places = named_in(message, (option.label for option in question.options))
+    """The options that it names by a word that no other has, their letter or their place."""
+    each, said = [words_of(option.label) for option in question.options], words_of(message)
+    places = {
+        place
+        for place, own in enumerate(each)
+        if said & own.difference(*each[:place], *each[place + 1 :])
+    }
     # Before another word, "a" is the article.
     words = set(re.findall(r"(?!a \w)\b\w+", message.lower().replace("option a ", "first ")))
     places |= {place for place, ordinal in enumerate(_ORDINALS) if ordinal in words}

@@ -21,47 +21,53 @@ from workers.models.local.forms.form import SECTION_CHARS, SmallForm, SmallReque
 from workers.models.local.forms.parts import Sentence, ShortQuestion, words_of
 
 INSTRUCTIONS = (
-    "A colleague sends a request. Ask what you must know before you start. Each question names the "
-    "thing requested and has concrete options. Never ask what is already said. Reply in JSON."
+    "You lead a software team. A colleague asks for a change to your app or its servers. State "
+    "the goal in plain software terms, then ask what the team should decide about it. Never ask "
+    "about facts, code, costs, dates or what is already said. Give the safe, specific answer that "
+    "most teams choose, then real alternatives. Reply in JSON."
 )
-_REMINDER = "Request: Diners forget their reservations, so we should remind them."
-_ASK_MORE = "Ask about other things"
+_REMINDER = "Request: trials keep lapsing on us, nudge them"
+_GOAL = "Make the app remind users that their free trial is about to end."
+_ASK_MORE = "Ask what it should cover, and what should happen in an awkward case"
 _CHANNEL = {
-    "topic": "Channel",
-    "question": "How should the reminder reach diners?",
-    "options": ["Phone call", "Text message", "Email"],
-    "best": "Text message",
-    "why": "It is cheap and read quickly.",
+    "question": "How should the reminder reach users?",
+    "usual": "By email",
+    "why": "It reaches people who have not logged in.",
+    "others": ["With a banner in the app", "By text message"],
+    "topic": "Approach",
 }
-_TIMING = {
-    "topic": "Timing",
-    "question": "When should the reminder go out?",
-    "options": ["A day before", "An hour before"],
-    "best": "A day before",
-    "why": "A day leaves time to rebook.",
+_WHO = {
+    "question": "Which trial accounts should get a reminder?",
+    "usual": "Those with no payment method",
+    "why": "The others will not lapse.",
+    "others": ["All of them"],
+    "topic": "Scope",
 }
 _SILENCE = {
-    "topic": "No reply",
-    "question": "What happens if a diner ignores the reminder?",
-    "options": ["Release the table", "Keep the table"],
-    "best": "Keep the table",
-    "why": "Many will still come.",
+    "question": "What should happen if a user ignores the reminder?",
+    "usual": "Make the account read-only",
+    "why": "They can still come back to their work.",
+    "others": ["Extend the trial", "Close the account"],
+    "topic": "Edge case",
 }
+_RENAME = {"goal": "Change a button's label.", "files": 1, "stories": 1, "questions": []}
 EXAMPLES: tuple[tuple[str, dict[str, Any]], ...] = (
-    ("Request: Rename the Basket button to Cart.", {"files": 1, "stories": 1, "questions": []}),
-    (_REMINDER, {"files": 4, "stories": 2, "questions": [_CHANNEL]}),
+    ("Request: Rename the Basket button to Cart.", _RENAME),
+    (_REMINDER, {"goal": _GOAL, "files": 4, "stories": 2, "questions": [_CHANNEL]}),
     (
-        f"{_REMINDER}\nAlready decided: Channel: Email\n{_ASK_MORE}.",
-        {"questions": [_TIMING, _SILENCE]},
+        f"{_REMINDER}\nAlready decided: Approach: By email\n{_ASK_MORE}.",
+        {"goal": _GOAL, "questions": [_WHO, _SILENCE]},
     ),
 )
-EXAMPLES_OWN = "diners reservations basket"
+EXAMPLES_OWN = "trial basket"
 SAME_QUESTION = 0.6
 
 AnalysisT = TypeVar("AnalysisT", bound=Gate | FindDecisions | Estimate)
 
 
 class Short(Value):
+    goal: Sentence = ""
+    """Never shown. Having written it, the model takes "logging" for software and not timber."""
     files: int = Field(1, ge=1, le=30)
     stories: int = Field(1, ge=1, le=9)
     questions: tuple[ShortQuestion, ...] = ()
@@ -98,7 +104,7 @@ class _ShortForm(SmallForm[AnalysisT, ReplyT], Generic[AnalysisT, ReplyT]):
             examples=tuple((prompt, json.dumps(reply)) for prompt, reply in self.examples),
             prompt=self.prompt(),
             reply_schema=self._schema(),
-            humbler_schema=self._schema("best", "why"),
+            humbler_schema=self._schema("why"),
         )
 
     def _schema(self, *without: str) -> dict[str, Any]:
@@ -108,6 +114,9 @@ class _ShortForm(SmallForm[AnalysisT, ReplyT], Generic[AnalysisT, ReplyT]):
 
     def parse(self, text: str, sources: tuple[str, ...] = ()) -> ReplyT:
         short, given = Short.model_validate_json(text), words_of(_about(self.briefing))
+        # A question may use the goal's plain words for the request's jargon.
+        if _is_about(goal := words_of(short.goal), given):
+            given |= goal
         kept: list[ShortQuestion] = []
         for asked in short.questions:
             if _belongs(asked, given) and not self._repeats(asked, kept):
@@ -144,14 +153,14 @@ class ShortGate(_ShortForm[Gate, GateReply]):
     def fields(self) -> dict[str, dict[str, Any]]:
         fields = dict(_SIZE)
         if not (self.analysis.lenient or self.briefing.asked):
-            fields["questions"] = {"maxItems": 1}
+            fields = {"goal": {}, **fields, "questions": {"maxItems": 1}}
         if self.analysis.mode is None:
             fields["reason"] = {}
         return fields | ({"lacking": {}} if self.briefing.capabilities else {})
 
     def full(self, short: Short) -> GateReply:
         gaps = (
-            Gap(**asked.proposed(self.task), unresolved="reading", description=short.reason)
+            Gap(**asked.proposed(), unresolved="reading", description=short.reason)
             for asked in short.questions
         )
         return GateReply(
@@ -174,12 +183,11 @@ class ShortDecisions(_ShortForm[FindDecisions, Plan]):
 
     def fields(self) -> dict[str, dict[str, Any]]:
         # Where the gate found something open, there is more. The model would stop too soon.
-        return {"questions": {"minItems": 2 if self.briefing.asked else 0, "maxItems": 2}}
+        fewest = 2 if self.briefing.asked else 0
+        return {"goal": {}, "questions": {"minItems": fewest, "maxItems": 2}}
 
     def full(self, short: Short) -> Plan:
-        points = (
-            OpenPoint(**asked.proposed(self.task), topic="behaviour") for asked in short.questions
-        )
+        points = (OpenPoint(**asked.proposed(), topic="behaviour") for asked in short.questions)
         return Plan(questions=tuple(points))
 
 
@@ -192,14 +200,18 @@ class ShortEstimate(_ShortForm[Estimate, Estimation]):
 
 
 def _belongs(asked: ShortQuestion, given: set[str]) -> bool:
-    """It has a word of the material, and nothing that could only come from the examples."""
     words = words_of(asked.topic, asked.question, *asked.options, asked.why)
     copied = not words_of("remind") & given and any(
         likeness(getattr(asked, part), str(shown[part])) >= SAME_QUESTION
-        for shown in (_CHANNEL, _TIMING, _SILENCE)
+        for shown in (_CHANNEL, _WHO, _SILENCE)
         for part in ("question", "why")
     )
-    return bool(words & given) and not (copied or (words - given) & words_of(EXAMPLES_OWN))
+    return _is_about(words, given) and not copied
+
+
+def _is_about(words: set[str], given: set[str]) -> bool:
+    """They have a word of the material, and none that could only come from the examples."""
+    return bool(words & given) and not (words - given) & words_of(EXAMPLES_OWN)
 
 
 def _labelled(*entries: tuple[str, str]) -> str:
