@@ -26,8 +26,8 @@ from workers.models.local.forms.form import SmallRequest
 def open_local(name: str, timeout: float) -> "LocalModel":
     if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
         message = _(
-            "A local: model needs the `local` extra. "
-            "In Clarify's folder, run: pip install '.[local]'"
+            "A local: model needs the `local` extra. In Clarify's folder, run: "
+            "pip install '.[local]' (or `uv tool install`, or `pipx install --force`)"
         )
         raise ModelError("setup", message)
     name = weights.suited_to_this_machine() if name == "auto" else name
