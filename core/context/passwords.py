@@ -1,7 +1,7 @@
 """Values that only their place gives away, as in `password = hunter22`.
 
-A scanner knows each vendor's keys by their shape, and passes over these. Every pattern here starts
-at a fixed word and looks a bounded way from it, so that the time is linear.
+Kingfisher has no rule for these, and other scanners miss many (docs/context-sources.md). Every
+pattern starts at a fixed word and looks a bounded way from it, so that the time is linear.
 """
 
 import re
@@ -43,8 +43,7 @@ _ELSEWHERE = {
     b"bearer ": rb"bearer ([\w.~+/=-]{12,}+)",
     b"curl": rb" (?:-u|--user)[ =][\"']?[^\s:]{1,64}+:([^\s\"']++)",
     b"mysql": rb"mysql[^\n]{0,100}? -p[\"']?([^\s\"']{4,}+)",
-    b"sshpass": rb"sshpass -p ?[\"']?([^\s\"']++)",
-    b"login ": rb"login [^\n]{0,100}?(?<= )-p [\"']?([^\s\"']++)",
+    b" -p": rb"(?:sshpass -p ?|login [^\n]{0,100}?(?<= )-p )[\"']?([^\s\"']++)",
     b"requirepass": rb"requirepass [\"']?([^\s\"']++)",
     b"auth": rb"auth=?\([\"'][^\"'\n]{0,64}+[\"'], ?[\"']([^\"'\n]{1,200}+)",
     b"| password": rb"\| password {1,40}+\| `?(?=[^\s|]{0,64}\d)([^\s|`]{6,200}+)",
@@ -102,7 +101,7 @@ def _value_after(data: bytes, lower: bytes, at: int) -> Span | None:
     shouted = data[at : end.end()].isupper()
     password = bool(_PASSWORD_NAME.search(name))
     named = password or _SECRET_NAME.search(name) or (shouted and name.endswith(b"_key"))
-    if b"public" in name or (b"key" in end[0] and not named):
+    if b"key" in end[0] and not named:
         return None
     start, stop = given.span("quoted" if given["quoted"] else "bare")
     value = data[start:stop]
@@ -119,27 +118,25 @@ def _value_after(data: bytes, lower: bytes, at: int) -> Span | None:
     stated = given["assigned"] or given["marked"] or name[:2] == b"--" or lead.strip() == b"env"
     if not (stated or given["argument"]):
         # Only a space joins the two, as in any sentence.
-        literal = given["quote"] == b"'" or re.search(rb"[a-zA-Z]\d", value)
-        if not (literal and end[0] in (b"password", b"passwd", b"token") and b" " not in value):
+        if b" " in value or not (given["quote"] == b"'" or re.search(rb"[a-zA-Z]\d", value)):
             return None
         stated = given["quote"]
-    if _RANDOM.fullmatch(value) and not _wordy(re.sub(rb"\d{1,3}(?![\da-zA-Z])", b"", value)):
+    if _RANDOM.fullmatch(value):
         return _to_its_end(data, span)
     if not named or (b":" in value and end[0] == b"key"):  # As in `QUEUE_KEY = "jobs:%s"`.
         return None
-    echoes = any(word in value.lower() for word in _NAME_ENDS)
     if b" " in value:
-        return span if password and stated and value.islower() and not echoes else None
+        return span if password and value.islower() else None
     if not _wordy(value):
         return _to_its_end(data, span) if password or len(value) >= 8 else None
     # Plain words are a label or a variable, except as a password in a string or in settings.
-    if not stated or b"#" in value or _letters(value) in _letters(name):
+    if not stated or _letters(value) in _letters(name):
         return None
     if given["quoted"] or given["marked"]:
         return span if password or (len(value) >= 8 and not _KIND_OF_KEY.search(value)) else None
     alone = lead.strip() in (b"", b"-", b"export", b"env") and _LINE_END.match(data, span[1])
-    variable = name.startswith((b"self.", b"this.")) or (echoes and not value.isalpha())
-    variable = variable or (echoes and not value.islower())
+    echoes = any(word in value.lower() for word in _NAME_ENDS)
+    variable = echoes and not (value.isalpha() and value.islower())
     listed = given["assigned"] == b"=" and (lead.endswith(b";") or name[:2] == b"--" or shouted)
     return span if (listed or (alone and not variable)) and (password or shouted) else None
 

@@ -52,6 +52,19 @@ def test_only_the_value_goes_from_everyday_forms(value):
 
 
 @pytest.mark.parametrize(
+    "form",
+    [
+        'post("https://hooks.slack.com/services/T0/B0/{}")',
+        "https://discord.com/api/webhooks/1/{}",
+        'SENDGRID_KEY = "SG.{}"',
+        "# was ghp_{}",
+    ],
+)
+def test_a_key_that_is_not_quite_of_its_vendors_shape_goes_too(form):
+    assert made_up(28) not in redact(form.format(made_up(28)))
+
+
+@pytest.mark.parametrize(
     "key",
     [
         "glpat-" + made_up(20),
