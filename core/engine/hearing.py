@@ -30,9 +30,12 @@ def hear(session: Session, said: Said) -> None:
     elif restoring.is_lost_card(session, said.card):
         session.tell(said.person, line("That card is newer than my backup. See `status`."))
     else:
+        before = set(session.cards)
         for intent in list(interpret(session, said)):
             if intent == Command("retry") or not session.is_doing(Purge):
                 act(session, said, intent)
+        if said.addressed:
+            session.insist(before)
         if proposal := session.talk.proposals.get(said.person.id):
             session.talk.proposals[said.person.id] = proposal.but(fresh=False)
 

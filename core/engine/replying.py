@@ -34,7 +34,7 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
     for answer in sorted(reply.answers, key=lambda answer: answer.message):
         if (said := analysis.source_of(answer)) and _stands(session, said):
             theirs.setdefault(said.person.id, []).append((said, answer))
-    acted = False
+    acted, before = False, set(session.cards)
     for person, answers in theirs.items():
         said = answers[0][0]
         to_the_bot = not analysis.batch and (said.addressed or prose.settles_any(session, person))
@@ -54,6 +54,8 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
         session.talk.idle_batches = 0 if acted else session.talk.idle_batches + 1
     else:
         _respond(session, analysis, reply, acted=acted)
+        if analysis.talk[0].addressed:
+            session.insist(before)
 
 
 def _stands(session: Session, said: Utterance) -> bool:

@@ -62,6 +62,7 @@ def whole(artifact: Artifact) -> Iterator[Section]:
     tests = (*map(outline.told, outline.spec.acceptance), *data.success_criteria)
     yield from _listing(_("Done when"), (spans(f"• {test}") for test in tests), WHOLE)
     yield from _listing(_("Unresolved"), map(_bullet, data.unresolved), WHOLE)
+    yield from _listing(_("Not covered"), map(_bullet, outline.gaps), WHOLE)
 
 
 def decision_line(decision: Decision) -> Line:

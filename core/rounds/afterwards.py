@@ -134,7 +134,7 @@ def keep_view(
         area=made.area,
         words=clip(quote, 300),
     )
-    session.tell(said.person, kept)
+    session.acknowledge(said.person, kept)
     return True
 
 

@@ -131,7 +131,8 @@ def _keep_uncounted(session: Session, asked: Asked, ballot: Ballot) -> None:
     update_record(session, asked)
     closed = line("The vote on question {number} has closed.", number=asked.number)
     kept = line("The record keeps your words: “{words}”", words=clip(ballot.words, 300))
-    session.tell(session.person(ballot.person), closed, *([] if session.options.blind else [kept]))
+    told = [closed] if session.options.blind else [closed, kept]
+    session.acknowledge(session.person(ballot.person), *told)
 
 
 def _hold_to(session: Session, asked: Asked, ballot: Ballot) -> None:

@@ -200,6 +200,11 @@ class Session(Record):
         card = note(*lines).but(only_for=person, confidential=self.options.blind, echo=True)
         self.reply(person, card)
 
+    def insist(self, before: set[str]) -> None:
+        """A mention of the bot is never met with silence, so the echoes since are not dropped."""
+        for key in self.cards.keys() - before:
+            self.cards[key] = self.cards[key].but(echo=False)
+
     def notice(self, *lines: Line, to: Person | None = None) -> None:
         """Put news on the first message. That may be far up, so whoever caused it is told too."""
         if to and self.place.platform != "terminal":

@@ -66,6 +66,23 @@ def test_confirmations_add_no_message_where_they_cannot_be_private(tmp_path):
         assert ("b) Beta · bob" in round_, "Last round" in round_) == (True, True)
         assert chat.private("ann") + chat.private("bob") == []
 
+        chat.say("deadline 3d", to_bot=True)
+        assert "The deadline is now" in chat.private("ann")[-1]
+        chat.model.script("prose", {"commands": ["deadline 4d"]})
+        chat.say("could you give us another day", to_bot=True)
+        assert len(chat.private("ann")) == 2
+
+
+def test_a_noted_requirement_is_struck_from_the_rounds_card(team_chat):
+    team_chat.start(REQUEST)
+    team_chat.model.script("prose", {"requirements": [{"message": 1, "quote": "never by SMS"}]})
+    team_chat.say("hard requirement: never by SMS", by="sam")
+    team_chat.choose("strike", ["P1"])
+    first, round_ = team_chat.messages()
+    assert ("Struck: never by SMS" in first, "SMS" in round_) == (True, False)
+    team_chat.click("accept")
+    assert team_chat.artifact["data"]["constraints"] == []
+
 
 def test_a_control_in_the_menu_works(team_chat):
     team_chat.start(REQUEST)
