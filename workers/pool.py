@@ -105,8 +105,8 @@ class Pool(Worker):
         self._upkeep, self._stack = Upkeep(runtime, self.name), ExitStack()
         self._free, self._awaited = list(self._crew), _named(self._crew)
         self._changed, self._stopping = threading.Condition(), threading.Event()
-        # RQ ends a job with two connections in hand. If every thread did, all would wait for ever.
-        self._ending = threading.Semaphore(2)
+        # RQ fails a job with two connections in hand. If all threads did, all would wait for ever.
+        self._failing = threading.Semaphore(2)
         self._tidy_at = time.monotonic() + REGISTER_SECONDS
         self.grace: float = GRACE_SECONDS
 
@@ -130,12 +130,18 @@ class Pool(Worker):
         with suppress(StoreError):
             self.register_death()  # type: ignore[no-untyped-call]
 
-    def handle_job_success(self, *arguments: Any, **options: Any) -> None:
-        with self._ending:
-            super().handle_job_success(*arguments, **options)
+    def handle_job_success(self, job: Job, *_arguments: Any, **options: Any) -> None:
+        """RQ would spend eight round trips on dependents and results, which our jobs never have."""
+        with self.connection.pipeline() as pipeline:
+            self.increment_successful_job_count(pipeline)
+            if job.started_at and job.ended_at:
+                self.increment_total_working_time(job.ended_at - job.started_at, pipeline)
+            self.cleanup_execution(job, pipeline, options["execution"])
+            pipeline.delete(job.key)
+            pipeline.execute()
 
     def handle_job_failure(self, *arguments: Any, **options: Any) -> None:
-        with self._ending:
+        with self._failing:
             super().handle_job_failure(*arguments, **options)
 
     def _set_connection(self, connection: Any) -> Any:

@@ -16,7 +16,7 @@ SESSIONS = 10_000
 _START = r"""
 import json, re, sys, time
 from pathlib import Path
-from core.people import Place
+from core.base.people import Place
 from workers.store.decision_log import recall
 from workers.store.embedded import open_embedded
 

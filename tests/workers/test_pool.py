@@ -105,6 +105,15 @@ def test_stopping_lets_a_call_end_and_leaves_no_trace(shop):
     assert shop.redis.keys("rq:workers*") == shop.redis.keys(keys.WORKERS) == []
 
 
+def test_a_finished_job_is_counted_and_leaves_no_record(shop):
+    shop.start()
+    with Pool(shop.runtime) as running:
+        wait_until(lambda: is_asked(shop))
+        wait_until(lambda: not shop.redis.keys("rq:job:*"))
+        assert int(shop.redis.hget(running.key, "successful_job_count")) >= 3
+    assert shop.redis.keys("rq:execution*") == shop.redis.keys("rq:wip:*") == []
+
+
 def test_after_a_long_outage_no_job_starts_until_leases_are_renewed(shop, monkeypatch):
     now, idle = [0.0], upkeep.Upkeep(shop.runtime, "idle")
     monkeypatch.setattr(upkeep, "monotonic", lambda: now[0])
