@@ -92,10 +92,6 @@ def _queue_for(runtime: Runtime, session: Session, effect: Effect) -> str:
     return "fetch"
 
 
-def has_unfolded(runtime: Runtime, ref: str) -> bool:
-    return runtime.store.has_events(ref)
-
-
 def event_in(ref: str, stored: bytes) -> Event:
     """Raises for a newer release's event, which stays in the inbox for a process that knows it."""
     try:

@@ -53,7 +53,7 @@ class Backlog:
     async def _read(self, ref: str) -> None:
         def read() -> None:
             # What is still in the inbox has been heard too.
-            if inbox.has_unfolded(self._runtime, ref):
+            if self._runtime.store.has_events(ref):
                 inbox.advance(self._runtime, ref)
             if session := self._runtime.store.load(ref):
                 catch_up(self._runtime, session)

@@ -5,13 +5,13 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import discord
 from discord import app_commands
 
 from bot.desk.forms import meant
+from bot.desk.front import Desk
 from bot.desk.origin import Origin, Reply
 from bot.discord import inbound, permissions, replies
 from bot.discord.backlog import Backlog
@@ -23,9 +23,6 @@ from workers.delivery.discord.posting import SEARCHED_MESSAGES
 from workers.delivery.discord.rest import Code
 from workers.runtime import Runtime
 from workers.store.errors import StoreError
-
-if TYPE_CHECKING:
-    from bot.desk.front import Desk
 
 COMMAND = "clarify"
 MESSAGE_COMMAND = "Clarify this"
@@ -42,7 +39,7 @@ class Listener(discord.Client):
 
     def __init__(
         self,
-        desk: "Desk",
+        desk: Desk,
         access: Access,
         runtime: Runtime | None,
         *,

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import discord
@@ -40,22 +41,19 @@ async def reply_to(message: discord.Message, card: Card) -> None:
     if message.guild and not card.confidential:
         with suppress(discord.Forbidden):
             reference = message.to_reference(fail_if_not_exists=False)
-            await _send(message.channel, card, reference=reference)
+            await _show(card, partial(_send, message.channel, reference=reference))
             return
     # A button in a direct message cannot reach a server's session.
     card = card.without_controls() if message.guild else card
     # The person may have closed their direct messages; then nothing reaches them.
     with suppress(discord.Forbidden):
-        await _send(message.author if message.guild else message.channel, card.but(only_for=None))
+        to = message.author if message.guild else message.channel
+        await _show(card.but(only_for=None), partial(_send, to))
 
 
-async def _send(channel: discord.abc.Messageable, card: Card, **options: Any) -> None:
+async def _send(channel: discord.abc.Messageable, part: Part, **options: Any) -> None:
     """Only an interaction can be answered privately; everyone in `channel` sees this."""
-
-    async def post(part: Part) -> None:
-        await channel.send(view=Layout(part), files=files(part), **options)
-
-    await _show(card, post)
+    await channel.send(view=Layout(part), files=files(part), **options)
 
 
 def notice(text: str) -> Card:

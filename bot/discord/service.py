@@ -2,13 +2,13 @@
 
 import logging
 from functools import partial
-from typing import TYPE_CHECKING
 
 import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 from starlette.routing import Route
 
+from bot.desk.front import Desk
 from bot.discord.listener import Listener
 from bot.discord.setup import INTENT_FIX, look_up
 from core.base.limits import InputError
@@ -17,14 +17,11 @@ from workers.base.settings import Settings
 from workers.delivery.discord.rest import BAD_TOKEN, proxy_for, token_of
 from workers.runtime import Runtime
 
-if TYPE_CHECKING:
-    from bot.desk.front import Desk
-
 log = logging.getLogger(__name__)
 
 
 class DiscordService:
-    def __init__(self, desk: "Desk", settings: Settings, runtime: Runtime | None = None) -> None:
+    def __init__(self, desk: Desk, settings: Settings, runtime: Runtime | None = None) -> None:
         self.routes: list[Route] = []
         """Everything arrives through the gateway."""
         self._desk = desk
@@ -41,14 +38,14 @@ class DiscordService:
         """Connect and listen until cancelled. discord.py reconnects when the line drops."""
         ask = partial(look_up, self._settings)
         application = await persistently(ask, longest=60, warning="waiting for Discord")
-        if fault := application.login_fault or application.endpoint_fault:
-            raise InputError(fault)
+        if application.gateway_fault:
+            raise InputError(application.gateway_fault)
         if not application.message_content:
             log.warning("typed answers need a mention of the bot", extra={"fix": INTENT_FIX})
         if application.access_fault:
             log.warning("no server is served", extra={"fix": application.access_fault})
         # discord.py has no other place for this address.
-        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(application.gateway)
+        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(application.gateway["url"])
         try:
             async with Listener(
                 self._desk,

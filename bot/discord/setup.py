@@ -2,7 +2,8 @@
 
 import asyncio
 import base64
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import cast
 
@@ -32,23 +33,16 @@ _SPARE_LOGINS = 10
 class Application:
     """How the bot is set up at Discord."""
 
-    id: str
-    message_content: bool
-    gateway: str
-    endpoint: str
-    logins_left: int
+    info: discord.AppInfo
+    gateway: Json
     servers: list[Json]
     access: Access
     served: list[Json]
 
     @property
-    def endpoint_fault(self) -> str:
-        if not self.endpoint:
-            return ""
-        return (
-            "Discord sends commands to an Interactions Endpoint URL instead of the bot. "
-            "Clear that field under General Information in the developer portal."
-        )
+    def message_content(self) -> bool:
+        flags = self.info.flags
+        return flags.gateway_message_content or flags.gateway_message_content_limited
 
     @property
     def roster(self) -> str:
@@ -65,42 +59,43 @@ class Application:
         )
 
     @property
-    def login_fault(self) -> str:
-        if self.logins_left >= _SPARE_LOGINS:
-            return ""
-        return (
-            f"Only {self.logins_left} of today's Discord logins are left, and Discord resets the "
-            "token when they run out. Stop whatever keeps restarting the bot, and wait a day."
-        )
+    def gateway_fault(self) -> str:
+        if (logins := self.gateway["session_start_limit"]["remaining"]) < _SPARE_LOGINS:
+            return (
+                f"Only {logins} of today's Discord logins are left, and Discord resets the token "
+                "when they run out. Stop whatever keeps restarting the bot, and wait a day."
+            )
+        if self.info.interactions_endpoint_url:
+            return (
+                "Discord sends commands to an Interactions Endpoint URL instead of the bot. "
+                "Clear that field under General Information in the developer portal."
+            )
+        return ""
 
 
-async def look_up(settings: Settings) -> Application:
+@asynccontextmanager
+async def _asking(settings: Settings, refusal: str) -> AsyncIterator[Rest]:
     """Raises `InputError` for bad settings and `TryLaterError` in an outage."""
     try:
         async with Rest(settings) as rest:
-            application = cast(discord.AppInfo, rest.application)
-            gateway = await rest.http.request(Route("GET", "/gateway/bot"))
-            servers = cast(list[Json], await rest.http.get_guilds(200))
-            access = Access(application, settings.clarify_discord_servers)
-            served = [each for each in servers if await access.serves(rest, int(each["id"]))]
+            yield rest
     except discord.LoginFailure:
         raise InputError(BAD_TOKEN) from None
     except discord.HTTPException as error:
-        raise InputError(f"Discord answered {error.status}. Check DISCORD_API_URL.") from None
-    flags = application.flags
-    return Application(
-        id=str(application.id),
-        message_content=flags.gateway_message_content or flags.gateway_message_content_limited,
-        gateway=gateway["url"],
-        endpoint=application.interactions_endpoint_url or "",
-        logins_left=gateway["session_start_limit"]["remaining"],
-        servers=servers,
-        access=access,
-        served=served,
-    )
+        raise InputError(f"Discord answered {refusal.format(error)}") from None
 
 
-def invite_link(application_id: str) -> str:
+async def look_up(settings: Settings) -> Application:
+    async with _asking(settings, "{0.status}. Check DISCORD_API_URL.") as rest:
+        info = cast(discord.AppInfo, rest.application)
+        gateway = await rest.http.request(Route("GET", "/gateway/bot"))
+        servers = cast(list[Json], await rest.http.get_guilds(200))
+        access = Access(info, settings.clarify_discord_servers)
+        served = [each for each in servers if await access.serves(rest, int(each["id"]))]
+    return Application(info, gateway, servers, access, served)
+
+
+def invite_link(application_id: int | str) -> str:
     return discord.utils.oauth_url(application_id, permissions=permissions.INVITED)
 
 
@@ -133,7 +128,7 @@ def enter(settings: Settings, channel: str) -> tuple[Place, Person]:
     """The channel, and the bot as a person in it."""
 
     async def find() -> tuple[Place, Person]:
-        async with Rest(settings) as rest:
+        async with _asking(settings, "“{0.text}”. Name a channel that the bot can view.") as rest:
             found = await rest.fetch_channel(int(channel))
         # Anywhere else the sample would get no thread of its own, to be cleared afterwards.
         if not isinstance(found, discord.TextChannel):
@@ -141,14 +136,7 @@ def enter(settings: Settings, channel: str) -> tuple[Place, Person]:
         place = Place(platform="discord", workspace=str(found.guild.id), channel=channel)
         return place, Person(id=str(rest.user_id), name="Clarify")
 
-    try:
-        return asyncio.run(find())
-    except discord.LoginFailure:
-        raise InputError(BAD_TOKEN) from None
-    except discord.HTTPException as error:
-        raise InputError(
-            f"Discord answered “{error.text}”. Name a channel that the bot can view."
-        ) from None
+    return asyncio.run(find())
 
 
 def checks(settings: Settings) -> list[tuple[str, str]]:
@@ -162,7 +150,7 @@ def checks(settings: Settings) -> list[tuple[str, str]]:
     intent = "on" if application.message_content else "off, so typed answers need a mention"
     return [
         ("Discord token", ""),
-        ("Discord gateway", application.endpoint_fault or application.login_fault),
+        ("Discord gateway", application.gateway_fault),
         (f"Discord Message Content intent ({intent})", ""),
         (f"Discord servers ({application.roster})", application.access_fault),
         ("Discord permissions", _permission_fault(application)),
@@ -177,7 +165,9 @@ def _permission_fault(application: Application) -> str:
     ]
     if not application.servers:
         faults = ["The bot is in no server."]
-    return " ".join([*faults, f"Invite it with {invite_link(application.id)}"]) if faults else ""
+    return (
+        " ".join([*faults, f"Invite it with {invite_link(application.info.id)}"]) if faults else ""
+    )
 
 
 def _listed(servers: list[Json]) -> str:

@@ -16,7 +16,7 @@ from core.base.limits import InputError
 from core.base.people import Person
 from tests.workers.workshop import PLACE, open_workshop
 from workers import inbox
-from workers.store import durable, keys
+from workers.store import durable
 from workers.store.disk import Disk
 from workers.store.embedded import FILE, open_embedded
 
@@ -76,7 +76,7 @@ def test_what_was_saved_outlives_a_kill(tmp_path):
         shop.work()
         ref = shop.ref
         assert shop.store.spend("slack:T1", "calls", limit=3, window=10**9)
-        with shop.store.leases.hold(keys.lease(ref, "fold")):
+        with shop.store.hold(ref, "fold"):
             assert shop.say("1b", event_id="e1")
             shutil.copytree(tmp_path / "live", tmp_path / "killed")
 

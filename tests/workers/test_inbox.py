@@ -145,7 +145,7 @@ def test_folds_add_no_job_that_is_waiting_or_running(shop):
 def test_a_call_is_not_repeated_while_its_reply_is_in_the_inbox(shop):
     shop.start()
     effects = list(shop.session.pending.values())
-    with shop.store.leases.hold(keys.lease(shop.ref, "fold")):
+    with shop.store.hold(shop.ref, "fold"):
         shop.work("think")
         for effect in effects:
             shop.store.queues.add(inbox.job_for(shop.runtime, shop.session, effect))

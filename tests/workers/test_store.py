@@ -3,6 +3,7 @@
 import re
 import tempfile
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -20,32 +21,34 @@ from workers.store.embedded import open_embedded
 from workers.store.leases import LEASE_SECONDS
 from workers.store.queues import Job
 
-JOB = Job("fold", "advance", ("slack:T1:abc",))
+REF = "slack:T1:abc"
+JOB = Job("fold", "advance", (REF,))
 
 
 def test_a_lease_has_one_holder_who_hears_of_the_others(shop):
-    leases, heard = shop.store.leases, []
-    with leases.hold("lease", lambda: heard.append(shop.redis.exists("lease"))) as first:
+    hold, key, heard = partial(shop.store.hold, REF, "work"), keys.lease(REF, "work"), []
+    with hold(lambda: heard.append(shop.redis.exists(key))) as first:
         for _ in range(2):
-            with leases.hold("lease") as second:
+            with hold() as second:
                 assert (first, second) == (True, False)
-        assert 0 < shop.redis.ttl("lease") <= LEASE_SECONDS
-    with leases.hold("lease", lambda: heard.append("again")) as third:
+        assert 0 < shop.redis.ttl(key) <= LEASE_SECONDS
+    with hold(lambda: heard.append("again")) as third:
         assert third
     assert heard == [0]
 
 
 def test_renewal_extends_or_restores_only_what_is_still_held(shop):
     leases = shop.store.leases
-    with leases.hold("short"), leases.hold("lapsed"), leases.hold("taken"):
-        shop.redis.expire("short", 2)
-        shop.redis.delete("lapsed")
-        shop.redis.set("taken", "another's")
+    short, lapsed, taken = (keys.lease(REF, work) for work in "abc")
+    with leases.hold(REF, "a"), leases.hold(REF, "b"), leases.hold(REF, "c"):
+        shop.redis.expire(short, 2)
+        shop.redis.delete(lapsed)
+        shop.redis.set(taken, "another's")
         leases.renew()
-        assert min(map(shop.redis.ttl, ("short", "lapsed"))) > 2
+        assert min(map(shop.redis.ttl, (short, lapsed))) > 2
     leases.renew()
-    assert shop.redis.keys() == [b"taken"]
-    assert shop.redis.get("taken") == b"another's"
+    assert shop.redis.keys() == [taken.encode()]
+    assert shop.redis.get(taken) == b"another's"
 
 
 def test_a_waiting_job_is_not_added_again_and_keeps_its_age(shop):

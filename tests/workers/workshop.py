@@ -61,6 +61,9 @@ class Courier:
     def has_outsiders(self, place):
         return False
 
+    def missed(self, session, thread):
+        return []
+
     def close(self):
         pass
 

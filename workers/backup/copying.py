@@ -292,9 +292,8 @@ def _announced(saved: SavedSession, events: list[Event]) -> list[Event]:
 
 
 def _put(store: Store, saved: SavedSession, events: list[Event]) -> None:
-    ref, session = saved.ref, saved.session
-    if session is None:
-        store.put_events(ref, events, due=saved.place.platform != "terminal")
+    if (session := saved.session) is None:
+        store.put_events(saved.ref, events)
         return
     # A thread stays with the newest of the sessions that it has held.
     held_by = store.in_thread(session.place, indexes.thread_of(session))

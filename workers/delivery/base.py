@@ -9,6 +9,8 @@ from typing import Any
 from core.base.limits import InputError
 from core.base.people import Attachment, Place, Remark
 from core.cards.parts import ROOT, Card, Receipt
+from core.state.events import Said
+from core.state.session import Session
 from workers.delivery.posting import Board
 
 SIGN_PATIENCE = 1
@@ -63,6 +65,10 @@ class Courier(ABC):
             with suppress(InputError):
                 return self.download(artifact)
         return b""
+
+    def missed(self, session: Session, thread: str) -> list[tuple[Said, str]]:
+        """What the platform will not send again. With the listener's event ids, so none repeats."""
+        return []
 
     @abstractmethod
     def show_working(self, address: Address, *, working: bool) -> None:

@@ -82,7 +82,7 @@ class _Delivery:
                     break
                 if time.monotonic() - began >= TURN_SECONDS:
                     return bool(session.undelivered())
-            if lane == "posts" and self._store.is_wanted(session.ref, "post"):
+            if lane == "posts" and self._store.leases.is_wanted(session.ref, "post"):
                 # This job will run again at once, and a new card matters more than an edit.
                 break
         self._keep_sign(posted=bool(new))

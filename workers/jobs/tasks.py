@@ -1,5 +1,6 @@
 """The functions that RQ's jobs name. They take ids, and find the rest in the store."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from contextvars import ContextVar
 from functools import cache
@@ -21,28 +22,16 @@ RUNTIME = ContextVar[Runtime]("runtime")
 _UNTIL_EXIT = ExitStack()
 
 
-def advance(ref: str) -> None:
-    inbox.advance(_runtime(), ref)
+def _task(work: Callable[..., None]) -> Callable[..., None]:
+    return lambda *ids: work(RUNTIME.get(None) or _kept_up(), *ids)
 
 
-def effect(ref: str, effect_id: str) -> None:
-    effects.run_effect(_runtime(), ref, effect_id)
-
-
-def post(ref: str, platform: str) -> None:
-    posting.post(_runtime(), ref, platform)
-
-
-def guess(ref: str) -> None:
-    think.think_ahead(_runtime(), ref)
-
-
-def channel(ref: str) -> None:
-    work_on_channel(_runtime(), ref)
-
-
-def answer(ref: str) -> None:
-    asking.answer(_runtime(), ref)
+advance = _task(inbox.advance)
+effect = _task(effects.run_effect)
+post = _task(posting.post)
+guess = _task(think.think_ahead)
+channel = _task(work_on_channel)
+answer = _task(asking.answer)
 
 
 def open_runtime() -> Runtime:
@@ -50,10 +39,6 @@ def open_runtime() -> Runtime:
     if settings.redis_url is None:
         raise InputError("`rq worker` needs REDIS_URL, as well as the bot's other settings.")
     return Runtime(settings, open_store(settings))
-
-
-def _runtime() -> Runtime:
-    return RUNTIME.get(None) or _kept_up()
 
 
 @cache

@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
+from functools import partial
 from typing import Any, Literal, cast
 
 from pydantic import TypeAdapter, ValidationError
@@ -14,13 +15,11 @@ from redis.client import Pipeline
 from core.base import refs
 from core.base.people import Place
 from core.cards.parts import ROOT, Receipt
-from core.channels.memory import Logged
-from core.state.artifact import Precedent
 from core.state.brainstorm import EarlierGuidance
 from core.state.channel import Channel
 from core.state.events import Event
 from core.state.session import Session
-from workers.store import decision_log, guidance, indexes, keys
+from workers.store import decision_log, indexes, keys
 from workers.store.formats import DamagedError, UnreadableError, read_channel, read_session
 from workers.store.guesses import Guesses
 from workers.store.indexes import Entries, Head
@@ -29,6 +28,7 @@ from workers.store.queues import Queues
 from workers.store.reply_tokens import ReplyTokens
 
 ATTEMPT_SECONDS = 90 * 24 * 3600
+MOST_GUIDANCE = 10
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,12 @@ class Store:
         self.redis = redis
         self.queues = Queues(redis, lane, patient)
         self.leases = Leases(redis)
+        self.hold = self.leases.hold
         self.reply_tokens = ReplyTokens(redis)
+        self.search = partial(decision_log.search, redis)
+        self.search_all = partial(decision_log.search_all, redis)
+        self.logged = partial(decision_log.named, redis)
+        self.recall = partial(decision_log.recall, redis)
         self.due = keys.due(lane)
         self.changed = threading.Event()
         """Set whenever this process saves a session."""
@@ -146,14 +151,6 @@ class Store:
     def guesses(self, ref: str) -> Guesses:
         return Guesses(self.redis, ref)
 
-    def hold(
-        self, ref: str, work: str, if_wanted: Callable[[], object] = lambda: None
-    ) -> AbstractContextManager[bool]:
-        return self.leases.hold(keys.lease(ref, work), if_wanted)
-
-    def is_wanted(self, ref: str, work: str) -> bool:
-        return self.leases.is_wanted(keys.lease(ref, work))
-
     def has_seen(self, ref: str, event_id: str) -> bool:
         return bool(self.redis.exists(keys.seen(ref, event_id)))
 
@@ -219,27 +216,19 @@ class Store:
         else:
             pipeline.zrem(self.due, Channel.ref_of(place))
 
-    def search(self, place: Place, text: str, limit: int) -> list[Logged]:
-        return decision_log.search(self.redis, place, text, limit)
-
-    def search_all(self, places: Sequence[Place], text: str, limit: int) -> list[Logged]:
-        return decision_log.search_all(self.redis, places, text, limit)
-
-    def logged(self, places: Sequence[Place], names: Sequence[str]) -> list[Logged]:
-        return decision_log.named(self.redis, places, names)
-
     def upgrade_logs(self) -> None:
         for key in set(self.find(keys.CHANNELS.replace("document", decision_log.RELEASED))):
             decision_log.upgrade(self.redis, keys.place_of(key))
 
-    def recall(self, place: Place, request: str) -> tuple[Precedent, ...]:
-        return decision_log.recall(self.redis, place, request)
-
     def guidance(self, place: Place, slug: str) -> tuple[EarlierGuidance, ...]:
         """On the topic, or with no slug on any, the newest first."""
+        entries = cast(list[bytes], self.redis.zrevrange(keys.channel(place, "guidance"), 0, -1))
+        pairs = (entry.decode().split() for entry in entries)
         return tuple(
             EarlierGuidance(slug=topic, where=session.link_to(ROOT), artifact=session.artifact)
-            for topic, session_id in guidance.newest(self.redis, place, slug)
+            for topic, session_id in [each for each in pairs if slug in ("", each[0])][
+                :MOST_GUIDANCE
+            ]
             if (session := self.readable(refs.join(place.scope, session_id)))
         )
 
@@ -294,11 +283,6 @@ class Store:
             self._write_channel(pipeline, place, channel)
             pipeline.execute()
 
-    def put_events(self, ref: str, events: Sequence[Event], *, due: bool) -> None:
-        """For a session from elsewhere whose start is still among them."""
-        with self.redis.pipeline() as pipeline:
-            self._put_first(pipeline, ref, events, due=due)
-
     def sessions(self) -> Iterator[str]:
         return map(keys.ref_of, self.find(keys.SESSIONS))
 
@@ -310,27 +294,31 @@ class Store:
 
         The events in `first` go ahead of its timers, and of any that wait in its inbox.
         """
-        old = self.readable(session.ref)
-        with self.redis.pipeline() as pipeline:
-            pipeline.set(keys.session(session.ref, "document"), session.model_dump_json())
-            pipeline.delete(keys.session(session.ref, "receipts"))
-            indexes.update(pipeline, session, Entries.of(old) if old else Entries())
-            indexes.claim_thread(pipeline, session)
-            # Whatever was under way may have taken effect since this copy was made.
-            under_way = [*(card.key for card in session.undelivered()), *session.pending]
-            for what in under_way:
-                pipeline.hset(keys.session(session.ref, "attempts"), what, "1")
-            busy = bool(first or under_way) or session.status != "finished"
-            self._put_first(
-                pipeline, session.ref, first, due=busy and session.place.platform != "terminal"
-            )
+        ref, old, pipeline = session.ref, self.readable(session.ref), self.redis.pipeline()
+        pipeline.set(keys.session(ref, "document"), session.model_dump_json())
+        pipeline.delete(keys.session(ref, "receipts"))
+        indexes.update(pipeline, session, Entries.of(old) if old else Entries())
+        indexes.claim_thread(pipeline, session)
+        # Whatever was under way may have taken effect since this copy was made.
+        under_way = [*(card.key for card in session.undelivered()), *session.pending]
+        for what in under_way:
+            pipeline.hset(keys.session(ref, "attempts"), what, "1")
+        busy = bool(first or under_way) or session.status != "finished"
+        self.put_events(ref, first, pipeline, due=busy)
 
-    def _put_first(
-        self, pipeline: Pipeline, ref: str, events: Sequence[Event], *, due: bool
+    def put_events(
+        self,
+        ref: str,
+        events: Sequence[Event],
+        pipeline: Pipeline | None = None,
+        *,
+        due: bool = True,
     ) -> None:
+        """Alone, for a session whose start is still among them. No sweeper works a terminal's."""
+        pipeline = pipeline or self.redis.pipeline()
         for event in reversed(events):
             pipeline.lpush(keys.session(ref, "inbox"), event.model_dump_json())
-        if due:
+        if due and not ref.startswith("terminal:"):
             pipeline.zadd(self.due, {ref: 0})
         pipeline.execute()
         self.rescheduled.set()

@@ -76,10 +76,6 @@ def _about(document: dict[str, Any], analysis: str, inputs: dict[str, Any]) -> d
     return about
 
 
-SESSION_MIGRATIONS: Migrations = {1: _session_1_to_2}
-CHANNEL_MIGRATIONS: Migrations = {}
-
-
 class UnreadableError(InputError):
     pass
 
@@ -97,11 +93,11 @@ class NewerError(UnreadableError):
 
 
 def read_session(stored: bytes) -> Session:
-    return _read(stored, Session, session.FORMAT_VERSION, SESSION_MIGRATIONS)
+    return _read(stored, Session, session.FORMAT_VERSION, {1: _session_1_to_2})
 
 
 def read_channel(stored: bytes) -> Channel:
-    return _read(stored, Channel, channel.FORMAT_VERSION, CHANNEL_MIGRATIONS)
+    return _read(stored, Channel, channel.FORMAT_VERSION, {})
 
 
 def read_event(stored: bytes) -> Event:

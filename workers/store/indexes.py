@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 
 from redis.client import Pipeline, Redis
 
+from core.base.slugs import slugify_topic
 from core.base.values import Value
 from core.cards.parts import ROOT
 from core.channels.memory import Logged, precedents_in
 from core.rounds.standing import waited_for
 from core.state.options import DAY
 from core.state.session import Session, Status
-from workers.store import decision_log, guidance, keys
+from workers.store import decision_log, keys
 
 _FREE_THREAD = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
@@ -72,7 +73,16 @@ def update(pipeline: Pipeline, session: Session, before: Entries) -> None:
     for person in after.waiting - before.waiting:
         pipeline.sadd(waiting_key(place.scope, person), session.id)
     decision_log.update(pipeline, place, before.decisions, after.decisions)
-    guidance.update(pipeline, session)
+    if session.options.mode == "brainstorm":
+        # Which topics the channel has brainstormed to the end.
+        topics, entry = (
+            keys.channel(place, "guidance"),
+            f"{slugify_topic(session.title)} {session.id}",
+        )
+        if session.artifact is None:
+            pipeline.zrem(topics, entry)
+        else:
+            pipeline.zadd(topics, {entry: session.active_at}, nx=True)
 
 
 def remove(pipeline: Pipeline, session: Session) -> None:

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 
 from redis import Redis, RedisError
 
+from workers.store import keys
+
 LEASE_SECONDS = 10
 
 _TAKE = """
@@ -31,8 +33,8 @@ return redis.call('DEL', KEYS[2])
 """
 
 
-def _wanted(key: str) -> str:
-    return f"{key}:wanted"
+def _wanted(ref: str, work: str) -> str:
+    return keys.lease(ref, f"{work}:wanted")
 
 
 class Leases:
@@ -42,17 +44,19 @@ class Leases:
         self._lock = threading.Lock()
 
     @contextmanager
-    def hold(self, key: str, if_wanted: Callable[[], object] = lambda: None) -> Iterator[bool]:
+    def hold(
+        self, ref: str, work: str, if_wanted: Callable[[], object] = lambda: None
+    ) -> Iterator[bool]:
         """Yields whether the lease was free. Never waits.
 
         Whoever is turned away may have come with news that the holder has not seen, so the holder
         calls its `if_wanted` once it has let go.
         """
-        token, both = uuid.uuid4().hex, (key, _wanted(key))
+        token, both = uuid.uuid4().hex, (keys.lease(ref, work), _wanted(ref, work))
         if not self._redis.eval(_TAKE, 2, *both, token, LEASE_SECONDS):
             yield False
             return
-        self._held[token] = key
+        self._held[token] = both[0]
         try:
             yield True
         finally:
@@ -62,8 +66,8 @@ class Leases:
                 if self._redis.eval(_RELEASE, 2, *both, token):
                     if_wanted()
 
-    def is_wanted(self, key: str) -> bool:
-        return bool(self._redis.exists(_wanted(key)))
+    def is_wanted(self, ref: str, work: str) -> bool:
+        return bool(self._redis.exists(_wanted(ref, work)))
 
     def renew(self) -> None:
         # Under the lock, or a lease that was let go meanwhile would come back.

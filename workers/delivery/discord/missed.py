@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import AsyncIterator
-from typing import NamedTuple
 
 import discord
 
@@ -18,11 +17,7 @@ from workers.delivery.posting import Sent
 NOBODY = Person(id="", name="")
 """Discord does not say whose a deleted message was."""
 
-
-class Missed(NamedTuple):
-    said: Said
-    event_id: str
-    """The same as the listener's, so that whichever comes second is dropped."""
+Missed = tuple[Said, str]
 
 
 async def find(rest: Rest, session: Session, thread: str) -> list[Missed]:
@@ -32,11 +27,9 @@ async def find(rest: Rest, session: Session, thread: str) -> list[Missed]:
     root = Sent.parse(session.receipts[ROOT].messages[0])
     messages = [message async for message in _typed(rest, root, thread)]
     gone = _behind_ballots(session) - {str(message.id) for message in messages}
+    deletion = Said(person=NOBODY, text="", at=time.time(), deleted=True)
     deleted = [
-        Missed(
-            Said(person=NOBODY, text="", at=time.time(), message=message, deleted=True),
-            words.deletion_id(message),
-        )
+        (deletion.but(message=message), words.deletion_id(message))
         for message in sorted(gone)
         # The history that was read has an end, so absence from it proves nothing.
         if not any([await rest.message(place, message) for place in {thread, root.channel}])
@@ -87,7 +80,7 @@ async def _said(
         edited=edited,
         **said._asdict(),
     )
-    return Missed(event, words.event_id(message))
+    return event, words.event_id(message)
 
 
 def _behind_ballots(session: Session) -> set[str]:
