@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 import discord
 import pytest
@@ -264,6 +265,22 @@ def test_an_apology_takes_the_interaction_or_else_a_direct_message(new, delay, e
     new.courier.apologise(replace(new.address, reply_url=handle), "No *thread*.")
     assert new.peer.private("ann") == ["No *thread*."]
     assert (ann.id not in backend.dm_channels) == ephemeral
+
+
+def test_a_private_cards_files_go_through_the_interaction(session):
+    ann, backend = session.peer.member("ann"), session.peer.backend
+    interaction = session.discord.act(
+        backend.new_interaction, 2, session.peer.channel.id, ann.id, ann.guild.id
+    )
+    interaction.responded = True
+    handle = reply_handle(ann.id, backend.application_id, interaction.token)
+    tokens = SimpleNamespace(latest=lambda *_where: handle)
+    with closing(DiscordCourier(session.discord.settings(), tokens=tokens)) as courier:
+        courier.post(session.address, FINAL.but(only_for=session.peer.person("ann")), unsure=False)
+    sent = [call for call in session.calls("POST") if call.path.startswith("/webhooks/")]
+    assert [[file.filename for file in call.files] for call in sent] == [[], ["a.json", "b.md"]]
+    assert all(discord.MessageFlags._from_value(call.body["flags"]).ephemeral for call in sent)
+    assert session.stored() == []
 
 
 def test_an_apology_that_cannot_be_made_is_given_up(new):

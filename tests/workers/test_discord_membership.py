@@ -7,6 +7,7 @@ import pytest
 
 from tests.standins import discord_models as models
 from workers.delivery.discord.membership import _readable
+from workers.delivery.discord.rest import Rest
 
 VIEW, HISTORY = (
     discord.Permissions.view_channel.flag,
@@ -14,6 +15,7 @@ VIEW, HISTORY = (
 )
 IDS = {"everyone": 5, "staff": 10, "muted": 11, "admin": 12, "dee": 2}
 GUILD = models.guild(5, owner=1, roles={5: VIEW | HISTORY, 10: 0, 11: 0, 12: 8})
+UNKNOWN_KIND = 99
 PRIVATE = [("staff", VIEW, 0), ("everyone", 0, VIEW)]
 
 
@@ -48,8 +50,8 @@ def readable(overwrites, roles, **channel):
     text = {"id": "7", "type": 0, "name": "c", "position": 0, "permission_overwrites": listed}
     answers = {
         "/guilds/5": GUILD,
-        "/guilds/5/channels": [text | channel],
+        "/guilds/5/channels": [text | channel, text | {"id": "8", "type": UNKNOWN_KIND}],
         "/guilds/5/members/2": models.member(2, map(IDS.get, roles)),
     }
-    server = asyncio.run(models.client(answers.get).fetch_guild(5))
+    server = asyncio.run(Rest.server(models.client(answers.get), 5))
     return asyncio.run(_readable(server, 2)) == [7]

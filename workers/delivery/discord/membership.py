@@ -19,7 +19,7 @@ def channels_of(settings: Settings, place: Place, person: str) -> list[Place]:
                 place.but(workspace=str(server.id), channel=str(channel))
                 async for server in rest.fetch_guilds()
                 if await access.serves(rest, server.id)
-                for channel in await _readable(await rest.fetch_guild(server.id), int(person))
+                for channel in await _readable(await rest.server(server.id), int(person))
             ]
 
     try:
@@ -30,7 +30,7 @@ def channels_of(settings: Settings, place: Place, person: str) -> list[Place]:
 
 async def _readable(server: discord.Guild, person: int) -> list[int]:
     member = await full_member(server, person)
-    return [c.id for c in await server.fetch_channels() if _reads(member, c)] if member else []
+    return [channel.id for channel in server.channels if member and _reads(member, channel)]
 
 
 def _reads(member: discord.Member, channel: discord.abc.GuildChannel) -> bool:

@@ -10,7 +10,7 @@ from core.cards.parts import ROOT
 from core.parsing.flags import has_flags
 from core.state.events import Said
 from core.state.session import Session
-from workers.delivery.discord import limits, markup, reading, words
+from workers.delivery.discord import limits, reading, words
 from workers.delivery.discord.rest import Rest
 from workers.delivery.posting import Sent
 
@@ -39,11 +39,9 @@ async def find(rest: Rest, session: Session, thread: str) -> list[Missed]:
     names = await reading.forwarded_names(rest, unheard)
     if unheard and not session.direct:
         # A message from history does not say which server it is in.
-        server = await rest.fetch_guild(int(session.place.workspace))
+        server = await rest.server(int(session.place.workspace))
         for message in unheard:
             message.guild = server
-        if markup.mentioned_ids("\n".join(map(words.raw_text, unheard)), "#"):
-            names |= {channel.id: channel.name for channel in await server.fetch_channels()}
     said = [await _said(session, message, rest.user_id, names) for message in unheard]
     return [*deleted, *filter(None, said)]
 

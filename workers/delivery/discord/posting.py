@@ -139,7 +139,8 @@ class DiscordBoard(Board[Part]):
             for part in self._whole(card) if token else ():
                 flags = discord.MessageFlags(ephemeral=True)
                 body = handle_message_parameters(flags=flags, files=files(part), **shown(part))
-                self._wait(self._rest.http.request(route, json=body.payload, form=body.multipart))
+                sent: Json = {"form": body.multipart} if part.files else {"json": body.payload}
+                self._wait(self._rest.http.request(route, **sent))
         except discord.HTTPException:
             return False
         return bool(token)

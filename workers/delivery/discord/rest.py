@@ -104,6 +104,12 @@ class Rest(discord.Client):
     def channel(self, channel: int | str) -> discord.PartialMessageable:
         return self.get_partial_messageable(int(channel))
 
+    async def server(self, server: int) -> discord.Guild:
+        """With its channels. `fetch_channels` would fail on any kind that it does not know."""
+        data = await self.http.get_guild(server)
+        data["channels"] = await self.http.get_all_guild_channels(server)
+        return discord.Guild(data=data, state=self._connection)
+
     async def message(self, channel: int | str, message: int | str) -> discord.Message | None:
         """None if it has been deleted."""
         try:

@@ -47,10 +47,6 @@ def read(message: discord.Message, bot: int, names: Mapping[int, str] = {}) -> W
     )
 
 
-def raw_text(message: discord.Message) -> str:
-    return "\n".join(_texts(message))
-
-
 def spelled_out(text: str, guild: discord.Guild | None, bot: int, names: Mapping[int, str]) -> str:
     """`text` with its mentions in words, less those of the bot."""
     cached = {}
