@@ -34,7 +34,7 @@ def test_one_round_leaves_four_messages_and_half_the_words(team_chat, voters, re
     ("questions", "voters", "released_open", "released_above"),
     [(3, 1, 236, 112), (3, 3, 272, 148), (5, 1, 361, 159), (5, 3, 405, 224)],
 )
-def test_a_models_own_wording_shows_half_the_words_while_open_too(
+def test_a_wordy_round_shows_half_the_words_while_open_too(
     slack, questions, voters, released_open, released_above
 ):
     """The released figures are from the same questions and answers, at adbd6c0."""

@@ -1,7 +1,7 @@
 """A three-person vote, replayed through the real engine and the real Slack renderer.
 
 replies.json holds what a model, Claude, answered to this session's prompts through `files:`.
-long_vote.json holds five questions that it wrote before it was asked to be brief.
+long_vote.json holds five wordy questions, of the length that the first release showed.
 """
 
 import json
