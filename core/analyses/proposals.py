@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, repeat
+from itertools import repeat
 from string import ascii_lowercase
 from typing import Any, TypeVar
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from core.analyses.base import Problem
 from core.analyses.briefing import Briefing
@@ -70,8 +70,23 @@ class ProposedQuestion(Value):
     suggested: str = Field("", description="Letters, such as a or acd.")
     why: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: Any) -> Any:
+        """Weaker models call a choice a value, and name their pick by its words."""
+        match given:
+            case {"options": [_, _, *_] as options, "suggested": str(pick)}:
+                if given.get("shape") == "value":
+                    given = given | {"shape": "choice"}
+                # Letters come first, as an option may itself be "c".
+                letters = ascii_lowercase[: len(options)]
+                if pick in options[: len(letters)] and not set(pick.lower()) <= set(letters):
+                    given = given | {"suggested": letters[options.index(pick)]}
+        return given
+
     def as_question(self, **fields: Any) -> Question:
-        tradeoffs = chain(self.tradeoffs, repeat(""))
+        # With too few or too many, nothing tells which belongs to which option.
+        tradeoffs = self.tradeoffs if len(self.tradeoffs) == len(self.options) else repeat("")
         return Question(
             area=self.area.strip(),
             text=self.question.strip(),
@@ -114,8 +129,6 @@ class ProposedQuestion(Value):
             offered and (self.shape == "ticks" or not self._letters[1:])
         ):
             yield "must name its suggestion by the letter of one option, or none"
-        if len(self.tradeoffs) not in (0, len(self.options)):
-            yield "needs one trade-off for each option, or none"
 
 
 def _quotes_both_sides(question: str, briefing: Briefing) -> bool:

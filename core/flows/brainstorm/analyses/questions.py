@@ -35,7 +35,7 @@ class WeighedQuestion(ProposedQuestion):
 
     def _option_faults(self) -> Iterable[str]:
         yield from super()._option_faults()
-        weighed = self.tradeoffs and all(map(str.strip, self.tradeoffs))
+        weighed = len(self.tradeoffs) == len(self.options) and all(map(str.strip, self.tradeoffs))
         if self.shape in ("choice", "approach") and not weighed:
             yield "needs a business effect and a trade-off for every option"
 
