@@ -71,7 +71,7 @@ def doctor(
     model: ModelName = None,
     env_file: EnvFile = None,
 ) -> None:
-    """Check Redis, the workers, the model and the platforms. Makes one small model call."""
+    """Check Redis, the workers, the model and the platforms. Makes one model call."""
     from bot.cli.doctor import examine
     from workers.base.settings import load_settings
 
