@@ -102,7 +102,7 @@ def terminal_start(folder):
         samples = []
         for run in range(8):
             env = bare_environment() | model.env | {"CLARIFY_DATA_DIR": str(folder / str(run))}
-            runs = ((bare, "imported"), (chat, "Rollout"))
+            runs = ((bare, "imported"), (chat, "at launch"))
             samples.append([_time_until(*each, env, folder) for each in runs])
     imported, asked = map(median, zip(*samples[1:], strict=True))
     name = "`clarify chat` to its first question, against `import google.genai`"
@@ -151,9 +151,10 @@ def _fill(stage, count):
 
 
 def _time_until(arguments, text, env, folder):
-    began, pipe = time.perf_counter(), subprocess.PIPE
+    """With no input, a child that never says `text` ends rather than waits."""
+    began, pipe, closed = time.perf_counter(), subprocess.PIPE, subprocess.DEVNULL
     with subprocess.Popen(
-        [sys.executable, *arguments], env=env, cwd=folder, stdin=pipe, stdout=pipe, text=True
+        [sys.executable, *arguments], env=env, cwd=folder, stdin=closed, stdout=pipe, text=True
     ) as child:
         assert any(text in line for line in child.stdout), f"{arguments} never said {text}"
         seconds = time.perf_counter() - began

@@ -11,6 +11,7 @@ from core.state.options import DAY
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.jobs import post
 from workers.store import backoff, keys
+from workers.store.errors import StoreError
 
 GONE = UndeliverableError("The thread was deleted.")
 LOCKED = BlockedError("The thread is locked.")
@@ -210,6 +211,17 @@ def test_a_blocked_result_is_posted_itself_and_unprompted(asked):
     assert posted(asked) == list(asked.session.cards)
     assert asked.courier.posts[-1].files
     assert not any("could not post" in card.text for card in asked.courier.posts)
+
+
+def test_an_outage_of_the_store_is_no_crash_of_the_courier(shop):
+    shop.courier.faults["post"] += [StoreError()] * post.CRASHES_BORNE
+    shop.start()
+    for _ in range(post.CRASHES_BORNE):
+        with pytest.raises(StoreError):
+            shop.work("post-slack")
+        shop.fold()
+    shop.work()
+    assert posted(shop) == list(shop.session.cards)
 
 
 def test_a_blocked_edit_stays_due_and_holds_up_no_post(asked):

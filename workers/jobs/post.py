@@ -19,6 +19,7 @@ from workers.delivery.base import Address
 from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
 from workers.store.backoff import Backoff, Lane
+from workers.store.errors import StoreError
 from workers.store.indexes import thread_of
 from workers.store.queues import Job
 
@@ -202,7 +203,7 @@ class _Delivery:
         """A card that the courier keeps crashing on must not hold up the thread for ever."""
         try:
             yield
-        except (TryLaterError, UndeliverableError, InputError):
+        except (TryLaterError, UndeliverableError, InputError, StoreError):
             raise
         except Exception:
             session = self._session
