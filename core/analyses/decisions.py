@@ -163,7 +163,8 @@ class ReviewAnswers(_Asking[Review]):
     in people's own words often covers only part of a list, but do not offer an item twice. Ask
     nothing merely to fill a round: once a stranger could do the work without guessing, stop. A
     detailed request or a change to code gets no further question, unless an answer conflicts with
-    something else or a value that it demands is still missing.
+    something else or a value that it demands is still missing. People have not seen the decisions'
+    ids, so name a decision by what it says.
     {_WHAT_TO_ASK}"""
 
     def salvage(self, reply: Review) -> Review:

@@ -25,7 +25,8 @@ from core.state.session import Session
 MOST_COMMANDS = 3
 DECISION_ID = re.compile(r"(?<![\w/])D-\d{3}\b")
 _FULL_NAME = re.compile(r"\b\w++/D-\d{3}\b")
-_PLACE = re.compile(r"[\w./-]*\w\.[a-z]{1,5}(?=:\d)|[\w.-]+/[\w./-]*\w\.[a-z]{1,5}\b")
+_WORD = re.compile(r"[\w./-]++(?::\d)?")
+_FILE = re.compile(r"\w\.[a-z]{1,5}\Z")
 
 LISTENING = """
     <thread> is the talk so far, oldest first. Read only the messages that have a number, and give
@@ -40,7 +41,8 @@ LISTENING = """
     and `own_words` is copied exactly from that one message. Whoever agrees with somebody else's
     idea that has no letter yet `backs` it. "The stars", "the ticked ones" and "as is" mean the
     suggested options. Where several may be picked, wanting one more or one less changes only that:
-    the rest stay as the writer had them, or else as suggested. An argument for what the writer has
+    give all the letters, the rest as <so_far> has them for the writer or else as suggested, and an
+    item that is not on the list in `own_words` beside them. An argument for what the writer has
     chosen already is that answer again, with its `reason`. Report an answer to an <answered>
     question only if the message is plainly about that one.
 
@@ -49,7 +51,8 @@ LISTENING = """
     constraints already are not. Quote enough to stand alone, with the reason if one follows.
 
     `views`, if asked for, are about a decision that has an id already: the writer plainly objects
-    to it, says that they wanted something else, or has come round to it.
+    to it or says that they wanted something else; or `agrees`, having come round to it or been
+    listed as against it by mistake, which takes them off its dissent.
 """
 REPLYING = """
     You are Clarify, and the <message> is addressed to you, so it needs at least one of these:
@@ -57,12 +60,14 @@ REPLYING = """
     - `commands`, if it asks you to do what one of these does. Write it exactly so, whoever asks:
       permissions are checked and the writer is asked to confirm, so never say that it is done.
         deadline Friday 5pm | deadline 2 days (more or less time to vote)
-        skip 3 (drop a question) | accept (take the recommendations) | close (end the vote now)
+        skip 3 (drop a question) | close (end the vote now)
+        accept (take the recommendations, or record the summary that waits to be confirmed)
         ask 3 @name (leave a question to someone) | with @name (add voters) | ask the team
-        take back 3 (withdraw the writer's vote) | stay (keep it) | undo (reopen the last round)
+        take back 3 (withdraw a vote that is open) | stay (keep it) | undo (reopen the last round)
         overrule 2b because their reason | overrule 2: new answer (the decider tells you to settle
         a question of a vote now; merely to say what they prefer is an answer)
-        amend D-002: new answer | amend D-002 (change a decision that has an id)
+        amend D-002: new answer because their reason | amend D-002 (change a decision that has an
+        id; for a tick-list, give every item that is to hold, word for word, between semicolons)
         correct: what you misunderstood | strike P1 | keep P1 (a noted point) | decider @name
         enough (no more questions) | stop | resume | retry | status | help | forget (delete it all)
         export markdown | send DESTINATION
@@ -92,6 +97,7 @@ class ReadAnswer(Value):
     label: str = Field("", description="With `backs`: the idea as an option that stands alone.")
     reason: str = Field("", description="The writer's reason for this answer, if they give one.")
     unsure: bool = Field(False, description="It says that the writer cannot answer this one.")
+    drop: bool = Field(False, description="It says that this question should be dropped.")
 
 
 class Requirement(Value):
@@ -117,7 +123,8 @@ class Reading(LooksUp):
     sum_up: bool = Field(
         False,
         description="It asks you to change or update the points that wait to be confirmed, or "
-        "gives a view or a requirement that belongs among them. A new summary is then posted.",
+        "gives a view or a requirement that belongs among them. A new summary is then posted, so "
+        "give no `reply` about that.",
     )
     explain: tuple[int, ...] = Field((), description="Questions that it wants explained.")
     terms: CorrectedTerms = ()
@@ -158,7 +165,8 @@ class ReadProse(Analysis[Reading]):
             talk = (said.but(message=old.message, numbers=about.numbers, expected=about.expected),)
         briefing = Briefing.of(session).only("request", "glossary", "constraints", "decided")
         with_code = talk[0].addressed and not about.guest and bool(session.material.project)
-        sections = {"write_ins": situation.write_ins(session, about.numbers)}
+        writers = {said.person.id for said in talk}
+        sections = {"so_far": situation.stakes(session, about.numbers, writers)}
         if talk[0].addressed:
             left_out = {"decided", "discussion", *(() if with_code else ("project", "code"))}
             briefing = briefing.only(*(tag for tag in BUDGETS if tag not in left_out))
@@ -207,7 +215,7 @@ class ReadProse(Analysis[Reading]):
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
-            *(() if self.sections else ("label",)),
+            *(() if self.sections else ("label", "drop")),
             *(() if self.sections and self.briefing.decided else ("views",)),
             *(("requirements",) if self.summing_up else ("sum_up",)),
         }
@@ -253,7 +261,9 @@ class ReadProse(Analysis[Reading]):
             question is not None
             and len(set(answer.letters)) <= question.max_picks
             and set(answer.letters) <= set(question.letters)
-            and bool(answer.letters or answer.unsure or (words and question.takes_text))
+            and bool(
+                answer.letters or answer.unsure or answer.drop or (words and question.takes_text)
+            )
         )
 
     def _unfounded(self, reply: Reading) -> Iterator[str]:
@@ -261,8 +271,8 @@ class ReadProse(Analysis[Reading]):
         for claim in reply.sources if "project" in self.briefing.tags else ():
             if not any(verified([claim], self.briefing.project)):
                 yield f'"{claim.quote}" in {claim.path}'
-        kinds = (DECISION_ID, _FULL_NAME, _PLACE)
-        if named := [name for kind in kinds for name in kind.findall(reply.reply)]:
+        text = reply.reply
+        if named := (*DECISION_ID.findall(text), *_FULL_NAME.findall(text), *_files_in(text)):
             shown = self.prompt()
             yield from (name for name in named if name not in shown)
 
@@ -272,3 +282,11 @@ def _listed(questions: dict[int, Question]) -> str:
         described(number, it) + f"\n  Suggested: {', '.join(it.recommended)}" * bool(it.recommended)
         for number, it in questions.items()
     )
+
+
+def _files_in(text: str) -> Iterator[str]:
+    """With a folder or a line number, since "e.g" and "Node.js" are no files."""
+    for word in _WORD.findall(text):
+        name, colon, _line = word.rstrip(".").partition(":")
+        if (colon or "/" in name) and _FILE.search(name):
+            yield name

@@ -29,7 +29,8 @@ class Voice(Value):
 
 
 class Position(Value):
-    status: Literal["agreed", "rejected", "disputed", "open", "requirement"]
+    status: Literal["agreed", "decided", "rejected", "disputed", "open", "requirement"]
+    number: int = Field(0, description="Of the shown point that it is or replaces: 2 for P2.")
     area: str = Field(description="A heading of one to three words.")
     statement: str = Field(description="One short sentence that stands alone.")
     voices: tuple[Voice, ...]
@@ -47,6 +48,8 @@ class Recap(Analysis[Recapped]):
     stand at its end, in at most {MOST_POINTS} points, or none if they took no positions.
     - agreed: somebody proposed or announced it, at least one other person backed it, and more were
       for it than against. Keep its names and numbers. List objectors too, as against.
+    - decided: the <decider> has ruled on it or told you to change it so, whatever the others think.
+      The decider is for it, and the others are as they last spoke.
     - rejected: an idea that was turned down, and that nobody still argues for. The statement is the
       idea; those who turned it down are against.
     - disputed: people still want different things. The statement is the question between them, and
@@ -55,9 +58,10 @@ class Recap(Analysis[Recapped]):
     - requirement: a firm condition that one person laid down and nobody contested. Its one voice
       quotes enough to stand alone, with the reason if one follows.
     Give each person's last word on the point, once, with the proposer first. A message speaks for
-    its writer alone: silence, a question, a joke or a report of what somebody else thinks is no
-    stance. Follow each "+1" back to the message that it answers, and leave it out if you cannot
-    tell. These go on record under people's names, so when in doubt call a point open.
+    its writer alone: silence, a question, a joke, "either is fine" or a report of what somebody
+    else thinks is no stance, and to back a point is not to back a change made to it later. Follow
+    each "+1" back to the message that it answers, and leave it out if you cannot tell. These go on
+    record under people's names, so when in doubt call a point open.
     If you have <shown> them points already, copy each that still holds exactly, with its voices as
     they now are, and word anew only what the later messages change: a compromise replaces the point
     that it alters, and its proposer is whoever thought of it. Leave out what was struck.
@@ -65,6 +69,7 @@ class Recap(Analysis[Recapped]):
 
     briefing: Briefing
     thread: tuple[Remark, ...]
+    decider: Person
     shown: tuple[str, ...] = ()
     awaited_by: tuple[Person, ...] = ()
     """Those who asked for a new summary."""
@@ -82,6 +87,7 @@ class Recap(Analysis[Recapped]):
         return cls(
             briefing=briefing,
             thread=(*material.conversation, *material.discussion)[-MESSAGES:],
+            decider=session.person(session.decider),
             shown=(*points, *disputes),
             awaited_by=tuple(said.person for said in about.talk if said.addressed),
         )
@@ -89,7 +95,12 @@ class Recap(Analysis[Recapped]):
     def prompt(self) -> str:
         numbered = enumerate(self.thread, 1)
         lines = (f"[{number}] {said.author}: {one_line(said.text)}" for number, said in numbered)
-        return self.briefing.text(thread=fit(lines, BUDGET), shown="\n".join(self.shown))
+        return self.briefing.text(
+            decider=self.decider.name, thread=fit(lines, BUDGET), shown="\n".join(self.shown)
+        )
+
+    def unwanted(self) -> set[str]:
+        return set() if self.shown else {"number"}
 
     def source_of(self, voice: Voice) -> Remark | None:
         """The message that it names, if that person really wrote those words in it."""
@@ -138,7 +149,12 @@ class Recap(Analysis[Recapped]):
         voices = [voice for _said, voice in self.voices(point)]
         backers = sum(voice.stance == "for" for voice in voices)
         sides = {normalise(voice.wants) for voice in voices}
+        ruled = any(
+            said.person == self.decider.id and voice.stance == "for"
+            for said, voice in self.voices(point)
+        )
         return {
+            "decided": ruled,
             "agreed": backers >= 2 and 2 * backers > len(voices),
             "rejected": backers < len(voices) and 2 * backers <= len(voices),
             "disputed": len(sides) >= 2 and "" not in sides,

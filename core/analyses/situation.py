@@ -45,15 +45,22 @@ def transcript(session: Session, to_read: tuple[Utterance, ...], *, guests: bool
     return "\n".join(lines)
 
 
-def write_ins(session: Session, numbers: Iterable[int]) -> str:
-    """Who proposed which option, which "what she said" refers to."""
-    questions = ((number, session.asked[number].question) for number in numbers)
-    return "\n".join(
-        f"{number}{letter} was proposed by {session.people[option.author]}"
-        for number, question in questions
-        for letter, option in zip(question.letters, question.options, strict=True)
-        if option.author and not session.options.blind
-    )
+def stakes(session: Session, numbers: Iterable[int], people: set[str]) -> str:
+    """Who proposed which option, for "what she said", and what these people have ticked."""
+    lines = []
+    for asked in () if session.options.blind else (session.asked[number] for number in numbers):
+        question = asked.question
+        lines += [
+            f"{asked.number}{letter} was proposed by {session.people[option.author]}"
+            for letter, option in zip(question.letters, question.options, strict=True)
+            if option.author
+        ]
+        lines += [
+            f"{session.people[who]} has chosen {asked.number}{''.join(ballot.picks)}"
+            for who, ballot in sorted((asked.ballots | asked.overheard).items())
+            if who in people and ballot.picks and question.max_picks > 1
+        ]
+    return "\n".join(lines)
 
 
 def standing(session: Session) -> str:

@@ -51,7 +51,11 @@ class Filing(Value):
     meaning: str = Field(
         "", description="Only if their own words make no sense alone: the answer, spelt out."
     )
-    why: str = Field("", description="Only if it is marked `no reason`: what speaks for it.")
+    why: str = Field(
+        "",
+        description="Only if it is marked `no reason`: what speaks for it. If somebody argued for "
+        "it in the talk, copy just their words, exactly. Empty where it only states a fact.",
+    )
 
 
 class Written(LooksUp):

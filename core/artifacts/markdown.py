@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from core.artifacts import labels
+from core.artifacts.stances import objection, stances
 from core.base.plain import plain
 from core.base.words import clip
 from core.locales import _
@@ -105,7 +106,7 @@ def _environment() -> "Environment":
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals.update(_=_, labels=labels)
+    environment.globals.update(_=_, labels=labels, stances=stances, objection=objection)
     environment.filters.update(
         code=_code, link=_link, yaml=_yaml, clip=clip, source=labels.source_label
     )

@@ -132,13 +132,3 @@ class Outline:
     @staticmethod
     def chose(decision: Decision, option: Alternative) -> bool:
         return option.label in (decision.choice, *decision.picked)
-
-    @staticmethod
-    def sides(decision: Decision) -> dict[tuple[str, str, bool], list[str]]:
-        """Names by choice, a losing reason and dissent, so that a large vote stays short."""
-        names: dict[tuple[str, str, bool], list[str]] = {}
-        dissent = set(decision.dissent)
-        for vote in sorted(decision.votes, key=lambda vote: vote.choice != decision.choice):
-            reason = vote.reason if decision.beyond(vote) else ""
-            names.setdefault((vote.choice, reason, vote in dissent), []).append(vote.person)
-        return names

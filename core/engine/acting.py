@@ -1,5 +1,6 @@
 """The one place where what people mean is checked and carried out."""
 
+import re
 from collections.abc import Callable
 
 from core.answers import Parsed
@@ -26,6 +27,8 @@ REMARKS_KEPT = 200
 REMARK_CHARS = 4_000
 """More than a prompt gives to all the talk together."""
 MOST_CARDS = 1_000
+_BEGINS_AN_AMENDMENT = re.compile(r"amend d-?\d", re.IGNORECASE)
+"""It is meant for the bot, even where the rest is not in the command's form."""
 
 HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
     "accept": steering.accept,
@@ -118,13 +121,19 @@ def _obey(session: Session, said: Said, command: Command) -> None:
     spec = COMMANDS[command.name]
     if not permit(session, said, spec.action):
         return
+    if (
+        command == Command("accept")
+        and session.offer
+        and session.offer.recommended
+        and not said.card
+    ):
+        act(session, said, Choice(words=session.offer.recommended))
+        return
     changes_in_place = bool(command.answer) and session.status == "active"
     if spec.needs == "finished" and session.status != "finished" and not changes_in_place:
         session.tell(said.person, line("That works once the session has finished."))
     elif spec.needs not in ("anything", "finished") and not session.unfinished:
-        session.tell(
-            said.person, line("This session has finished. `amend D-001` reopens a decision.")
-        )
+        session.tell(said.person, line("This session has finished. `amend` reopens a decision."))
     elif spec.grows and len(session.cards) > MOST_CARDS:
         session.tell(said.person, line("This session has grown too long. Please start a new one."))
     elif spec.needs in ("active", "round") and not awake(session, said.person):
@@ -155,13 +164,15 @@ def _choose(session: Session, said: Said, choice: Choice) -> None:
         session.tell(said.person, line("Then tell me what should be different."))
     elif offer := session.offer:
         withdraw_offer(session)
+        # A click shows that they are looking at the card as it now stands.
+        session.talk.recap_edited &= not said.card
         flow_in_charge(session).chosen(session, offer.tag, choice.words, choice.text)
 
 
 def _talk(session: Session, said: Said, talk: Talk) -> None:
     """Talk is kept for the next prompt, and read: at once if its writer waits for that."""
     person, text, active = said.person.id, talk.text.strip(), session.status == "active"
-    addressed = talk.own and (said.addressed or bool(said.card))
+    addressed = talk.own and bool(said.addressed or said.card or _BEGINS_AN_AMENDMENT.match(text))
     if not text:
         if addressed and not (said.attachments or said.forwarded):
             _obey(session, said, Command("status"))

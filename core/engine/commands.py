@@ -16,7 +16,7 @@ from core.rounds import ballots
 from core.rounds.asking import add_sheet, withdraw
 from core.rounds.standing import current, is_vote
 from core.state import lifecycle
-from core.state.artifact import Constraint, Handover
+from core.state.artifact import Constraint, Handover, picks_in
 from core.state.effects import HandOff
 from core.state.events import Said
 from core.state.permissions import may, permit
@@ -96,6 +96,17 @@ def set_deadline(session: Session, said: Said, command: Command) -> None:
         session.round.deadline, session.round.reminded = closes_at, []
         session.round.notified = dict.fromkeys(session.round.notified, session.now)
     session.notice(news, to=said.person)
+
+
+def cuts_the_vote_short(session: Session, command: Command) -> bool:
+    """Whoever says "give us until Friday" wants more time, and may not know that it is less."""
+    if command.name != "deadline" or not (session.round and is_vote(session)):
+        return False
+    try:
+        flags = deadline_flags(command.rest, now=session.now, time_zone=session.options.time_zone)
+    except InputError:
+        return False
+    return bool(session.now + flags["deadline"] < session.round.deadline)
 
 
 def take_back(session: Session, said: Said, command: Command) -> None:
@@ -190,14 +201,21 @@ def amend(session: Session, said: Said, command: Command) -> None:
         for asked in current(session)[:1]:
             if not asked.question.authority:
                 ballot = ballot_naming(asked, said, command.answer)
-                ballots.take(session, {asked.number: ballot}, show=False)
+                # They have given the answer. Without one, the question goes back to the vote.
+                ballots.take(session, {asked.number: ballot}, show=False, overrule=is_vote(session))
 
 
 def ballot_naming(asked: Asked, said: Said, answer: str) -> Ballot:
-    """For the option with that label, or else in those words."""
-    question = asked.question
-    picks = [x for x in question.letters if bare(question.option(x).label) == bare(answer)]
-    return ballots.ballot_of(said).but(picks=tuple(picks[:1]), text="" if picks else answer)
+    """For the options with those labels, or else in those words."""
+    question, (answer, _because, reason) = asked.question, answer.partition(" because ")
+    letters = {x: x for x in question.letters}
+    letters |= {bare(question.option(x).label): x for x in question.letters}
+    named = picks_in(answer, (option.label for option in question.options))
+    picks = {letters.get(bare(label), "") for label in named}
+    ballot = ballots.ballot_of(said).but(reason=reason.strip())
+    if "" in picks or len(picks) > question.max_picks:
+        return ballot.but(text=answer)
+    return ballot.but(picks=tuple(sorted(picks)))
 
 
 def ask_more(session: Session, said: Said, command: Command) -> None:

@@ -83,6 +83,8 @@ def forget_message(session: Session, message: str) -> None:
         if proposal.message == message:
             proposals.drop(session, person)
     for asked in session.asked.values():
+        kept = (it for it in asked.earlier_ballots if not (it.from_prose and it.message == message))
+        asked.earlier_ballots = list(kept)
         for person in [who for who, said in asked.overheard.items() if said.message == message]:
             forget_overheard(session, asked, person)
 

@@ -11,6 +11,7 @@ from core.base.people import Person, Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import Card, Line, Span, code, link, section, spans
 from core.engine import acting, listening
+from core.engine.commands import cuts_the_vote_short
 from core.flows import ending, points
 from core.locales import _, line
 from core.parsing.commands import COMMANDS, HARMLESS, Command, parse_command
@@ -31,9 +32,14 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
     if session.is_doing(Purge):
         return
     theirs: dict[str, list[tuple[Utterance, ReadAnswer]]] = {}
+    wishes: dict[Utterance, list[str]] = {}
     for answer in sorted(reply.answers, key=lambda answer: answer.message):
-        if (said := analysis.source_of(answer)) and _stands(session, said):
+        if not ((said := analysis.source_of(answer)) and _stands(session, said)):
+            continue
+        if not answer.drop:
             theirs.setdefault(said.person.id, []).append((said, answer))
+        elif said.person.id == session.decider and session.asked[answer.number].answerable:
+            wishes.setdefault(said, []).append(f"skip {answer.number}")
     acted, before = False, set(session.cards)
     for person, answers in theirs.items():
         said = answers[0][0]
@@ -42,12 +48,23 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
             acted = True
         elif session.status != "stopped":
             acted |= prose.take_answers(session, answers, overheard=not to_the_bot)
-    for view in reply.views if not reply.commands else ():
+    for view in reply.views:
         if (said := analysis.source_of(view)) and _stands(session, said):
-            acted |= _take_view(session, said, view)
+            # A command says what they want more exactly.
+            view = view.but(instead="") if reply.commands else view
+            acted |= _take_view(session, said, view, wishes)
     for stated in reply.requirements:
-        if (said := analysis.source_of(stated)) and _stands(session, said):
-            acted |= points.note_requirement(session, said, stated.quote)
+        if not ((said := analysis.source_of(stated)) and _stands(session, said)):
+            continue
+        # One yes then covers all that the decider has said, and makes one new version.
+        asks_anyway = said.person.id == session.decider and session.status == "finished"
+        if name := points.note_requirement(session, said, stated.quote, quietly=asks_anyway):
+            acted = True
+            wishes.setdefault(said, []).extend([f"keep {name}"] * asks_anyway)
+    if analysis.replies and _stands(session, mention := analysis.talk[0]):
+        wishes[mention] = [*reply.commands[:MOST_COMMANDS], *wishes.get(mention, ())]
+    for said, commands in wishes.items():
+        acted |= _carry_out(session, said, commands)
     if acted and session.status == "finished":
         ending.refresh(session)
     if analysis.batch:
@@ -63,14 +80,17 @@ def _stands(session: Session, said: Utterance) -> bool:
     return session.heard.get(said.message, 0) <= said.at
 
 
-def _take_view(session: Session, said: Utterance, view: View) -> bool:
+def _take_view(
+    session: Session, said: Utterance, view: View, wishes: dict[Utterance, list[str]]
+) -> bool:
     """The decider's second thoughts can change a decision. Others' are kept beside it."""
     if (made := session.progress.decision(view.decision)) is None:
         return False
     if said.person.id != session.decider or view.agrees:
         return afterwards.keep_view(session, made, said, view.quote, agrees=view.agrees)
-    change = f"amend {made.id}: {view.instead}"
-    return bool(view.instead.strip()) and _carry_out(session, said, (change,))
+    if view.instead.strip():
+        wishes.setdefault(said, []).append(f"amend {made.id}: {view.instead}")
+    return False
 
 
 def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bool) -> None:
@@ -90,7 +110,6 @@ def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bo
         if reply.sum_up and session.talk.is_summing_up:
             listening.overhear(session, said)
             session.talk.due, acted = 0, True
-        acted |= _stands(session, said) and _carry_out(session, said, reply.commands)
     if acted:
         return
     if (said.expected or reply.unclear) and session.round:
@@ -123,15 +142,15 @@ def _answer(session: Session, analysis: ReadProse, reply: Reading) -> None:
     session.show(card)
 
 
-def _carry_out(session: Session, said: Utterance, typed: tuple[str, ...]) -> bool:
+def _carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
     """As if the person had typed these commands, after a yes for any that is hard to take back."""
-    parsed = ((text.strip(), parse_command(text)) for text in typed[:MOST_COMMANDS])
+    parsed = ((text.strip(), parse_command(text)) for text in typed[: 2 * MOST_COMMANDS])
     commands = {text: it for text, it in parsed if it and not _grants_permission(session, it)}
     people = (*said.mentions, *map(session.person, session.people))
     as_typed = Said(person=said.person, text="", at=said.at, guest=said.guest, addressed=True)
     to_confirm = {}
     for text, command in commands.items():
-        if command.name in HARMLESS:
+        if command.name in HARMLESS and not cuts_the_vote_short(session, command):
             acting.act(session, as_typed.but(mentions=named_in(text, people)), command)
         elif permit(session, as_typed, COMMANDS[command.name].action):
             to_confirm[text] = command
@@ -173,6 +192,7 @@ def _effect(session: Session, command: Command) -> Line:
     what = {
         "accept": _("take the recommended answers"),
         "close": _("count the votes now"),
+        "deadline": _("end the vote earlier than it would"),
         "skip": _("leave this out"),
         "overrule": _("settle this"),
         "amend": _("change this decision"),

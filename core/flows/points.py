@@ -16,8 +16,8 @@ MOST_POINTS = 50
 REQUIREMENT_CHARS = 600
 
 
-def note_requirement(session: Session, said: Utterance, quote: str) -> bool:
-    """Acknowledge it, unless it is known already or was not said openly by a member."""
+def note_requirement(session: Session, said: Utterance, quote: str, *, quietly: bool) -> str:
+    """Returns its name, or nothing if it is known already or was not said openly by a member."""
     points, value = session.talk.points, clip(" ".join(quote.split()), REQUIREMENT_CHARS)
     known = (*(point.entry for point in points), *session.progress.constraints)
     decides = said.person.id == session.decider
@@ -29,7 +29,7 @@ def note_requirement(session: Session, said: Utterance, quote: str) -> bool:
         # A constraint reaches prompts that hold the code.
         or (said.guest and not decides and session.material.project)
     ):
-        return False
+        return ""
     entry = Constraint(type="requirement", value=value, source="user", author=said.person.name)
     point = Point(
         entry=entry.but(link=link_to_message(session, said.message)),
@@ -43,13 +43,13 @@ def note_requirement(session: Session, said: Utterance, quote: str) -> bool:
         how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
         # Until the decider has gone on, it is also shown beside what they are asked.
         session.notice(spans(*noted, " ", *how), to=said.person)
-    else:
+    elif not quietly:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)
         button = Button(label=_("Add it"), says=f"keep {name}")
         session.say(noted, how, controls=(button,))
     if decides and session.unfinished:
         point.state = "stands"
-    return True
+    return name
 
 
 def let_stand(session: Session) -> None:

@@ -46,37 +46,48 @@ def begin(session: Session) -> None:
 
 @takes(Recap)
 def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
+    """The card is edited quietly. It is posted anew only for whoever waits for it."""
     talk = session.talk
-    before = _pending(session), talk.disputes
+    before = _wording(session)
     # A message may have been deleted since the reply was checked.
     sections = _take_points(session, analysis, analysis.salvage(reply))
-    if talk.recap_card and (_pending(session), talk.disputes) == before:
-        talk.idle_batches += 1
-        for person in analysis.awaited_by:
-            session.tell(person, line("I have read it again, and the summary stands as it is."))
+    reworded = _wording(session) != before
+    talk.idle_batches = 0 if reworded else talk.idle_batches + 1
+    talk.recap_edited |= reworded
+    if not (talk.recap_card and _wording(session)) or (analysis.awaited_by and talk.recap_edited):
+        _post(session, sections)
         return
+    card = session.cards[talk.recap_card]
+    footer = card.sections[-1:] if session.offer else ()
+    session.show(card.but(sections=(*sections, _closing(session), *footer)))
+    for person in analysis.awaited_by:
+        session.tell(person, line("I have read it again, and the summary stands as it is."))
+
+
+def _post(session: Session, sections: Iterable[Section]) -> None:
+    talk = session.talk
     if talk.recap_card:
         withdraw_offer(session)
         session.show(note(line("This summary has been updated below.")).but(key=talk.recap_card))
     card = Card(title=_("Where things stand"), sections=tuple(sections))
-    talk.recap, talk.recap_card, talk.idle_batches = "over", "", 0
-    if _pending(session):
-        closing = line(
+    talk.recap, talk.recap_card, talk.recap_edited = "over", "", False
+    if _wording(session):
+        choices = {"confirm": _("Record them"), "record none": _("Record none")}
+        card = card.but(sections=(*card.sections, _closing(session)))
+        offer(session, TAG, card, choices, recommended="confirm")
+        talk.recap_card = session.offer.card if session.offer else ""
+        talk.recap = "open" if len(talk.points) < MOST_REVISED else "over"
+    elif card.sections:
+        session.show(card)
+
+
+def _closing(session: Session) -> Section:
+    return section(
+        line(
             "{name}, shall I record the numbered points? `strike P1` leaves one out.",
             name=session.people[session.decider],
         )
-        choices = {"confirm": _("Record them"), "record none": _("Record none")}
-        offer(
-            session,
-            TAG,
-            card.but(sections=(*sections, section(closing))),
-            choices,
-            recommended="confirm",
-        )
-        talk.recap_card = session.offer.card if session.offer else ""
-        talk.recap = "open" if len(talk.points) < MOST_REVISED else "over"
-    elif sections:
-        session.show(card)
+    )
 
 
 def confirm(session: Session, *, right: bool) -> None:
@@ -92,6 +103,9 @@ def record_once_read(session: Session) -> bool:
         return True
     if session.talk.unread or session.awaits(Recap):
         session.talk.due = 0
+        return False
+    if session.talk.recap_edited:
+        _post(session, session.cards[session.talk.recap_card].sections[:-1])
         return False
     _record(session, right=True)
     return True
@@ -134,13 +148,14 @@ def end_disputes(session: Session) -> None:
         session.participants = [each for each in session.participants if each not in invited]
 
 
-def _pending(session: Session) -> list[Decision | Constraint]:
-    return [point.entry for point in session.talk.points if point.state == "to confirm"]
+def _wording(session: Session) -> set[str]:
+    return {wording_of(it.entry) for it in session.talk.points if it.state == "to confirm"}
 
 
 def _take_points(session: Session, analysis: Recap, reply: Recapped) -> list[Section]:
     headings = {
         "agreed": _("Agreed"),
+        "decided": _("Decided by {name}", name=session.people[session.decider]),
         "requirement": _("Required"),
         "rejected": _("Rejected"),
         "disputed": _("Disputed"),
@@ -167,7 +182,7 @@ def _take_point(session: Session, point: Position, voices: Voices) -> Line:
     if point.status == "disputed":
         return spans(f"• {statement} ", *_dispute(session, point, voices))
     entry: Decision | Constraint
-    if point.status == "agreed":
+    if point.status in ("agreed", "decided"):
         entry = _decision(point, voices)
         against = ("; ", _("against: "), *_names(objectors)) if objectors else ()
         who = (_("for: "), *_names(backers), *against)
@@ -180,20 +195,22 @@ def _take_point(session: Session, point: Position, voices: Voices) -> Line:
         statement = clip(first_voice.quote, 600)
         entry = Constraint(type="requirement", value=statement, source="user", author=first.author)
         entry, who = entry.but(link=first.link), tuple(_names([first]))
-    number = _number(session, entry)
+    number = _number(session, entry, point.number)
     return spans(code(f"P{number}"), f" {statement} (", *who, ")") if number else ()
 
 
-def _number(session: Session, entry: Decision | Constraint) -> int:
-    """A point keeps its number for as long as it keeps its wording. 0 if it was struck."""
-    points = session.talk.points
-    for number, old in enumerate(points, 1):
-        if normalise(wording_of(old.entry)) == normalise(wording_of(entry)):
-            if old.state == "replaced":
-                old.entry, old.state = entry, "to confirm"
-            return 0 if old.state == "struck" else number
-    points.append(Point(entry=entry, state="to confirm"))
-    return len(points)
+def _number(session: Session, entry: Decision | Constraint, claimed: int) -> int:
+    """A point keeps its number when it is reworded. 0 if it was struck."""
+    points, wording = session.talk.points, normalise(wording_of(entry))
+    same = (n for n, old in enumerate(points, 1) if normalise(wording_of(old.entry)) == wording)
+    is_free = 0 < claimed <= len(points) and points[claimed - 1].state == "replaced"
+    if not (number := next(same, claimed * is_free)):
+        points.append(Point(entry=entry, state="to confirm"))
+        return len(points)
+    old = points[number - 1]
+    if old.state == "replaced":
+        old.entry, old.state = entry, "to confirm"
+    return 0 if old.state == "struck" else number
 
 
 def _decision(point: Position, voices: Voices) -> Decision:
@@ -214,7 +231,7 @@ def _decision(point: Position, voices: Voices) -> Decision:
         reasoning_by="people" if reasons else "nobody",
         source="user",
         votes=votes,
-        rule="agreed",
+        rule="agreed" if point.status == "agreed" else "decider",
         link=backers[0][0].link,
     )
 

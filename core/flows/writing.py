@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from core.analyses.base import takes
 from core.analyses.looking import inquire
+from core.analyses.situation import is_verbatim
 from core.analyses.spec import WriteSpec, figures
 from core.analyses.written import Filing, Sentence, Written
 from core.base import refs
@@ -86,7 +87,9 @@ def _take_written(session: Session, analysis: WriteSpec, reply: Written) -> None
     ]
     learn(session, reply.terms)
     filings = {filing.id: filing for filing in reply.decisions}
-    progress.decisions = [_filed(made, filings.get(made.id)) for made in progress.decisions]
+    progress.decisions = [
+        _filed(session, made, filings.get(made.id)) for made in progress.decisions
+    ]
     progress.spec = _spec(analysis, reply)
     plans = {it.path.strip().removeprefix("./"): it for it in reply.files[:MOST_FILES]}
     progress.unchecked = [
@@ -117,15 +120,25 @@ def _spec(analysis: WriteSpec, reply: Written) -> Spec:
     return spec.but(acceptance=tuple(scenarios), gaps=tuple(gaps))
 
 
-def _filed(made: Decision, filing: Filing | None) -> Decision:
+def _filed(session: Session, made: Decision, filing: Filing | None) -> Decision:
     if filing is None:
         return made
     if made.reasoning_by == "nobody" and filing.why.strip():
-        made = made.but(reasoning=filing.why.strip(), reasoning_by="model")
+        made = _with_reason(session, made, filing.why.strip())
     if made.in_own_words and figures(filing.meaning) == figures(made.choice):
         made = made.but(meaning=filing.meaning.strip() or made.meaning)
     words = (clip(word.strip(), 60) for word in filing.words.replace("，", ",").split(","))
     return made.but(search_words=tuple(filter(None, words))[:SEARCH_WORDS] or made.search_words)
+
+
+def _with_reason(session: Session, made: Decision, why: str) -> Decision:
+    """It is a person's only in their very words, and not if they were against the decision."""
+    talk = (*session.material.conversation, *session.material.discussion)
+    quoted = why.strip('“”"')
+    authors = {said.author for said in talk if said.person and is_verbatim(quoted, said.text)}
+    if len(authors) == 1 and not authors & {vote.person for vote in made.dissent}:
+        return made.but(reasoning=f"“{quoted}” ({authors.pop()})", reasoning_by="people")
+    return made.but(reasoning=why, reasoning_by="model")
 
 
 def _check_paths(session: Session) -> None:

@@ -82,7 +82,7 @@ _WITH_TEXT = re.compile(
     re.IGNORECASE,
 )
 _AMENDMENT = re.compile(
-    r"(?:amend|修订) ?(?:d-?)?(\d{1,4})\s*+[:：]\s*+(.+)", re.IGNORECASE | re.DOTALL
+    r"(?:amend|修订) ?(?:d-?)?(\d{1,4})(?:\s*+[:：]|\s++to\b)\s*+(.+)", re.IGNORECASE | re.DOTALL
 )
 _BESIDE_ANSWERS = re.compile(
     r"\b(?:skip|explain) \d{1,4}\b|(?:跳过|解释) ?\d{1,4}|\bask \d{1,4} @[^\n,;]{1,80}"

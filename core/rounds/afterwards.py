@@ -134,6 +134,10 @@ def keep_view(
         area=made.area,
         words=clip(quote, 300),
     )
+    if agrees and dissents:
+        kept = line(
+            "The record no longer has you against {id} ({area}).", id=made.id, area=made.area
+        )
     session.acknowledge(said.person, kept)
     return True
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from core.cards.parts import Button, Card, Control, Section, TextBox, section, spans
+from core.cards.parts import Button, Card, Control, Section, TextBox, section
 from core.locales import _, line
 from core.rounds.cards import show_round
 from core.rounds.standing import current, set_participants
@@ -68,8 +68,6 @@ def offer(
         controls.append(TextBox(label=text_label, says=""))
         ways.append(_("your own words"))
     how = line("Reply with {ways}.", ways=" / ".join(ways))
-    if recommended and recommended != "accept":
-        how += spans(" ", *line("`accept` takes “{words}”.", words=recommended))
     footer = section(how, controls=tuple(controls), aside=True)
     key = session.show(card.but(sections=(*card.sections, footer)))
     session.offer = Offer(

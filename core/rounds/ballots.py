@@ -15,9 +15,11 @@ from core.rounds.standing import (
     current,
     is_blind,
     is_closed_to,
+    is_vote,
     is_voted_on,
     latest_form,
     numbers_of,
+    on_the_ballot,
 )
 from core.rounds.write_ins import has_room
 from core.state.events import Said
@@ -100,7 +102,7 @@ def confirm(session: Session, person: Person, *lines: Line, always: bool = False
     """In chat the round's card shows what was done, so this is private, and only if more is due."""
     # "Nothing is left open" would mislead where questions come one at a time.
     if sum(asked.live for asked in current(session)) > 1:
-        lines = (*lines, where_things_stand(session))
+        lines = (*lines, _left_for(session, person.id))
     if session.place.platform == "terminal" and not is_blind(session):
         session.reply(person, note(*lines))
     elif always or any(asked.unsettled for asked in current(session)):
@@ -177,6 +179,15 @@ def where_things_stand(session: Session) -> Line:
     return line("Resolved: {resolved}. Still open: {open}.", resolved=resolved, open=still_open)
 
 
+def _left_for(session: Session, person: str) -> Line:
+    """In a vote every question stays open until the count, which reads as if theirs had failed."""
+    if not (is_vote(session) and (questions := on_the_ballot(session))):
+        return where_things_stand(session)
+    if theirs := numbers_of(asked for asked in questions if asked.waits_for(person)):
+        return line("Left for you: {numbers}.", numbers=theirs)
+    return line("You have answered everything.")
+
+
 def _cast_by(asked: Asked, said: Said) -> list[Ballot]:
     versions = (*asked.earlier_ballots, *asked.ballots.values())
     return [ballot for ballot in versions if ballot.message == said.message]
@@ -203,7 +214,7 @@ def _as_write_in(session: Session, asked: Asked, ballot: Ballot) -> Ballot:
         return ballot
     before = asked.ballots.get(person, ballot)
     edited = before.counted_as if ballot.message and before.message == ballot.message else ""
-    ticked = asked.drafts.get(person, before.picks)
+    ticked = ballot.picks or asked.drafts.get(person, asked.ticked_by(person))
     return ballot.but(picks=tuple(letter for letter in ticked if letter != edited))
 
 

@@ -76,9 +76,12 @@ def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) 
         return
     plain = {n: ballot for n, ballot in read.items() if _is_plain(session.asked[n], ballot)}
     if plain and session.status == "active" and not _would_close(session, plain):
-        _count_with_undo(session, writer, plain)
-        read = {number: ballot for number, ballot in read.items() if number not in plain}
-    if read:
+        rest = {number: ballot for number, ballot in read.items() if number not in plain}
+        if rest:
+            _ask_whether_it_counts(session, writer, rest, _count(session, plain))
+        else:
+            _count_with_undo(session, writer, plain)
+    else:
         _ask_whether_it_counts(session, writer, read)
 
 
@@ -89,15 +92,18 @@ def _ask_before_closing(session: Session, writer: Person, read: dict[int, Ballot
     proposals.propose(session, writer, proposal, *lines, private=is_blind(session))
 
 
-def _ask_whether_it_counts(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
+def _ask_whether_it_counts(
+    session: Session, writer: Person, read: dict[int, Ballot], counted: Iterable[Line] = ()
+) -> None:
     proposal, ballots = _note(session, writer, read)
-    if all(ballot.picks for ballot in ballots.values()):
+    if not any(ballot.text for ballot in ballots.values()):
         labels = " ".join(f"{number}{''.join(b.picks)}" for number, b in ballots.items())
         question = line("Count that as {labels}?", labels=labels)
     else:
         question = line("Count that as your answer?")
     how = line("Reply `yes` or `no`.")
-    proposals.propose(session, writer, proposal, question, *_echoes(session, ballots), how)
+    lines = (*counted, question, *_echoes(session, ballots), how)
+    proposals.propose(session, writer, proposal, *lines)
 
 
 def _note(
@@ -114,15 +120,18 @@ def _note(
     return Proposal(numbers=tuple(ballots), at=max(it.at for it in read.values())), ballots
 
 
-def _count_with_undo(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
+def _count(session: Session, read: dict[int, Ballot]) -> list[Line]:
     take(session, _unquoted(read), show=False)
-    says = f"take back {' '.join(map(str, read))}"
-    card = note(
-        line("I counted that as your vote:"),
-        *_echoes(session, read),
-        line("If that is wrong: `{says}`.", says=says),
-        controls=(Button(label=_("Undo"), says=says),),
-    )
+    undo = line("If that is wrong: `{says}`.", says=_undoing(read))
+    return [line("I counted that as your vote:"), *_echoes(session, read), undo]
+
+
+def _undoing(numbers: Iterable[int]) -> str:
+    return f"take back {' '.join(map(str, numbers))}"
+
+
+def _count_with_undo(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
+    card = note(*_count(session, read), controls=(Button(label=_("Undo"), says=_undoing(read)),))
     session.show(card.but(only_for=writer, confidential=session.options.blind, passing=True))
 
 
@@ -142,7 +151,7 @@ def _hold_to(session: Session, asked: Asked, ballot: Ballot) -> None:
         return
     if (said := asked.overheard.get(ballot.person)) and said.at <= ballot.at:
         del asked.overheard[ballot.person]
-    if ballot.reason and not before.reason:
+    if ballot.reason and ballot.reason != before.reason:
         asked.keep(ballot.but(words=""))
     update_record(session, asked)
 
@@ -161,18 +170,30 @@ def _ballot_for(
     session: Session, asked: Asked, said: Utterance, answer: ReadAnswer
 ) -> Ballot | None:
     """None if it backs an idea that nobody else put forward in those words."""
-    ballot = _ballot(said, answer)
-    if not answer.backs or answer.letters or answer.unsure:
+    ballot = _ballot(asked, said, answer)
+    if not answer.backs or answer.unsure or (answer.letters and asked.question.max_picks == 1):
         return ballot
     for earlier in session.talk.recent:
         is_another = earlier.person.id != said.person.id and earlier.person.id in session.people
         if is_another and earlier.at <= said.at and is_verbatim(answer.backs, earlier.text):
-            idea, label = _ballot(earlier, answer).but(text=answer.backs), _label(asked, answer)
+            idea = Ballot(person=earlier.person.id, at=earlier.at, message=earlier.message)
+            idea, label = idea.but(text=answer.backs), _label(asked, answer)
             if letter := letter_for_backed(session, asked, idea, label, backer=ballot.person):
-                before = asked.ballots.get(ballot.person, ballot)
-                return ballot.but(text="", picks=picks_with(asked, before.picks, letter))
+                _count_its_author(session, asked, idea, letter)
+                ticked = ballot.picks or asked.ticked_by(ballot.person)
+                return ballot.but(text="", picks=picks_with(asked, ticked, letter))
             return ballot.but(text=answer.backs)
     return None
+
+
+def _count_its_author(session: Session, asked: Asked, idea: Ballot, letter: str) -> None:
+    """It was read as their answer, and now stands under their name: they need not confirm it."""
+    said = asked.overheard.get(idea.person)
+    if said and said.text and said.message == idea.message:
+        picks = picks_with(asked, said.picks or asked.ticked_by(idea.person), letter)
+        said = asked.overheard[idea.person] = said.but(picks=picks, text="")
+        if session.status == "active" and not settles(session, asked, idea.person):
+            _count_with_undo(session, session.person(idea.person), {asked.number: said})
 
 
 def _label(asked: Asked, answer: ReadAnswer) -> str:
@@ -181,26 +202,28 @@ def _label(asked: Asked, answer: ReadAnswer) -> str:
     return label if whole and 0 < len(label) <= LABEL_CHARS else answer.backs
 
 
-def _ballot(said: Utterance, answer: ReadAnswer) -> Ballot:
+def _ballot(asked: Asked, said: Utterance, answer: ReadAnswer) -> Ballot:
     """The record holds what the person wrote, never a model's paraphrase of it."""
     is_part = is_verbatim(answer.own_words, said.text) and len(said.numbers) > 1
-    words = answer.own_words if is_part else said.text
+    adds = bool(answer.letters) and asked.question.max_picks > 1 and asked.question.takes_text
+    if adds:
+        words = answer.own_words * is_verbatim(answer.own_words, said.text)
+    else:
+        words = (answer.own_words if is_part else said.text) * (
+            not (answer.letters or answer.unsure)
+        )
+    gives_reason = is_verbatim(answer.reason, said.text) and not is_verbatim(answer.reason, words)
     return Ballot(
         person=said.person.id,
         at=said.at,
         message=said.message,
         from_prose=True,
         picks=tuple(sorted(set(answer.letters))),
-        text="" if answer.letters or answer.unsure else words,
+        text=words,
         words=clip(answer.quote or said.text, LATE_CHARS),
-        reason=answer.reason if _gives_reason(said, answer) else "",
+        reason=answer.reason if gives_reason else "",
         unsure=answer.unsure and not answer.letters,
     )
-
-
-def _gives_reason(said: Utterance, answer: ReadAnswer) -> bool:
-    """A write-in's reason is found when it is worded."""
-    return bool(answer.letters or answer.backs) and is_verbatim(answer.reason, said.text)
 
 
 def _unquoted(read: dict[int, Ballot]) -> dict[int, Ballot]:
@@ -224,13 +247,14 @@ def _is_no_news(asked: Asked, ballot: Ballot) -> bool:
 
 def _is_plain(asked: Asked, ballot: Ballot) -> bool:
     """They typed its very letters, or it backs somebody else's write-in and nothing else."""
-    if not ballot.picks or asked.state != "open" or asked.outcome:
+    if ballot.text or not ballot.picks or asked.state != "open" or asked.outcome:
         return False
     typed = re.search(
         rf"(?<!\w){asked.number}{''.join(ballot.picks)}(?!\w)", normalise(ballot.words)
     )
-    authors = {asked.question.option(letter).author for letter in ballot.picks}
-    return bool(typed) or not authors & {"", ballot.person}
+    before = asked.ticked_by(ballot.person) if asked.question.max_picks > 1 else ()
+    authors = {asked.question.option(x).author for x in set(ballot.picks) ^ set(before)}
+    return bool(typed) or (bool(authors) and not authors & {"", ballot.person})
 
 
 def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:

@@ -83,7 +83,8 @@ def answer_to(session: Session, asked: Asked) -> Answer:
 
 def revised(old: Decision, new: Decision) -> Decision:
     """`new` in the place of `old`, which stays in its history."""
-    was = Revision(choice=old.choice, decided_by=old.decided_by)
+    objections = (*old.dissent, *(view for view in old.late_views if old.beyond(view)))
+    was = Revision(choice=old.choice, decided_by=old.decided_by, objections=objections)
     return new.but(
         id=old.id,
         supersedes=old.supersedes,
@@ -127,18 +128,19 @@ def _votes(
 ) -> tuple[tuple[Vote, ...], tuple[Vote, ...]]:
     """Each person's last vote, and their reasons for options that they have since left."""
     last = {b.person: _vote(session, form, b) for form in forms for b in form.choices}
-    argued = {
-        (ballot.person, form.wording_of(ballot)): _vote(session, form, ballot)
-        for form in forms
-        for ballot in form.arguments
-    }
+    reasons: dict[tuple[str, str], list[str]] = {}
+    argued = {}
+    for form, ballot in [(each, said) for each in forms for said in each.arguments]:
+        key = ballot.person, form.wording_of(ballot)
+        given = reasons[key] = list(dict.fromkeys((*reasons.get(key, ()), ballot.reason)))
+        argued[key] = _vote(session, form, ballot).but(reason="; ".join(given))
     choice = forms[-1].wording_of(outcome)
     if (own := last.get(outcome.by)) and own.choice != choice:
         # Nobody dissents from their own ruling.
         last[outcome.by] = Vote(person=own.person, choice=choice, reason=outcome.reason)
     for person, vote in last.items():
         if before := argued.pop((person, vote.choice), None):
-            last[person] = vote.but(reason=vote.reason or before.reason)
+            last[person] = vote.but(reason=before.reason)
     return _in_order(last.values()), _in_order(argued.values())
 
 

@@ -162,7 +162,7 @@ def pick(session: Session, said: Said, command: Command) -> None:
 
 def done(session: Session, said: Said, command: Command) -> None:
     for asked in _named(session, said, command):
-        picks = asked.drafts.get(said.person.id, _ticked(asked, said.person.id))
+        picks = asked.drafts.get(said.person.id, asked.ticked_by(said.person.id))
         most = asked.question.max_picks
         if 1 <= len(picks) <= most:
             take(session, {asked.number: ballot_of(said).but(picks=picks)}, show=False)
@@ -194,12 +194,6 @@ def call_vote(session: Session, said: Said, command: Command) -> None:
         session.tell(said.person, line("From this round on, the team votes."))
     else:
         session.tell(said.person, line("From the next round on, the team votes."))
-
-
-def _ticked(asked: Asked, person: str) -> tuple[str, ...]:
-    if _has_chosen(asked, person):
-        return asked.ballots[person].picks
-    return asked.question.recommended if asked.question.shape == "ticks" else ()
 
 
 def _has_chosen(asked: Asked, person: str) -> bool:

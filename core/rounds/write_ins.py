@@ -95,11 +95,9 @@ def letter_for_backed(
     if not (asked in on_the_ballot(session) and has_room(session, asked, idea)):
         return ""
     letter = _add_option(asked, idea, label)
-    # Its author may have given it as their answer already, or have been asked whether they did.
+    # Its author may have given it as their answer already.
     if (own := asked.ballots.get(idea.person)) and own.text and own.message == idea.message:
         asked.ballots[idea.person] = _counted_as(asked, own, letter)
-    if (said := asked.overheard.get(idea.person)) and said.text and said.message == idea.message:
-        asked.overheard[idea.person] = said.but(picks=(letter,), text="")
     if is_vote(session):
         _recall(session, asked, letter, but=backer)
     return letter

@@ -67,6 +67,9 @@ class Revision(Value):
 
     choice: str
     decided_by: str
+    objections: tuple[Vote, ...] = Field(
+        (), description="What was said against it.", exclude_if=not_
+    )
 
 
 class FullName(NamedTuple):
@@ -147,15 +150,23 @@ class Decision(Value):
         wanted = picks_in(vote.choice, (option.label for option in self.options))
         return tuple(pick for pick in wanted if pick not in self.picked)
 
+    def without(self, vote: Vote) -> tuple[str, ...]:
+        """What was chosen that the vote does not want."""
+        wanted = picks_in(vote.choice, (option.label for option in self.options))
+        return tuple(pick for pick in self.picked if pick not in wanted)
+
+    def opposes(self, vote: Vote) -> bool:
+        return bool(self.beyond(vote) and self.without(vote))
+
     @property
     def support(self) -> tuple[Vote, ...]:
         return tuple(vote for vote in self.votes if not self.beyond(vote))
 
     @property
     def dissent(self) -> tuple[Vote, ...]:
-        """The votes for something that was not chosen, unless the voter has come round."""
-        won_over = {view.person for view in self.late_views if not self.beyond(view)}
-        return tuple(v for v in self.votes if self.beyond(v) and v.person not in won_over)
+        """The votes for something else, unless the voter only wanted more, or has come round."""
+        won_over = {view.person for view in self.late_views if not self.opposes(view)}
+        return tuple(v for v in self.votes if self.opposes(v) and v.person not in won_over)
 
 
 class Constraint(Value):

@@ -208,6 +208,12 @@ class Asked(Record):
         )
         return self.question.letters[-1]
 
+    def ticked_by(self, person: str) -> tuple[str, ...]:
+        """What they have chosen, or else what a tick-list shows them as ticked."""
+        if (ballot := self.ballots.get(person)) and ballot.chooses:
+            return ballot.picks
+        return self.question.recommended if self.question.shape == "ticks" else ()
+
     def waits_for(self, person: str) -> bool:
         return person in self.recalled or person in self.overheard or not self.heard_from(person)
 

@@ -59,6 +59,8 @@ class Talk(Record):
     recap: Literal["due", "open", "confirmed", "over"] = "due"
     """While it is open or confirmed, whatever is said goes into a new summary."""
     recap_card: str = ""
+    recap_edited: bool = False
+    """Its wording has changed since the decider can be known to have seen it."""
     disputes: list[Dispute] = Field(default_factory=list)
     invited: list[str] = Field(default_factory=list)
     """Participants for the disputed points alone."""

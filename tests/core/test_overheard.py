@@ -67,7 +67,7 @@ def test_an_unconfirmed_reading_stands_in_the_record_as_words_and_not_as_a_vote(
     overhear(table, "daily is plenty", "bob", answers=[heard(1, "daily is plenty", 3, "c")])
     table.say("close")
     assert [vote.person for vote in table.decisions[2].votes] == ["ann"]
-    assert "not counted as a vote: “daily is plenty” (bob)" in brief(table)
+    assert "bob said, without a vote: “daily is plenty”" in brief(table)
     assert "Decided by ann (the only vote cast)" in brief(table)
 
 
@@ -111,8 +111,8 @@ def test_a_dissenter_who_comes_round_is_no_longer_listed_as_one(table):
     view = {"quote": "fine by me now", "decision": "D-003", "agrees": True}
     overhear(table, "thinking about it, that is fine by me now", "bob", views=[view])
     assert table.decisions[2].dissent == ()
-    assert "“fine by me now” (bob)" in brief(table)
-    assert "keeps your words" in private(table, "bob")
+    assert "bob spoke for it, without a vote: “fine by me now”" in brief(table)
+    assert "no longer has you against D-003" in private(table, "bob")
 
 
 def test_the_deciders_second_thoughts_are_shown_back_before_they_change_anything(table):
@@ -177,3 +177,116 @@ def test_a_question_is_answered_from_the_channels_other_decisions(table):
     sources = list(table.session.cards.values())[-1].sections[-1].lines[0]
     assert [span.url for span in sources if span.url] == [old.link]
     assert table.session.material.earlier == ()
+
+
+def ticking(table, flags="--with @bob @cy"):
+    rules = {"area": "Rules", "question": "Which rules should notifications follow?"}
+    rules |= {"shape": "ticks", "options": ["Group", "Resend", "Mute"], "suggested": "ab"}
+    rules |= {"why": "They are the basics.", "topic": "behaviour"}
+    table.model.script("decisions", {"questions": [rules]})
+    return table.start(f"{flags} {REQUEST}")
+
+
+def test_backing_one_more_item_is_no_vote_against_the_ticked_ones(table):
+    ticking(table).say("what about a digest", by="cy")
+    backing = {"message": 1, "quote": "+1", "number": 1, "backs": "a digest", "label": "A digest"}
+    table.wait(130)
+    overhear(table, "+1", "bob", answers=[backing])
+    assert picks(table, 1) == {"bob": "abd"}
+
+
+def test_an_item_in_the_deciders_own_words_joins_their_ticks(table):
+    answer = {"number": 1, "letters": ["a", "b"], "own_words": "stop at noon"}
+    overhear(ticking(table, ""), "those, and stop at noon", "ann", answers=[answer])
+    table.say("yes")
+    assert table.choices == ["Group; Resend; stop at noon"]
+
+
+def test_wanting_more_ticks_is_no_dissent(table):
+    ticking(table).say("1ab", by="bob")
+    table.say("1ab", by="cy")
+    table.say("1abc")
+    assert table.decisions[0].dissent == ()
+    assert "- Not ticked: Mute\n" in brief(table)
+    assert "For, and also wanted Mute: ann" in brief(table)
+
+
+def test_an_amendment_by_labels_settles_it_with_its_reason_and_keeps_the_objections(table):
+    ticking(table).say("1c because it is noisy", by="bob")
+    table.say("1ab", by="cy")
+    table.say("1ab")
+    table.say("amend D-001: Group; Mute because bob has a point")
+    (made,) = table.decisions
+    assert (made.choice, made.in_own_words, made.reasoning) == (
+        "Group; Mute",
+        False,
+        "bob has a point",
+    )
+    assert "  - Dissent: bob wanted Mute: “it is noisy”" in brief(table)
+
+
+def test_whoever_proposed_an_idea_is_counted_for_it_once_it_is_backed(table):
+    table.start(VOTE)
+    overhear(table, "what about weekly", "cy", answers=[{"number": 3, "own_words": "weekly"}])
+    overhear(table, "+1", "bob", answers=[{"number": 3, "backs": "weekly"}])
+    assert picks(table, 3) == {"bob": "d", "cy": "d"}
+    assert "take back 3" in private(table, "cy")
+
+
+@pytest.mark.parametrize(("by", "dropped"), [("ann", True), ("bob", False)])
+def test_the_decider_can_drop_a_question_without_a_mention(table, by, dropped):
+    overhear(table.start(VOTE), "agreed, drop 3", by, answers=[{"number": 3, "drop": True}])
+    table.say("yes", by=by)
+    assert bool(table.session.asked[3].outcome) is dropped
+
+
+def test_a_plain_request_for_time_does_not_take_time_away_unasked(table):
+    table.model.script("prose", {"commands": ["deadline 2h"]})
+    before = table.start(VOTE).session.round.deadline
+    table.say("give us two hours", addressed=True)
+    assert table.session.round.deadline == before
+    table.say("yes")
+    assert table.session.round.deadline < before
+
+
+def test_a_change_and_a_requirement_in_one_message_make_one_version(table):
+    table.start(REQUEST).say("accept")
+    reading = {"commands": ["amend D-003: Weekly"], "requirements": [{"quote": "launch in May"}]}
+    table.model.script("prose", reading)
+    table.say("make it weekly, and launch in May", addressed=True)
+    table.say("yes")
+    data = table.session.artifact.data
+    assert (data.version, data.constraints[0].value, table.choices[2]) == (
+        2,
+        "launch in May",
+        "Weekly",
+    )
+
+
+@pytest.mark.parametrize(
+    ("why", "shown"),
+    [
+        ("nobody reads more", "Why: “nobody reads more” (bob)"),
+        ("People read little.", "Why: People read little. (the model's reason)"),
+    ],
+)
+def test_a_reason_from_the_talk_is_its_speakers_only_in_their_words(table, why, shown):
+    table.model.always("spec", {"decisions": [{"id": "D-003", "words": "", "why": why}]})
+    table.start(REQUEST).say("honestly nobody reads more", by="bob")
+    table.say("1a 2a\n3: Weekly")
+    assert shown in brief(table)
+
+
+@pytest.mark.parametrize("text", ["amend D-001: b", "amend D-001 to Beta", "amend d1: beta"])
+def test_an_amendment_may_name_its_option_in_any_way(table, text):
+    table.start(REQUEST).say("accept")
+    table.say(text)
+    assert table.choices[0] == "Beta"
+
+
+def test_an_amendment_in_no_known_form_goes_to_the_model(table):
+    table.model.script("prose", {"commands": ["amend D-001: Beta"]})
+    table.start(REQUEST).say("accept")
+    table.wait(3_600)
+    table.say("amend D-001 so that beta users get it")
+    assert "change this decision" in table.last

@@ -31,6 +31,7 @@ FIRST = agreed(
     voice(3, "dee", "no", reason="schools have no card", stance="against"),
 )
 COMPROMISE = agreed(EXCEPT, voice(4, "bob", "except schools"), voice(5, "dee", "works for me"))
+COMPROMISE["number"] = 1
 
 
 def summed_up(table, *points):
@@ -65,15 +66,38 @@ def test_a_reason_is_not_put_in_somebody_elses_mouth(table):
     assert [vote.reason for vote in table.decisions[0].votes] == ["", ""]
 
 
-def test_a_compromise_replaces_its_point_and_has_its_own_supporters(table):
+def test_a_compromise_replaces_its_point_quietly_and_has_its_own_supporters(table):
     compromise(summed_up(table))
     table.wait(130)
-    assert f"P2 {EXCEPT}" in table.last
-    assert CARD not in table.text
-    finish(table)
-    made = table.decisions[0]
+    assert (f"P1 {EXCEPT}" in table.last, CARD in table.text) == (True, False)
+    assert len(table.session.cards) == 2
+    table.say("confirm", card=table.session.offer.card)
+    (made,) = table.session.progress.decisions
     assert (made.choice, [vote.person for vote in made.votes]) == (EXCEPT, ["bob", "dee"])
-    assert CARD not in table.choices
+
+
+def test_a_decider_who_may_not_have_seen_an_edit_is_shown_it_before_it_is_recorded(table):
+    compromise(summed_up(table))
+    table.wait(130)
+    table.say("confirm")
+    assert (table.session.progress.decisions, EXCEPT in table.last) == ([], True)
+    assert EXCEPT in finish(table)
+
+
+@pytest.mark.parametrize(
+    ("ruler", "rules"), [(FIRST["voices"][0], ["decider"]), (FIRST["voices"][1], [])]
+)
+def test_only_the_decider_can_have_decided_a_point_alone(table, ruler, rules):
+    summed_up(table, agreed(CARD, ruler, FIRST["voices"][2]) | {"status": "decided"})
+    table.say("confirm")
+    assert [made.rule for made in table.session.progress.decisions] == rules
+
+
+def test_the_summary_can_be_confirmed_in_plain_words(table):
+    table.model.script("prose", {"commands": ["accept"]})
+    summed_up(table).say("looks right, record it", addressed=True)
+    table.say("yes")
+    assert [made.choice for made in table.session.progress.decisions] == [CARD]
 
 
 def test_a_summary_that_unread_talk_has_outdated_is_not_recorded(table):

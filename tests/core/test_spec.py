@@ -148,7 +148,7 @@ def test_reasons_are_peoples_own_or_labelled(table):
     made = (own, accepted.but(reasoning_by="model"), silent.but(reasoning="Chosen by ann."))
     brief = export(artifact.but(data=artifact.data.but(decisions=made)), "markdown").splitlines()
     assert "Chosen by" not in "".join(brief)
-    assert "- Why: they expect bugs" in brief
+    assert "- Why: “they expect bugs” (ann)" in brief
     assert "- Why: It is the simplest that would do. (the model's reason)" in brief
     assert table.decisions[1].search_words == ("database", "SQL")
 

@@ -1,0 +1,80 @@
+"""Where each person stood on a decision, in sentences that claim no more than they said."""
+
+from collections.abc import Iterator
+
+from core.base.words import clip
+from core.locales import _
+from core.state.artifact import Decision, Vote
+
+NAMES_CHARS = 2_000
+
+
+def stances(decision: Decision) -> Iterator[str]:
+    yield from _votes(decision)
+    for option in (option for option in decision.options if option.proposed_by):
+        proposed = _("{name} proposed {option}", name=option.proposed_by, option=option.label)
+        yield _quoting(proposed, option.words * (option.words != option.label))
+    told = {"", *(option.words for option in decision.options)}
+    for vote in (vote for vote in decision.votes if vote.words not in told):
+        yield _(
+            "{name} wrote “{words}”, counted as {choice}",
+            name=vote.person,
+            words=vote.words,
+            choice=vote.choice,
+        )
+    for vote in decision.earlier_votes:
+        yield _first_wanted(vote.person, vote)
+    for view in decision.late_views:
+        yield _uncounted(decision, view)
+
+
+def objection(vote: Vote, names: str = "") -> str:
+    names = names or vote.person
+    if vote.choice == _("Against"):
+        return _quoting(_("Dissent: {names}", names=names), vote.reason or vote.words)
+    wanted = _("Dissent: {names} wanted {choice}", names=names, choice=vote.choice)
+    return _quoting(wanted, vote.reason)
+
+
+def _votes(decision: Decision) -> Iterator[str]:
+    """Alike votes share a line, so that a large vote stays short. A winner's reason is the why."""
+    alike: dict[tuple[Vote, bool], list[str]] = {}
+    dissent = set(decision.dissent)
+    for vote in sorted(decision.votes, key=lambda vote: vote.choice != decision.choice):
+        shared = Vote(
+            person="", choice=vote.choice, reason=vote.reason * bool(decision.beyond(vote))
+        )
+        alike.setdefault((shared, vote in dissent), []).append(vote.person)
+    for (vote, dissents), people in alike.items():
+        names = clip(", ".join(people), NAMES_CHARS)
+        more, less = "; ".join(decision.beyond(vote)), "; ".join(decision.without(vote))
+        if dissents:
+            yield objection(vote, names)
+        elif more and less:
+            yield _first_wanted(names, vote)
+        elif more:
+            yield _quoting(
+                _("For, and also wanted {more}: {names}", more=more, names=names), vote.reason
+            )
+        elif less:
+            yield _("For, but did not tick {less}: {names}", less=less, names=names)
+        elif people != [decision.decided_by]:
+            yield _("For: {names}", names=names)
+
+
+def _first_wanted(names: str, vote: Vote) -> str:
+    return _quoting(_("{name} first wanted {choice}", name=names, choice=vote.choice), vote.reason)
+
+
+def _uncounted(decision: Decision, view: Vote) -> str:
+    if not view.words:
+        late = _("After the close, {name} wanted {choice}", name=view.person, choice=view.choice)
+        return _quoting(late, view.reason)
+    words = view.words if view.reason in view.words else f"{view.words} … {view.reason}"
+    if decision.beyond(view):
+        return _quoting(_("{name} said, without a vote", name=view.person), words)
+    return _quoting(_("{name} spoke for it, without a vote", name=view.person), words)
+
+
+def _quoting(sentence: str, words: str) -> str:
+    return f"{sentence}: “{words}”" if words else sentence
