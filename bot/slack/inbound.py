@@ -1,6 +1,5 @@
 """Slack's payloads as Origins and Messages."""
 
-import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -189,16 +188,12 @@ class Inbound:
         return [user for user in mentioned if user != self._me.user]
 
     def _written(self, text: str, enclosed: str = "", files: Iterable[Json] = ()) -> Message:
-        def plain(source: str) -> str:
-            unaddressed = re.sub(rf"<@{self._me.user}(\|[^<>]*)?>[:,]?[ \xa0]?", "", source)
-            return markup.plain(unaddressed, lambda user: self._directory.person(user).name)
-
         return Message(
-            text=plain(text),
+            text=self._directory.plain(text),
             mentions=self.people(markup.mentions(text)),
             attachments=enclosures.attachments(self._api, files),
             addressed=True,
-            forwarded=plain(enclosed),
+            forwarded=self._directory.plain(enclosed),
         )
 
 

@@ -64,8 +64,8 @@ def tick(session: Session) -> None:
         _expire(session)
     elif _clock_runs(session) and session.round:
         if _has_deadline(session) and session.now >= session.round.deadline:
-            # Discord does not send a bot what was typed while it was away.
-            if session.place.platform == "discord":
+            # What was typed while the bot was away may never have been sent to it.
+            if session.place.platform != "terminal":
                 session.start(CatchUp())
             else:
                 pass_deadline(session)

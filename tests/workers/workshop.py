@@ -58,6 +58,9 @@ class Courier:
     def posted_result(self, address, key):
         return None
 
+    def missed(self, session, thread):
+        return []
+
     def has_outsiders(self, place):
         return False
 

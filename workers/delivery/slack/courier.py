@@ -9,9 +9,11 @@ from core.cards.parts import Card, note, spans
 from core.context.documents import storable
 from core.context.formats import too_large
 from core.locales import _
+from core.state.events import Said
+from core.state.session import Session
 from workers.base.settings import Settings
 from workers.delivery.base import SIGN_PATIENCE, Address, Courier
-from workers.delivery.slack import enclosures, markup, render
+from workers.delivery.slack import enclosures, markup, missed, render
 from workers.delivery.slack.api import Json, RefusedError, SlackApi
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.posting import SlackBoard, permalink, replies
@@ -83,6 +85,9 @@ class SlackCourier(Courier):
             for message, text in said
         )
         return [remark for remark in remarks if remark.text or remark.attachments]
+
+    def missed(self, session: Session, thread: str) -> list[tuple[Said, str]]:
+        return missed.find(self._api, self._directory, session, thread)
 
     def has_outsiders(self, place: Place) -> bool:
         return self._directory.has_outsiders(place.channel)

@@ -1,6 +1,7 @@
 """Who people are: their names, time zones and standing in the workspace."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ from core.context.documents import storable
 from core.locales import _
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.settings import Settings
+from workers.delivery.slack import markup
 from workers.delivery.slack.api import BusyError, Identity, Json, SlackApi, pages
 
 SLACKBOT = "USLACKBOT"
@@ -58,6 +60,11 @@ class Directory:
 
     def person(self, user: str) -> Person:
         return Person(id=user, name=self.profile(user).name)
+
+    def plain(self, source: str) -> str:
+        """A message's words, with people's names and without the bot's."""
+        unaddressed = re.sub(rf"<@{self._api.me.user}(\|[^<>]*)?>[:,]?[ \xa0]?", "", source)
+        return markup.plain(unaddressed, lambda user: self.person(user).name)
 
     def learn(self, user: str, handle: str | None) -> None:
         if handle:
