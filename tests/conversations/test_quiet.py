@@ -37,12 +37,14 @@ def test_one_round_leaves_four_messages_and_half_the_words(team_chat, voters, re
 def test_a_wordy_round_shows_half_the_words_while_open_too(
     slack, questions, voters, released_open, released_above
 ):
-    """The released figures are from the same questions and answers, at adbd6c0."""
+    """The released figures are from questions with as many words, and these answers, at adbd6c0."""
     slack.model.script("decisions", {"questions": LONG_VOTE[:questions]})
     *others, last = ["ann", "bob", "cy"][:voters]
     for name in (*others, last):
         slack.person(name)
-    slack.start("--with @bob @cy " * bool(others) + "move our API plans to usage-based billing")
+    slack.start(
+        "--with @bob @cy " * bool(others) + "move our code changes to peer-review approvals"
+    )
     answers = " ".join(f"{number + 1}a" for number in range(questions))
     for name in others:
         slack.say(answers, by=name)

@@ -36,13 +36,13 @@ def long_vote(chat):
     chat.model.script("decisions", {"questions": LONG_VOTE})
     for name in ("Ann", "Bo", "Cy", "Dee", "Eli"):
         chat.person(name)
-    chat.start("--with @Bo @Cy @Dee @Eli move our API plans to usage-based billing", by="Ann")
+    chat.start("--with @Bo @Cy @Dee @Eli move our code changes to peer-review approvals", by="Ann")
     chat.say("1a 2a 3b 4a 5b", by="Bo")
     chat.say("2a 3c 4c 5b", by="Ann")
-    chat.say("2b 4a 5b 3c because a hard stop takes their prod down and I get the call", by="Eli")
+    chat.say("2b 4a 5b 3c because a blind merge takes our prod down and I get the call", by="Eli")
     chat.say("2c 3a", by="Cy")
-    chat.say("1: committed annual volume with a true-up", by="Ann")
-    chat.say("1: committed annual volume with a true-up", by="Cy")
+    chat.say("1: rotating weekly duty with a back-up", by="Ann")
+    chat.say("1: rotating weekly duty with a back-up", by="Cy")
 
 
 def blocks(chat):

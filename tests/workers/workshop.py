@@ -64,9 +64,6 @@ class Courier:
     def has_outsiders(self, place):
         return False
 
-    def missed(self, session, thread):
-        return []
-
     def close(self):
         pass
 
