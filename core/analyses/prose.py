@@ -96,8 +96,9 @@ class ReadAnswer(Value):
     backs: str = Field("", description="That idea, quoted from the message that put it forward.")
     label: str = Field("", description="With `backs`: the idea as an option that stands alone.")
     reason: str = Field("", description="The writer's reason for this answer, if they give one.")
-    unsure: bool = Field(False, description="It says that the writer cannot answer this one.")
+    unsure: bool = Field(False, description="The writer cannot answer this one, or does not care.")
     drop: bool = Field(False, description="It says that this question should be dropped.")
+    final: bool = Field(False, description="The decider says that this holds, whatever the votes.")
 
 
 class Requirement(Value):
@@ -215,7 +216,7 @@ class ReadProse(Analysis[Reading]):
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
-            *(() if self.sections else ("label", "drop")),
+            *(() if self.sections else ("label", "drop", "final")),
             *(() if self.sections and self.briefing.decided else ("views",)),
             *(("requirements",) if self.summing_up else ("sum_up",)),
         }

@@ -7,7 +7,7 @@ from pydantic import Field
 from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing, fit
 from core.analyses.situation import is_verbatim, one_line, wording_of
-from core.base.people import Person, Remark
+from core.base.people import Person, Remark, Utterance
 from core.base.values import Value
 from core.base.words import normalise
 from core.state.effects import About
@@ -22,7 +22,7 @@ class Voice(Value):
     person: str = Field(description="Who wrote that message.")
     quote: str = Field(description="The words in which they take this stance, copied exactly.")
     reason: str = Field(
-        "", description="Their argument, if any, copied from any of their messages."
+        "", description="Their argument for this very stance, copied from any message of theirs."
     )
     stance: Literal["for", "against"] = "for"
     wants: str = Field("", description="If disputed or against: what they want, in a few words.")
@@ -71,8 +71,8 @@ class Recap(Analysis[Recapped]):
     thread: tuple[Remark, ...]
     decider: Person
     shown: tuple[str, ...] = ()
-    awaited_by: tuple[Person, ...] = ()
-    """Those who asked for a new summary."""
+    talk: tuple[Utterance, ...] = ()
+    """What has been said since."""
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
@@ -89,7 +89,7 @@ class Recap(Analysis[Recapped]):
             thread=(*material.conversation, *material.discussion)[-MESSAGES:],
             decider=session.person(session.decider),
             shown=(*points, *disputes),
-            awaited_by=tuple(said.person for said in about.talk if said.addressed),
+            talk=about.talk,
         )
 
     def prompt(self) -> str:

@@ -47,7 +47,7 @@ def transcript(session: Session, to_read: tuple[Utterance, ...], *, guests: bool
 
 def stakes(session: Session, numbers: Iterable[int], people: set[str]) -> str:
     """Who proposed which option, for "what she said", and what these people have ticked."""
-    lines = []
+    lines = [f"The decider is {session.people[session.decider]}."]
     for asked in () if session.options.blind else (session.asked[number] for number in numbers):
         question = asked.question
         lines += [
@@ -80,8 +80,12 @@ def record(session: Session) -> str:
         *points,
         *(f"Assumed by the model: {text}" for text in progress.assumptions),
         *(f"Unresolved: {text}" for text in progress.unresolved),
+        *(
+            f"The spec, {it.id}{' (assumed by the model)' * it.assumed}: {it.text}"
+            for it in (progress.spec.statements if progress.spec else ())
+        ),
     )
-    return fit(entries, BUDGET)
+    return fit(entries, 2 * BUDGET)
 
 
 def wording_of(entry: Decision | Constraint) -> str:

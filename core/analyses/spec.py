@@ -53,6 +53,8 @@ class WriteSpec(Analysis[Written]):
     side_effects: what works today and, built as specified, would break or give another result
     without that being the aim: for existing callers, stored data, output or other features. At
     most three, each following from a requirement and from what you have seen. Usually none.
+    Where a guarantee can race with other work, say how strict it is. If the decisions could all be
+    met and leave the problem that the request names unsolved, ask about that in `open`.
     out_of_scope: what is not to be built, a few words each.
 
     In `by`, give what a sentence rests on: request (with its files and corrections), discussion,
@@ -68,8 +70,8 @@ class WriteSpec(Analysis[Written]):
 
     acceptance: two to five scenarios with concrete values, for the main path and the rules that are
     easiest to get wrong. They test only what has a source. Leave out the words Given, When, Then.
-    files: the files to change or add, tests included, and the code to reuse. Name only code that
-    you have seen. For a change to code, say also what existing callers and stored data keep.
+    files, if asked for: the files to change or add, tests included, and the code to reuse. Name
+    only code that you have seen. For a change, say what existing callers and stored data keep.
     If there is a <previous_spec>, keep word for word each sentence that still holds.
     """
 
@@ -128,12 +130,14 @@ class WriteSpec(Analysis[Written]):
 
     def unwanted(self) -> set[str]:
         has_code = bool(self.briefing.paths or self.briefing.project.tree)
+        talk = (*self.briefing.conversation, *self.briefing.discussion)
         needed = {
             "files": has_code,
             "side_effects": has_code,
             "replaced": bool(self.assumptions),
             "decisions": bool(self.decided),
             "meaning": any(made.in_own_words for made in self.decided),
+            "quotes": len({said.person for said in talk if said.person}) > 1,
             "why": any(made.reasoning_by == "nobody" for made in self.decided),
         }
         return {name for name, wanted in needed.items() if not wanted}

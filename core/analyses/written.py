@@ -56,6 +56,11 @@ class Filing(Value):
         description="Only if it is marked `no reason`: what speaks for it. If somebody argued for "
         "it in the talk, copy just their words, exactly. Empty where it only states a fact.",
     )
+    quotes: tuple[str, ...] = Field(
+        (),
+        description="What people argued for or against on this very matter in the talk, at any "
+        "time: one short passage a person, copied exactly. Only a view that they still hold.",
+    )
 
 
 class Written(LooksUp):

@@ -44,12 +44,15 @@ def _votes(decision: Decision) -> Iterator[str]:
         shared = Vote(
             person="", choice=vote.choice, reason=vote.reason * bool(decision.beyond(vote))
         )
+        shared = shared.but(partial=vote.partial)
         alike.setdefault((shared, vote in dissent), []).append(vote.person)
     for (vote, dissents), people in alike.items():
         names = clip(", ".join(people), NAMES_CHARS)
         more, less = "; ".join(decision.beyond(vote)), "; ".join(decision.without(vote))
         if dissents:
-            yield objection(vote, names)
+            yield objection(vote.but(choice=more), names)
+        elif vote.partial and not more:
+            yield _("For {items}: {names}", items=vote.choice, names=names)
         elif more and less:
             yield _first_wanted(names, vote)
         elif more:
@@ -71,7 +74,7 @@ def _uncounted(decision: Decision, view: Vote) -> str:
         late = _("After the close, {name} wanted {choice}", name=view.person, choice=view.choice)
         return _quoting(late, view.reason)
     words = view.words if view.reason in view.words else f"{view.words} … {view.reason}"
-    if decision.beyond(view):
+    if decision.beyond(view) or len(decision.picked) > 1:
         return _quoting(_("{name} said, without a vote", name=view.person), words)
     return _quoting(_("{name} spoke for it, without a vote", name=view.person), words)
 

@@ -1,28 +1,21 @@
 """What comes of a model's reading of the talk. Whoever addressed the bot always hears back."""
 
-import re
-from collections.abc import Iterator
-
 from core.analyses.base import takes
 from core.analyses.looking import verified
 from core.analyses.prose import DECISION_ID, MOST_COMMANDS, ReadAnswer, Reading, ReadProse, View
-from core.analyses.situation import wording_of
-from core.base.people import Person, Utterance
-from core.base.words import clip, normalise
-from core.cards.parts import Card, Line, Span, code, link, section, spans
+from core.analyses.situation import is_verbatim
+from core.base.people import Utterance
+from core.base.words import clip
+from core.cards.parts import Card, Span, code, link, section, spans
 from core.engine import acting, listening
-from core.engine.commands import cuts_the_vote_short
+from core.engine.wishes import carry_out
 from core.flows import ending, points
 from core.locales import _, line
-from core.parsing.commands import COMMANDS, HARMLESS, Command, parse_command
-from core.rounds import afterwards, ballots, explaining, proposals, prose
+from core.rounds import afterwards, ballots, explaining, prose
 from core.rounds.glossary import learn
-from core.rounds.standing import answerable
+from core.rounds.standing import answerable, is_voted_on
 from core.state.effects import Begin, Purge
-from core.state.events import Said
-from core.state.permissions import permit
 from core.state.session import Session
-from core.state.talk import Proposal
 
 REPLY_CHARS = 1_200
 
@@ -36,10 +29,10 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
     for answer in sorted(reply.answers, key=lambda answer: answer.message):
         if not ((said := analysis.source_of(answer)) and _stands(session, said)):
             continue
-        if not answer.drop:
+        if ruling := _ruling(session, said, answer):
+            wishes.setdefault(said, []).extend([ruling] * (not reply.commands))
+        elif not answer.drop:
             theirs.setdefault(said.person.id, []).append((said, answer))
-        elif said.person.id == session.decider and session.asked[answer.number].answerable:
-            wishes.setdefault(said, []).append(f"skip {answer.number}")
     acted, before = False, set(session.cards)
     for person, answers in theirs.items():
         said = answers[0][0]
@@ -64,7 +57,7 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
     if analysis.replies and _stands(session, mention := analysis.talk[0]):
         wishes[mention] = [*reply.commands[:MOST_COMMANDS], *wishes.get(mention, ())]
     for said, commands in wishes.items():
-        acted |= _carry_out(session, said, commands)
+        acted |= carry_out(session, said, commands)
     if acted and session.status == "finished":
         ending.refresh(session)
     if analysis.batch:
@@ -78,6 +71,19 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
 def _stands(session: Session, said: Utterance) -> bool:
     """False if it has been edited or deleted since."""
     return session.heard.get(said.message, 0) <= said.at
+
+
+def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
+    """The command that the decider's words amount to, where they are more than a ballot."""
+    asked = session.asked[answer.number]
+    if said.person.id != session.decider or not asked.answerable:
+        return ""
+    if answer.drop:
+        return f"skip {asked.number}"
+    if not (answer.final and answer.letters and is_voted_on(session, asked)):
+        return ""
+    because = f" because {answer.reason}" * is_verbatim(answer.reason, said.text)
+    return f"overrule {asked.number}{''.join(sorted(set(answer.letters)))}{because}"
 
 
 def _take_view(
@@ -140,83 +146,3 @@ def _answer(session: Session, analysis: ReadProse, reply: Reading) -> None:
     else:
         listening.remember_reply(session, text, said)
     session.show(card)
-
-
-def _carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
-    """As if the person had typed these commands, after a yes for any that is hard to take back."""
-    parsed = ((text.strip(), parse_command(text)) for text in typed[: 2 * MOST_COMMANDS])
-    commands = {text: it for text, it in parsed if it and not _grants_permission(session, it)}
-    people = (*said.mentions, *map(session.person, session.people))
-    as_typed = Said(person=said.person, text="", at=said.at, guest=said.guest, addressed=True)
-    to_confirm = {}
-    for text, command in commands.items():
-        if command.name in HARMLESS and not cuts_the_vote_short(session, command):
-            acting.act(session, as_typed.but(mentions=named_in(text, people)), command)
-        elif permit(session, as_typed, COMMANDS[command.name].action):
-            to_confirm[text] = command
-    if to_confirm:
-        proposal = Proposal(
-            commands=tuple(to_confirm),
-            mentions=named_in(" ".join(to_confirm), people),
-            message=said.message,
-            at=said.at,
-        )
-        shown = (spans(code(text), *_effect(session, it)) for text, it in to_confirm.items())
-        lines = (line("I read that as:"), *shown, line("Shall I? Reply `yes` or `no`."))
-        proposals.propose(session, said.person, proposal, *lines)
-    return bool(commands)
-
-
-def named_in(text: str, people: tuple[Person, ...]) -> tuple[Person, ...]:
-    """The longest name first, so that `@Ann Lee` is not also Ann. Of namesakes, the first."""
-    rest, found = normalise(text), []
-    for person in sorted(people, key=lambda person: -len(person.name)):
-        without = re.sub(rf"@{re.escape(normalise(person.name))}(?!\w)", " ", rest)
-        if without != rest:
-            rest = without
-            found.append(person)
-    return tuple(found)
-
-
-def _grants_permission(session: Session, command: Command) -> bool:
-    if command.name == "overrule":
-        parsed = ballots.parse(session, command.rest)
-        numbers = (*parsed.picks, *parsed.free_text)
-        return any(session.asked[number].question.authority for number in numbers)
-    return False
-
-
-def _effect(session: Session, command: Command) -> Line:
-    """What a yes would do, for somebody who has never seen the command."""
-    about = "; ".join(_subjects(session, command))
-    what = {
-        "accept": _("take the recommended answers"),
-        "close": _("count the votes now"),
-        "deadline": _("end the vote earlier than it would"),
-        "skip": _("leave this out"),
-        "overrule": _("settle this"),
-        "amend": _("change this decision"),
-        "undo": _("clear the latest answers"),
-        "enough": _("ask no more than I must"),
-        "correct": _("read the request again"),
-        "forget": _("delete this session and its decisions"),
-        "send": _("send the record out"),
-    }.get(command.name, "")
-    described = ": ".join(filter(None, (what, about)))
-    return spans(described and f" – {clip(described, 400)}")
-
-
-def _subjects(session: Session, command: Command) -> Iterator[str]:
-    if command.name == "overrule":
-        parsed = ballots.parse(session, command.rest)
-        for number in (*parsed.picks, *parsed.free_text):
-            question = session.asked[number].question
-            yield f"{question.area} {question.labels(parsed.picks.get(number, ()))}".strip()
-    for number in command.numbers:
-        if command.name == "amend":
-            if made := session.progress.decision(f"D-{number:03}"):
-                yield f"{made.area} ({made.choice})"
-        elif command.name in ("keep", "strike"):
-            yield from (wording_of(it.entry) for it in session.talk.points[number - 1 : number])
-        elif number in session.asked:
-            yield session.asked[number].question.area

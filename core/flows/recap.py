@@ -54,13 +54,16 @@ def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
     reworded = _wording(session) != before
     talk.idle_batches = 0 if reworded else talk.idle_batches + 1
     talk.recap_edited |= reworded
-    if not (talk.recap_card and _wording(session)) or (analysis.awaited_by and talk.recap_edited):
+    waiting = [said.person for said in analysis.talk if said.addressed]
+    if not (talk.recap_card and _wording(session)) or (waiting and talk.recap_edited):
         _post(session, sections)
         return
     card = session.cards[talk.recap_card]
     footer = card.sections[-1:] if session.offer else ()
     session.show(card.but(sections=(*sections, _closing(session), *footer)))
-    for person in analysis.awaited_by:
+    if reworded:
+        session.acknowledge(analysis.talk[-1].person, line("I have updated the summary above."))
+    for person in waiting:
         session.tell(person, line("I have read it again, and the summary stands as it is."))
 
 
@@ -84,7 +87,7 @@ def _post(session: Session, sections: Iterable[Section]) -> None:
 def _closing(session: Session) -> Section:
     return section(
         line(
-            "{name}, shall I record the numbered points? `strike P1` leaves one out.",
+            "{name}, shall I record the numbered points? `strike` and a number leaves one out.",
             name=session.people[session.decider],
         )
     )

@@ -152,7 +152,8 @@ def _listing(heading: str, entries: Iterable[Line], most: int = LISTED) -> Itera
 
 def _facts(artifact: Artifact) -> Iterator[Line]:
     data, scope = artifact.data, artifact.scope
-    if gaps := uncovered(data.coverage):
+    # A spec has its gaps as questions, which say more than the names of topics.
+    if not data.spec and (gaps := uncovered(data.coverage)):
         topics = [*map(topic_label, gaps)]
         if len(topics) > GAPS + 1:
             topics[GAPS:] = [_("and {count} more", count=len(topics) - GAPS)]

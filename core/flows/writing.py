@@ -12,13 +12,13 @@ from core.base.words import clip
 from core.locales import _
 from core.rounds.glossary import learn
 from core.state import coverage, lifecycle
-from core.state.artifact import Decision, FilePlan, Scenario, Spec, Statement
+from core.state.artifact import Decision, FilePlan, Scenario, Spec, Statement, Vote
 from core.state.effects import Effect, Read, Think
 from core.state.material import Look, Looked
 from core.state.session import Session
 
 MOST_FILES = 20
-SEARCH_WORDS = 15
+SEARCH_WORDS, QUOTE_CHARS = 15, 400
 _PATHS = "spec-paths"
 _NO_CALL = ("quick", "poll", "bind")
 """The first writes its own in its one call, and the others end in nothing to build."""
@@ -125,6 +125,7 @@ def _filed(session: Session, made: Decision, filing: Filing | None) -> Decision:
         return made
     if made.reasoning_by == "nobody" and filing.why.strip():
         made = _with_reason(session, made, filing.why.strip())
+    made = _with_quotes(session, made, filing.quotes)
     if made.in_own_words and figures(filing.meaning) == figures(made.choice):
         made = made.but(meaning=filing.meaning.strip() or made.meaning)
     words = (clip(word.strip(), 60) for word in filing.words.replace("，", ",").split(","))
@@ -133,12 +134,29 @@ def _filed(session: Session, made: Decision, filing: Filing | None) -> Decision:
 
 def _with_reason(session: Session, made: Decision, why: str) -> Decision:
     """It is a person's only in their very words, and not if they were against the decision."""
-    talk = (*session.material.conversation, *session.material.discussion)
     quoted = why.strip('“”"')
-    authors = {said.author for said in talk if said.person and is_verbatim(quoted, said.text)}
-    if len(authors) == 1 and not authors & {vote.person for vote in made.dissent}:
-        return made.but(reasoning=f"“{quoted}” ({authors.pop()})", reasoning_by="people")
+    author = _author_of(session, quoted)
+    if author and author not in {vote.person for vote in made.dissent}:
+        return made.but(reasoning=f"“{quoted}” ({author})", reasoning_by="people")
     return made.but(reasoning=why, reasoning_by="model")
+
+
+def _with_quotes(session: Session, made: Decision, quotes: Iterable[str]) -> Decision:
+    """Whoever spoke about it, and stands nowhere in its record, is there in their own words."""
+    heard = {"", made.decided_by, *(it.person for it in (*made.votes, *made.late_views))}
+    views = {
+        author: Vote(person=author, choice="", words=clip(quote, QUOTE_CHARS))
+        for quote in quotes
+        if (author := _author_of(session, quote)) not in heard and quote not in made.reasoning
+    }
+    return made.but(late_views=(*made.late_views, *views.values()))
+
+
+def _author_of(session: Session, quote: str) -> str:
+    """Empty unless exactly one person wrote these words."""
+    talk = (*session.material.conversation, *session.material.discussion)
+    authors = {said.author for said in talk if said.person and is_verbatim(quote, said.text)}
+    return authors.pop() if len(authors) == 1 else ""
 
 
 def _check_paths(session: Session) -> None:

@@ -43,7 +43,7 @@ COMMANDS = {
         r"(?:deadline|截止)(?::? |:)(?P<rest>.+)", "unfinished", "steer", "deadline Friday"
     ),
     "strike": Spec(
-        r"(?:strike|划掉) ?p(?P<numbers>\d{1,3})", "anything", "steer", "strike P1", True
+        r"(?:strike|划掉) ?p?(?P<numbers>\d{1,3})", "anything", "steer", "strike P1", True
     ),
     "keep": Spec(r"(?:keep|保留) ?p(?P<numbers>\d{1,3})", "anything", "steer", grows=True),
     "overrule": Spec("", "anything", "steer", "overrule 1b"),

@@ -13,7 +13,7 @@ from core.locales import _, line
 from core.rounds import proposals
 from core.rounds.afterwards import LATE_CHARS, forget_overheard, update_record
 from core.rounds.ballots import echo, settles, take, where_things_stand
-from core.rounds.standing import answerable, current, is_blind, is_closed_to, is_vote
+from core.rounds.standing import answerable, current, is_blind, is_closed_to, is_vote, on_the_ballot
 from core.rounds.write_ins import letter_for_backed, picks_with
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
@@ -34,6 +34,9 @@ def take_answers(
             continue
         if asked.question.authority:
             acted |= _refuse_permission(session, asked, said, overheard=overheard)
+        elif overheard and ballot.unsure and _is_awaited(session, asked, ballot.person):
+            take(session, _unquoted({asked.number: ballot}), show=True)
+            acted = True
         elif (overheard or asked.outcome) and (ballot.unsure or _is_no_news(asked, ballot)):
             read.pop(asked.number, None)
             _hold_to(session, asked, ballot)
@@ -121,9 +124,19 @@ def _note(
 
 
 def _count(session: Session, read: dict[int, Ballot]) -> list[Line]:
-    take(session, _unquoted(read), show=False)
+    counted = {n: it.but(implied=_implied(session.asked[n], it)) for n, it in read.items()}
+    take(session, _unquoted(counted), show=False)
     undo = line("If that is wrong: `{says}`.", says=_undoing(read))
     return [line("I counted that as your vote:"), *_echoes(session, read), undo]
+
+
+def _implied(asked: Asked, ballot: Ballot) -> tuple[str, ...]:
+    """Whoever backs one more item has said nothing of the others, unless they have voted before."""
+    if asked.question.shape != "ticks" or _is_typed(asked, ballot):
+        return ()
+    before = asked.ballots.get(ballot.person)
+    unspoken = before.implied if before and before.chooses else asked.question.recommended
+    return tuple(letter for letter in ballot.picks if letter in unspoken)
 
 
 def _undoing(numbers: Iterable[int]) -> str:
@@ -180,18 +193,21 @@ def _ballot_for(
             idea, label = idea.but(text=answer.backs), _label(asked, answer)
             if letter := letter_for_backed(session, asked, idea, label, backer=ballot.person):
                 _count_its_author(session, asked, idea, letter)
-                ticked = ballot.picks or asked.ticked_by(ballot.person)
-                return ballot.but(text="", picks=picks_with(asked, ticked, letter))
+                return _with_letter(asked, ballot, letter)
             return ballot.but(text=answer.backs)
     return None
+
+
+def _with_letter(asked: Asked, ballot: Ballot, letter: str) -> Ballot:
+    ticked = ballot.picks or asked.ticked_by(ballot.person)
+    return ballot.but(text="", picks=picks_with(asked, ticked, letter))
 
 
 def _count_its_author(session: Session, asked: Asked, idea: Ballot, letter: str) -> None:
     """It was read as their answer, and now stands under their name: they need not confirm it."""
     said = asked.overheard.get(idea.person)
     if said and said.text and said.message == idea.message:
-        picks = picks_with(asked, said.picks or asked.ticked_by(idea.person), letter)
-        said = asked.overheard[idea.person] = said.but(picks=picks, text="")
+        said = asked.overheard[idea.person] = _with_letter(asked, said, letter)
         if session.status == "active" and not settles(session, asked, idea.person):
             _count_with_undo(session, session.person(idea.person), {asked.number: said})
 
@@ -238,6 +254,12 @@ def _differ(one: Ballot, other: Ballot) -> bool:
     return (one.picks, one.text) != (other.picks, other.text)
 
 
+def _is_awaited(session: Session, asked: Asked, person: str) -> bool:
+    """Then an abstention overwrites nothing, and spares the others the wait."""
+    awaited = asked in on_the_ballot(session) and person in session.participants
+    return awaited and is_vote(session) and not asked.heard_from(person)
+
+
 def _is_no_news(asked: Asked, ballot: Ballot) -> bool:
     if (before := asked.ballots.get(ballot.person)) is None:
         return False
@@ -249,12 +271,14 @@ def _is_plain(asked: Asked, ballot: Ballot) -> bool:
     """They typed its very letters, or it backs somebody else's write-in and nothing else."""
     if ballot.text or not ballot.picks or asked.state != "open" or asked.outcome:
         return False
-    typed = re.search(
-        rf"(?<!\w){asked.number}{''.join(ballot.picks)}(?!\w)", normalise(ballot.words)
-    )
     before = asked.ticked_by(ballot.person) if asked.question.max_picks > 1 else ()
     authors = {asked.question.option(x).author for x in set(ballot.picks) ^ set(before)}
-    return bool(typed) or (bool(authors) and not authors & {"", ballot.person})
+    return _is_typed(asked, ballot) or (bool(authors) and not authors & {"", ballot.person})
+
+
+def _is_typed(asked: Asked, ballot: Ballot) -> bool:
+    label = f"{asked.number}{''.join(ballot.picks)}"
+    return bool(re.search(rf"(?<!\w){label}(?!\w)", normalise(ballot.words)))
 
 
 def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:

@@ -83,7 +83,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
 
 def revised(old: Decision, new: Decision) -> Decision:
     """`new` in the place of `old`, which stays in its history."""
-    objections = (*old.dissent, *(view for view in old.late_views if old.beyond(view)))
+    objections = (*old.dissent, *(it for it in old.late_views if it.choice and old.beyond(it)))
     was = Revision(choice=old.choice, decided_by=old.decided_by, objections=objections)
     return new.but(
         id=old.id,
@@ -114,9 +114,11 @@ def _alternative(session: Session, option: Option) -> Alternative:
 
 
 def _vote(session: Session, asked: Asked, ballot: Ballot) -> Vote:
+    meant = tuple(letter for letter in ballot.picks if letter not in ballot.implied)
     return Vote(
         person=session.people[ballot.person],
-        choice=asked.wording_of(ballot),
+        choice=asked.wording_of(ballot.but(picks=meant)),
+        partial=bool(ballot.implied),
         reason=ballot.reason,
         # In a blind vote they would give away who wrote an option.
         words=ballot.words if ballot.counted_as and not session.options.blind else "",
@@ -131,7 +133,7 @@ def _votes(
     reasons: dict[tuple[str, str], list[str]] = {}
     argued = {}
     for form, ballot in [(each, said) for each in forms for said in each.arguments]:
-        key = ballot.person, form.wording_of(ballot)
+        key = ballot.person, _vote(session, form, ballot).choice
         given = reasons[key] = list(dict.fromkeys((*reasons.get(key, ()), ballot.reason)))
         argued[key] = _vote(session, form, ballot).but(reason="; ".join(given))
     choice = forms[-1].wording_of(outcome)

@@ -51,6 +51,9 @@ class Vote(Value):
     words: str = Field(
         "", description="What they wrote, where it was counted as an option.", exclude_if=not_
     )
+    partial: bool = Field(
+        False, description="They spoke of these items of a tick-list alone.", exclude_if=not_
+    )
 
 
 class Alternative(Value):

@@ -101,6 +101,8 @@ class Ballot(Value):
     """What they wrote: a write-in's `text` once it has its place, or what was overheard."""
     counted_as: str = ""
     """The letter of that place."""
+    implied: tuple[str, ...] = ()
+    """Suggested ticks that are among the picks only because they spoke of another item."""
 
     @property
     def chooses(self) -> bool:

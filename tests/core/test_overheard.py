@@ -193,6 +193,12 @@ def test_backing_one_more_item_is_no_vote_against_the_ticked_ones(table):
     table.wait(130)
     overhear(table, "+1", "bob", answers=[backing])
     assert picks(table, 1) == {"bob": "abd"}
+    table.say("1ab", by="cy")
+    table.say("1ab")
+    assert [vote.choice for vote in table.decisions[0].votes if vote.person == "bob"] == [
+        "A digest"
+    ]
+    assert "- Dissent: bob wanted A digest\n" in brief(table)
 
 
 def test_an_item_in_the_deciders_own_words_joins_their_ticks(table):
@@ -290,3 +296,46 @@ def test_an_amendment_in_no_known_form_goes_to_the_model(table):
     table.wait(3_600)
     table.say("amend D-001 so that beta users get it")
     assert "change this decision" in table.last
+
+
+def test_a_decider_who_goes_against_the_vote_in_talk_is_asked_whether_that_settles_it(table):
+    table.start(VOTE).say("3a", by="bob")
+    answer = heard(1, "daily it is", 3, "c") | {"final": True, "reason": "it is cheaper"}
+    overhear(table, "outvoted I know, but daily it is, it is cheaper", "ann", answers=[answer])
+    assert "settle this: Timing → Daily" in private(table, "ann")
+    table.say("yes")
+    assert table.session.asked[3].outcome.reason == "it is cheaper"
+
+
+def test_a_colleagues_wish_for_time_is_put_to_the_decider(table):
+    table.model.script("prose", {"commands": ["deadline 5 days"]})
+    before = table.start(VOTE).session.round.deadline
+    table.say("give us five days", by="bob", addressed=True)
+    card = table.session.talk.proposals["ann"].card
+    table.say("yes", by="bob", card=card)
+    table.say("yes")
+    assert table.session.round.deadline == before
+    table.say("yes", card=card)
+    assert table.session.round.deadline > before
+
+
+def test_somebody_who_does_not_care_is_no_longer_waited_for(table):
+    table.start(f"--with @bob {REQUEST}").say("1a 2a", by="bob")
+    overhear(table, "dont care about 3", "bob", answers=[{"number": 3, "unsure": True}])
+    table.say("accept")
+    assert table.finished
+
+
+def test_a_view_from_before_the_question_is_kept_in_its_holders_words(table):
+    quotes = ["we should stop at once", "never said"]
+    table.model.always("spec", {"decisions": [{"id": "D-003", "words": "", "quotes": quotes}]})
+    table.start(REQUEST).say("imo we should stop at once", by="bob")
+    table.say("accept")
+    assert [(it.person, it.words) for it in table.decisions[2].late_views] == [("bob", quotes[0])]
+    assert "bob said, without a vote: “we should stop at once”" in brief(table)
+
+
+def test_a_question_about_the_spec_can_be_answered_from_it(table):
+    table.start(REQUEST).say("accept")
+    table.say("what does the first requirement say?", by="bob", addressed=True)
+    assert table.session.artifact.data.spec.requirements[0].text in table.prompt("prose")

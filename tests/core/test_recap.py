@@ -69,8 +69,9 @@ def test_a_reason_is_not_put_in_somebody_elses_mouth(table):
 def test_a_compromise_replaces_its_point_quietly_and_has_its_own_supporters(table):
     compromise(summed_up(table))
     table.wait(130)
-    assert (f"P1 {EXCEPT}" in table.last, CARD in table.text) == (True, False)
-    assert len(table.session.cards) == 2
+    assert (f"P1 {EXCEPT}" in table.text, CARD in table.text) == (True, False)
+    assert sum(not card.only_for for card in table.session.cards.values()) == 2
+    assert "updated the summary" in private(table, "dee")
     table.say("confirm", card=table.session.offer.card)
     (made,) = table.session.progress.decisions
     assert (made.choice, [vote.person for vote in made.votes]) == (EXCEPT, ["bob", "dee"])

@@ -90,11 +90,12 @@ def test_a_follow_up_is_asked_and_a_near_repeat_is_not(table):
     assert [asked.question.area for asked in table.session.asked.values()][3:] == ["wording"]
 
 
-def test_the_final_card_says_what_was_not_covered(table):
+def test_the_spec_in_the_thread_says_what_was_not_covered(table):
     covered = ["purpose", "data", "interaction", "quality", "integrations", "limits"]
     table.model.script("spec", {"coverage": {"clear": covered, "not_applicable": ["terms"]}})
     table.start(REQUEST).say("accept")
-    assert "Not fully covered: failure cases, how we know it is done." in table.last
+    table.say("export here")
+    assert "failure cases; how we know it is done" in table.last
 
 
 def test_an_answer_can_change_in_its_round_and_after_it(table):

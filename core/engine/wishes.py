@@ -1,0 +1,123 @@
+"""Requests in plain words, which a model has put as commands."""
+
+import re
+from collections.abc import Iterator
+
+from core.analyses.prose import MOST_COMMANDS
+from core.analyses.situation import wording_of
+from core.base.people import Person, Utterance
+from core.base.words import clip, normalise
+from core.cards.parts import Line, code, spans
+from core.engine import acting
+from core.engine.commands import cuts_the_vote_short
+from core.locales import _, line
+from core.parsing.commands import COMMANDS, HARMLESS, Command, parse_command
+from core.rounds import ballots, proposals
+from core.state.events import Said
+from core.state.permissions import may, permit
+from core.state.session import Session
+from core.state.talk import Proposal
+
+PASSED_ON = ("deadline", "skip", "close")
+"""What anybody may ask the decider for."""
+
+
+def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
+    """As if the person had typed these commands, after a yes for any that is hard to take back."""
+    parsed = ((text.strip(), parse_command(text)) for text in typed[: 2 * MOST_COMMANDS])
+    commands = {text: it for text, it in parsed if it and not _grants_permission(session, it)}
+    people = (*said.mentions, *map(session.person, session.people))
+    as_typed = Said(person=said.person, text="", at=said.at, guest=said.guest, addressed=True)
+    to_confirm, to_pass_on = {}, {}
+    for text, command in commands.items():
+        action = COMMANDS[command.name].action
+        if not may(session, as_typed, action) and _can_pass_on(session, command):
+            to_pass_on[text] = command
+        elif command.name in HARMLESS and not cuts_the_vote_short(session, command):
+            acting.act(session, as_typed.but(mentions=named_in(text, people)), command)
+        elif permit(session, as_typed, action):
+            to_confirm[text] = command
+    proposal, shall_i = (
+        Proposal(message=said.message, at=said.at),
+        line("Shall I? Reply `yes` or `no`."),
+    )
+    if to_confirm:
+        mentions = named_in(" ".join(to_confirm), people)
+        lines = (line("I read that as:"), *_described(session, to_confirm), shall_i)
+        theirs = proposal.but(commands=tuple(to_confirm), mentions=mentions)
+        proposals.propose(session, said.person, theirs, *lines)
+    if to_pass_on:
+        decider = session.person(session.decider)
+        lines = (
+            line("{name} asks:", name=said.person.name),
+            *_described(session, to_pass_on),
+            line("Only the decider, {name}, can do that.", name=decider.name),
+        )
+        # They have not asked for this, so no `yes` of theirs to a colleague may grant it.
+        asked = proposal.but(commands=tuple(to_pass_on), fresh=False)
+        proposals.propose(session, decider, asked, *lines, private=False)
+    return bool(commands)
+
+
+def named_in(text: str, people: tuple[Person, ...]) -> tuple[Person, ...]:
+    """The longest name first, so that `@Ann Lee` is not also Ann. Of namesakes, the first."""
+    rest, found = normalise(text), []
+    for person in sorted(people, key=lambda person: -len(person.name)):
+        without = re.sub(rf"@{re.escape(normalise(person.name))}(?!\w)", " ", rest)
+        if without != rest:
+            rest = without
+            found.append(person)
+    return tuple(found)
+
+
+def _can_pass_on(session: Session, command: Command) -> bool:
+    """Never in the place of a question that the decider has yet to answer."""
+    is_free = session.decider not in session.talk.proposals
+    return command.name in PASSED_ON and is_free and session.round is not None
+
+
+def _grants_permission(session: Session, command: Command) -> bool:
+    if command.name == "overrule":
+        parsed = ballots.parse(session, command.rest)
+        numbers = (*parsed.picks, *parsed.free_text)
+        return any(session.asked[number].question.authority for number in numbers)
+    return False
+
+
+def _described(session: Session, commands: dict[str, Command]) -> Iterator[Line]:
+    """What a yes would do, for somebody who has never seen the command."""
+    for text, command in commands.items():
+        sooner = cuts_the_vote_short(session, command)
+        what = {
+            "accept": _("take the recommended answers"),
+            "close": _("count the votes now"),
+            "deadline": _("end the vote earlier than it would") if sooner else _("give more time"),
+            "skip": _("leave this out"),
+            "overrule": _("settle this"),
+            "amend": _("change this decision"),
+            "keep": _("add this to the record"),
+            "undo": _("clear the latest answers"),
+            "enough": _("ask no more than I must"),
+            "correct": _("read the request again"),
+            "forget": _("delete this session and its decisions"),
+            "send": _("send the record out"),
+        }.get(command.name, "")
+        effect = ": ".join(filter(None, (what, "; ".join(_subjects(session, command)))))
+        yield spans(effect and f"{clip(effect, 400)} – ", code(text))
+
+
+def _subjects(session: Session, command: Command) -> Iterator[str]:
+    if command.name == "overrule":
+        parsed = ballots.parse(session, command.rest)
+        for number in (*parsed.picks, *parsed.free_text):
+            question = session.asked[number].question
+            answer = question.labels(parsed.picks.get(number, ())) or parsed.free_text[number]
+            yield f"{question.area} → {answer}"
+    for number in command.numbers:
+        if command.name == "amend":
+            if made := session.progress.decision(f"D-{number:03}"):
+                yield f"{made.area} ({made.choice})"
+        elif command.name in ("keep", "strike"):
+            yield from (wording_of(it.entry) for it in session.talk.points[number - 1 : number])
+        elif number in session.asked:
+            yield session.asked[number].question.area
