@@ -157,9 +157,10 @@ def test_the_models_own_pick_is_recommended_unless_it_is_a_fact_or_an_amount(cha
         STRAY,
         BLAMING | {"topic": "Readers", "usual": "Staff", "others": ["Clients"]},
         PAPER | {"why": "The trial would end unnoticed."},
+        PAPER | {"others": ["A4", "Close the account"]},
         GOOD | {"topic": "Roles", "question": "Which roles get the export button?"},
     ],
-    ids=["off topic", "blaming", "copied", "same options"],
+    ids=["off topic", "blaming", "copied", "borrowed option", "same options"],
 )
 def test_an_unfit_question_is_dropped_without_a_reprompt(unfit):
     model = Replies({"questions": [GOOD, unfit]})

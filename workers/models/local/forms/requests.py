@@ -43,7 +43,7 @@ _WHO = {
     "others": ["All of them"],
     "topic": "Scope",
 }
-_SILENCE = {
+_SILENCE: dict[str, Any] = {
     "question": "What should happen if a user ignores the reminder?",
     "usual": "Make the account read-only",
     "why": "They can still come back to their work.",
@@ -206,7 +206,10 @@ def _belongs(asked: ShortQuestion, given: set[str]) -> bool:
         for shown in (_CHANNEL, _WHO, _SILENCE)
         for part in ("question", "why")
     )
-    return _is_about(words, given) and not copied
+    borrowed = not words_of("account trial") & given and bool(
+        {_SILENCE["usual"], *_SILENCE["others"]}.intersection(asked.options)
+    )
+    return _is_about(words, given) and not (copied or borrowed)
 
 
 def _is_about(words: set[str], given: set[str]) -> bool:
