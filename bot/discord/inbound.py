@@ -13,9 +13,9 @@ from bot.desk.origin import Message, Origin
 from core.base.people import Attachment, Person, Place
 from workers.delivery.discord import markup, render, words
 from workers.delivery.discord.missed import NOBODY
-from workers.delivery.discord.posting import DIRECT_WORKSPACE, reply_handle
-from workers.delivery.discord.reading import conversation_handle
+from workers.delivery.discord.posting import DIRECT_WORKSPACE
 from workers.delivery.discord.render import Json
+from workers.delivery.handles import ReplyTo, Stretch
 
 User = discord.User | discord.Member
 Channel = discord.abc.Snowflake
@@ -29,6 +29,7 @@ FILES_FIELD = "files"
 def interaction_origin(interaction: discord.Interaction) -> Origin:
     assert interaction.channel, "Discord names the channel of every command, click and form"
     place, thread = _locate(interaction.channel, interaction.guild_id)
+    user, application = str(interaction.user.id), str(interaction.application_id)
     return Origin(
         place=place,
         person=words.person(interaction.user),
@@ -36,7 +37,7 @@ def interaction_origin(interaction: discord.Interaction) -> Origin:
         at=interaction.created_at.timestamp(),
         thread=thread or _thread_from(interaction.message),
         direct=interaction.guild_id is None,
-        reply_url=reply_handle(interaction.user.id, interaction.application_id, interaction.token),
+        reply_url=str(ReplyTo("discord", user, interaction.token, application)),
         guest=_is_guest(interaction.user),
     )
 
@@ -51,7 +52,7 @@ def message_origin(message: discord.Message, channel: Channel, bot: int) -> Orig
         # A reply to a session's first message is made in the channel, but meant for the session.
         thread=thread or _thread_from(words.replied_to(message, bot)),
         direct=message.guild is None,
-        reply_url=reply_handle(message.author.id),
+        reply_url=str(ReplyTo("discord", str(message.author.id))),
         guest=_is_guest(message.author),
     )
 
@@ -66,10 +67,10 @@ def deletion(channel: Channel, guild: int | None, message: int) -> tuple[Origin,
 async def typed(message: discord.Message, channel: Channel, bot: int) -> Message:
     conversation = ""
     if isinstance(channel, discord.Thread) and words.mentions_bot(message, bot):
-        conversation = conversation_handle(channel.id)
+        conversation = _stretch(channel.id)
     elif message.type is discord.MessageType.reply and not words.replied_to(message, bot):
         assert message.reference
-        conversation = conversation_handle(channel.id, message.reference.message_id)
+        conversation = _stretch(channel.id, message.reference.message_id)
     return replace(
         await _posted(message, bot),
         id=str(message.id),
@@ -84,11 +85,11 @@ async def chosen(
 ) -> tuple[Origin, Message]:
     """The "Clarify this" command on `target`."""
     origin = interaction_origin(interaction)
-    conversation = conversation_handle(target.channel.id, target.id)
+    conversation = _stretch(target.channel.id, target.id)
     if isinstance(interaction.channel, discord.Thread):
-        conversation = conversation_handle(interaction.channel.id)
+        conversation = _stretch(interaction.channel.id)
     elif target.flags.has_thread:
-        conversation = conversation_handle(target.id)
+        conversation = _stretch(target.id)
         if not (target.thread and target.thread.locked):
             origin = replace(origin, thread=str(target.id))
     return origin, replace(await _posted(target, bot), conversation=conversation)
@@ -151,6 +152,10 @@ def _locate(channel: Channel, guild: int | None) -> tuple[Place, str]:
         home = channel.parent_id
     workspace = str(guild or DIRECT_WORKSPACE)
     return Place(platform="discord", workspace=workspace, channel=str(home)), thread
+
+
+def _stretch(channel: int, end: int | None = None) -> str:
+    return str(Stretch("discord", str(channel), str(end or "")))
 
 
 def _thread_from(message: discord.Message | None) -> str:

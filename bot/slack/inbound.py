@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from bot.desk.origin import Message, Origin
 from core.base.people import Person, Place
+from workers.delivery.handles import ReplyTo, Stretch
 from workers.delivery.slack import enclosures, markup
 from workers.delivery.slack.api import Identity, Json, SlackApi, is_direct
 from workers.delivery.slack.directory import SLACKBOT, Directory
@@ -82,14 +83,14 @@ class Inbound:
         )
         team = incoming.message.get("user_team")
         origin = self._origin(incoming.recipient, event_id, incoming.changed_at or ts, team)
-        is_reply = incoming.thread not in {"", ts}
+        is_reply, before = incoming.thread not in {"", ts}, Stretch("slack", incoming.thread, ts)
         return replace(origin, thread=incoming.thread), replace(
             self._written(incoming.text, enclosed, enclosures.files(content)),
             id=ts,
             addressed=incoming.addressed,
             edited=bool(incoming.changed_at) and not incoming.deleted,
             deleted=incoming.deleted,
-            conversation=f"{incoming.thread}:{ts}" if incoming.addressed and is_reply else "",
+            conversation=str(before) if incoming.addressed and is_reply else "",
         )
 
     def command(self, body: Json) -> tuple[Origin, Message, Recipient]:
@@ -113,7 +114,7 @@ class Inbound:
         written = self._written(text, enclosed, enclosures.files(message))
         return (
             replace(origin, thread=thread),
-            replace(written, id=message["ts"], conversation=thread),
+            replace(written, id=message["ts"], conversation=str(Stretch("slack", thread))),
             sender,
         )
 
@@ -171,7 +172,7 @@ class Inbound:
             at=float(at) if at else time.time(),
             thread=sender.thread,
             direct=is_direct(sender.channel),
-            reply_url=sender.reply_url,
+            reply_url=str(ReplyTo("slack", sender.user, sender.response_url)),
             guest=profile.guest or outsider,
             time_zone=profile.time_zone,
         )

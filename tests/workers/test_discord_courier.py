@@ -16,10 +16,9 @@ from tests.standins.http import Response
 from tests.workers.test_discord_render import a_round
 from workers.base.errors import BlockedError, TryLaterError, UndeliverableError
 from workers.delivery.base import Address
-from workers.delivery.discord import reading
 from workers.delivery.discord.courier import DiscordCourier
-from workers.delivery.discord.posting import reply_handle
 from workers.delivery.discord.rest import proxy_for
+from workers.delivery.handles import ReplyTo
 
 MESSAGES = "/channels/*/messages"
 LOGIN = ["/users/@me", "/oauth2/applications/@me"]
@@ -261,7 +260,7 @@ def test_an_apology_takes_the_interaction_or_else_a_direct_message(new, delay, e
     )
     interaction.responded = True
     new.discord.pass_time(delay)
-    handle = reply_handle(ann.id, backend.application_id, interaction.token)
+    handle = str(ReplyTo("discord", str(ann.id), interaction.token, str(backend.application_id)))
     new.courier.apologise(replace(new.address, reply_url=handle), "No *thread*.")
     assert new.peer.private("ann") == ["No *thread*."]
     assert (ann.id not in backend.dm_channels) == ephemeral
@@ -273,7 +272,7 @@ def test_a_private_cards_files_go_through_the_interaction(session):
         backend.new_interaction, 2, session.peer.channel.id, ann.id, ann.guild.id
     )
     interaction.responded = True
-    handle = reply_handle(ann.id, backend.application_id, interaction.token)
+    handle = str(ReplyTo("discord", str(ann.id), interaction.token, str(backend.application_id)))
     tokens = SimpleNamespace(latest=lambda *_where: handle)
     with closing(DiscordCourier(session.discord.settings(), tokens=tokens)) as courier:
         courier.post(session.address, FINAL.but(only_for=session.peer.person("ann")), unsure=False)
@@ -285,7 +284,7 @@ def test_a_private_cards_files_go_through_the_interaction(session):
 
 def test_an_apology_that_cannot_be_made_is_given_up(new):
     new.discord.refuse("POST", MESSAGES, 403, 50007)
-    address = replace(new.address, reply_url=reply_handle(new.peer.member("ann").id))
+    address = replace(new.address, reply_url=f"{new.peer.member('ann').id}//")
     new.courier.apologise(address, "Sorry.")
     assert new.peer.private("ann") == []
 
@@ -339,7 +338,7 @@ def converse(session):
 def test_a_thread_is_read_from_the_message_it_hangs_from(new):
     converse(new)
     new.courier.post(replace(new.address, thread=str(new.peer.thread)), ROOT_CARD, unsure=False)
-    handle = reading.conversation_handle(new.peer.thread)
+    handle = f"{new.peer.thread}/"
     remarks = new.courier.read_conversation(new.peer.place, handle)
     assert [each.person for each in remarks] == [new.peer.person(n).id for n in ("ann", "bob")]
     assert len({each.link for each in remarks}) == 2
@@ -355,14 +354,14 @@ def test_a_channel_is_read_up_to_the_chosen_message(new):
     peer.do(hook.send, embed=discord.Embed(title="Alert", description="Disk full"))
     chosen = converse(new)
     peer.do(peer.member("bob").send, peer.channel, "lunch?")
-    handle = reading.conversation_handle(peer.channel.id, chosen.id)
+    handle = f"{peer.channel.id}/{chosen.id}"
     remarks = new.courier.read_conversation(peer.place, handle)
     assert [remark.text for remark in remarks] == ["Alert\nDisk full", "The export is slow"]
 
 
 def test_a_hidden_conversation_says_why():
     with a_session(message_content=False) as session:
-        handle = reading.conversation_handle(converse(session).id)
+        handle = f"{converse(session).id}/"
         with pytest.raises(InputError, match="Message Content"):
             session.courier.read_conversation(session.peer.place, handle)
 

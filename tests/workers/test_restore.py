@@ -11,8 +11,6 @@ from tests.rig import settings_from
 from tests.workers.workshop import PLACE, open_workshop
 from workers import inbox
 from workers.backup.copying import back_up, restore
-from workers.delivery.discord.posting import reply_handle
-from workers.delivery.slack.private import Recipient
 from workers.store import keys
 
 
@@ -87,10 +85,10 @@ def test_a_forgotten_session_stays_forgotten_even_in_a_store_made_from_a_backup(
     [
         (
             "slack",
-            Recipient("U1", "https://example.com/s3cret").reply_url,
-            Recipient("U1").reply_url,
+            "https://example.com/s3cret#U1",
+            "#U1",
         ),
-        ("discord", reply_handle(7, 8, "s3cret"), reply_handle(7)),
+        ("discord", "7/8/s3cret", "7//"),
     ],
 )
 def test_a_backup_holds_no_reply_token(tmp_path, platform, given, kept):

@@ -20,6 +20,7 @@ from workers import inbox
 from workers.backup import archive
 from workers.backup.archive import Json
 from workers.base.settings import Settings
+from workers.delivery.handles import ReplyTo
 from workers.runtime import Runtime
 from workers.store import indexes, saving
 from workers.store.connect import open_store
@@ -179,9 +180,8 @@ def _harmless(event: Event) -> Event:
 
 def _without_token(start: Session | Started) -> str:
     """A `reply_url` lets its holder post as the bot. Whom it names is enough to reach them."""
-    if start.reply_url and start.place.platform == "discord":
-        return f"{start.reply_url.partition('/')[0]}//"
-    return "".join(start.reply_url.partition("#")[1:])
+    platform, user, *_secret = ReplyTo.read(start.place.platform, start.reply_url)
+    return str(ReplyTo(platform, user)) if user else ""
 
 
 def _parse(record: Json) -> Saved:

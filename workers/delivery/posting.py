@@ -43,9 +43,11 @@ class Sent(NamedTuple):
 
     @classmethod
     def parse(cls, entry: str) -> Self:
-        channel, _slash, rest = entry.partition("/") if "/" in entry else ("", "", entry)
-        message, digest, *pinged = rest.replace("/", " ").split()
-        return cls(message, digest, channel, pinged)
+        if "/" in entry:
+            channel, message, digest = entry.split("/")
+            return cls(message, digest, channel, [])
+        message, digest, *pinged = entry.split()
+        return cls(message, digest, pinged=pinged)
 
 
 class Board(Protocol[P]):

@@ -22,6 +22,7 @@ from workers.delivery.discord.access import Access
 from workers.delivery.discord.missed import Missed, find
 from workers.delivery.discord.posting import DiscordBoard
 from workers.delivery.discord.rest import BAD_TOKEN, TIMEOUT_SECONDS, Code, Rest
+from workers.delivery.handles import ReplyTo
 from workers.store.reply_tokens import ReplyTokens
 
 log = logging.getLogger(__name__)
@@ -47,11 +48,11 @@ class DiscordCourier(Courier):
 
     def apologise(self, address: Address, text: str) -> None:
         """Through the starter's interaction, or else in a direct message."""
-        card, handle = note(spans(text)).but(key="apology"), address.reply_url
+        card, to = note(spans(text)).but(key="apology"), ReplyTo.read("discord", address.reply_url)
         try:
             with self._board(address, card) as board:
-                if handle and not board.follow_up(card, handle):
-                    board.tell(card, handle.partition("/")[0])
+                if to.user and not board.follow_up(card, to):
+                    board.tell(card, to.user)
         except UndeliverableError as error:
             log.warning(
                 "starter not reached", extra={"session": address.session, "reason": str(error)}

@@ -18,6 +18,7 @@ from workers.delivery.discord import limits, render, words
 from workers.delivery.discord.reading import LONGEST_THREAD
 from workers.delivery.discord.render import Json, Part
 from workers.delivery.discord.rest import Code, Rest
+from workers.delivery.handles import ReplyTo
 from workers.delivery.posting import Board, Sent
 from workers.store.reply_tokens import ReplyTokens
 
@@ -130,20 +131,19 @@ class DiscordBoard(Board[Part]):
                     raise
         return Receipt(revision=card.revision, thread=self.thread)
 
-    def follow_up(self, card: Card, handle: str) -> bool:
+    def follow_up(self, card: Card, to: ReplyTo) -> bool:
         """Whether the interaction took it. One lasts 15 minutes."""
-        _user, application, token = (handle or "//").split("/", 2)
         path = "/webhooks/{webhook_id}/{webhook_token}"
-        route = Route("POST", path, webhook_id=application, webhook_token=token)
+        route = Route("POST", path, webhook_id=to.application, webhook_token=to.token)
         try:
-            for part in self._whole(card) if token else ():
+            for part in self._whole(card) if to.token else ():
                 flags = discord.MessageFlags(ephemeral=True)
                 body = handle_message_parameters(flags=flags, files=files(part), **shown(part))
                 sent: Json = {"form": body.multipart} if part.files else {"json": body.payload}
                 self._wait(self._rest.http.request(route, **sent))
         except discord.HTTPException:
             return False
-        return bool(token)
+        return bool(to.token)
 
     def tell(self, card: Card, person: str) -> None:
         direct = self._wait(self._rest.create_dm(discord.Object(person)))
@@ -182,12 +182,12 @@ class DiscordBoard(Board[Part]):
             self._wait(call(message))
         return True
 
-    def _latest_interaction(self, person: str) -> str:
+    def _latest_interaction(self, person: str) -> ReplyTo:
         for _look in range(_LOOKS_FOR_A_TOKEN):
             place = self._address.place
             handle = self._tokens.latest(place, self.thread, person) if self._tokens else ""
             if handle is not None:
-                return handle
+                return ReplyTo.read("discord", handle)
             time.sleep(0.02)
         raise TryLaterError("the listener is still responding")
 
@@ -216,11 +216,6 @@ def shown(part: Part) -> Json:
 
 def files(part: Part) -> list[discord.File]:
     return [discord.File(io.BytesIO(file.content.encode()), file.name) for file in part.files]
-
-
-def reply_handle(user: int, application: int | None = None, token: str = "") -> str:
-    """An origin's `reply_url`: whom to tell, and the interaction to tell them through."""
-    return f"{user}/{application or ''}/{token}"
 
 
 def _numbers(message: discord.Message) -> tuple[int, int]:

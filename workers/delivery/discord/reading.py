@@ -14,6 +14,7 @@ from core.locales import _
 from workers.base.errors import TryLaterError
 from workers.delivery.discord import markup, words
 from workers.delivery.discord.rest import Rest, proxy_for
+from workers.delivery.handles import DiscordFile, Stretch
 
 LONGEST_THREAD = 5_000
 THREAD_MESSAGES = 200
@@ -30,17 +31,12 @@ _POSTED = {
 }
 
 
-def conversation_handle(channel: int, up_to: int | None = None) -> str:
-    """A whole thread, or the stretch of a channel that ends with one message."""
-    return f"{channel}/{up_to or ''}"
-
-
 async def download(rest: Rest, attachment: Attachment) -> bytes:
     if attachment.size > ATTACHMENT_BYTES:
         raise too_large(attachment.name)
-    url, *source = attachment.handle.split(" ")
-    content = await _fetch(rest, attachment, url)
-    if content is None and (renewed := await _renew(rest, url, source)):
+    file = DiscordFile.read(attachment.handle)
+    content = await _fetch(rest, attachment, file.url)
+    if content is None and (renewed := await _renew(rest, file)):
         content = await _fetch(rest, attachment, renewed)
     if content is None:
         raise InputError(_("Discord no longer has {name}. Attach it again.", name=attachment.name))
@@ -48,7 +44,7 @@ async def download(rest: Rest, attachment: Attachment) -> bytes:
 
 
 async def read_conversation(rest: Rest, place: Place, handle: str) -> list[Remark]:
-    channel, up_to = handle.split("/")
+    _platform, channel, up_to = Stretch.read("discord", handle)
     before = discord.Object(int(up_to) + 1) if up_to else None
     limit = CHANNEL_MESSAGES if up_to else THREAD_MESSAGES
     messages = [each async for each in rest.channel(channel).history(limit=limit, before=before)]
@@ -105,19 +101,21 @@ async def _fetch(rest: Rest, attachment: Attachment, url: str) -> bytes | None:
         raise TryLaterError(f"Discord's file server failed ({type(error).__name__})") from None
 
 
-async def _renew(rest: Rest, url: str, source: list[str]) -> str | None:
+async def _renew(rest: Rest, file: DiscordFile) -> str | None:
     try:
-        if source:
-            message = await rest.message(*source)
-            urls = [f.handle.split(" ")[0] for f in words.files_of(message)] if message else []
+        if file.message:
+            message = await rest.message(file.channel, file.message)
+            urls = (
+                [DiscordFile.read(f.handle).url for f in words.files_of(message)] if message else []
+            )
         else:
             # A command's or a form's file has no message. Discord's own apps use this route.
             route = Route("POST", "/attachments/refresh-urls")
-            reply = await rest.http.request(route, json={"attachment_urls": [url]})
+            reply = await rest.http.request(route, json={"attachment_urls": [file.url]})
             urls = [each["refreshed"] for each in reply["refreshed_urls"]]
     except discord.HTTPException:
         return None
-    return next((each for each in urls if urlsplit(each).path == urlsplit(url).path), None)
+    return next((each for each in urls if urlsplit(each).path == urlsplit(file.url).path), None)
 
 
 def _remark(message: discord.Message, place: Place, said: words.Words, with_files: bool) -> Remark:

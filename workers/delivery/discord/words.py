@@ -13,6 +13,7 @@ from core.base.limits import TEXT_CHARS
 from core.base.people import Attachment, Person
 from workers.delivery.discord import markup
 from workers.delivery.discord.rest import TIMEOUT_SECONDS
+from workers.delivery.handles import DiscordFile
 
 SPOKEN = {discord.MessageType.default, discord.MessageType.reply}
 
@@ -80,7 +81,6 @@ def replied_to(message: discord.Message, author: int) -> discord.Message | None:
 
 
 def files_of(message: discord.Message) -> tuple[Attachment, ...]:
-    """An address expires within a day, so a handle names the message that can give a new one."""
     found: dict[str, Attachment] = {}
     for source in _with_forwards(message):
         files = [(file.filename, file.size, file.url) for file in source.attachments]
@@ -90,7 +90,7 @@ def files_of(message: discord.Message) -> tuple[Attachment, ...]:
             if isinstance(each, discord.FileComponent) and each.media.url.startswith("http")
         ]
         for name, size, url in files:
-            handle = f"{url} {message.channel.id} {message.id}"
+            handle = str(DiscordFile(url, str(message.channel.id), str(message.id)))
             found.setdefault(url.partition("?")[0], Attachment(name=name, size=size, handle=handle))
     return tuple(found.values())
 

@@ -13,6 +13,7 @@ from core.state.events import Said
 from core.state.session import Session
 from workers.base.settings import Settings
 from workers.delivery.base import SIGN_PATIENCE, Address, Courier
+from workers.delivery.handles import ReplyTo, Stretch
 from workers.delivery.slack import enclosures, markup, missed, render
 from workers.delivery.slack.api import Json, RefusedError, SlackApi
 from workers.delivery.slack.directory import Directory
@@ -32,9 +33,10 @@ class SlackCourier(Courier):
         self._directory = Directory(self._api, settings)
 
     def apologise(self, address: Address, text: str) -> None:
+        starter = ReplyTo.read("slack", address.reply_url)
         with suppress(RefusedError):
             for message in render.messages(address.session, note(spans(text))):
-                whisper(self._api, Recipient.at(address.reply_url), message)
+                whisper(self._api, Recipient(starter.user, starter.token), message)
 
     def show_working(self, address: Address, *, working: bool) -> None:
         self._hasty_api.assistant_threads_setStatus(
@@ -62,8 +64,8 @@ class SlackCourier(Courier):
         return content
 
     def read_conversation(self, place: Place, handle: str) -> list[Remark]:
-        """The handle is a thread's `ts`, then optionally `:` and the `ts` to stop before."""
-        thread, _colon, end = handle.partition(":")
+        """It stops before the message at the end."""
+        _platform, thread, end = Stretch.read("slack", handle)
         try:
             said = [
                 (message, enclosures.whole(message))

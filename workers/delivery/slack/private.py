@@ -1,7 +1,7 @@
 """Messages for one person's eyes."""
 
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from core.cards.parts import Card
 from workers.delivery.slack import render
@@ -16,16 +16,6 @@ class Recipient(NamedTuple):
     response_url: str = ""
     channel: str = ""
     thread: str = ""
-
-    @property
-    def reply_url(self) -> str:
-        """It names the person too: a response_url lasts 30 minutes, and a mention brings none."""
-        return f"{self.response_url}#{self.user}"
-
-    @classmethod
-    def at(cls, reply_url: str) -> Self:
-        response_url, _, user = reply_url.partition("#")
-        return cls(user, response_url)
 
 
 def private_messages(session: str, card: Card) -> list[Json]:
