@@ -128,7 +128,7 @@ def analysis_of(session: Session, effect: Think) -> Analysis[Any]:
     kind, about, project = _BY_NAME[effect.analysis], effect.about, session.material.project
     may_look = (
         issubclass(kind.reply_type, LooksUp)
-        and bool(project and project.pin)
+        and bool(project and project.pinned)
         and about.steps < kind.look_steps
         and not about.guest
     )

@@ -44,7 +44,7 @@ def read_first(
     call, project = kind.as_effect(session, about or About()).but(by=by), session.material.project
     done = {each.look for each in project.looked} if project else set()
     new = tuple(look for look in dict.fromkeys(looks) if look not in done)[:LOOKS_A_STEP]
-    if new and project and project.pin and not call.about.guest:
+    if new and project and project.pinned and not call.about.guest:
         session.start(Read(id=f"read-{call.id}", looks=new, then=call))
     else:
         session.start(call)

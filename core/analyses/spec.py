@@ -58,10 +58,10 @@ class WriteSpec(Analysis[Written]):
     out_of_scope: what is not to be built, a few words each.
 
     In `by`, give what a sentence rests on: request (with its files and corrections), discussion,
-    research, parts, an id such as D-001 or C-1, an earlier decision's full name, or for how the
-    code works today `path: a few exact characters of the line`. A source must say all of the
-    sentence. What nobody said goes in a plain sentence of its own, with no MUST and an empty `by`,
-    and is shown as an assumption. Assume only what the builder cannot start without, at most six
+    research, parts, an id such as D-001 or C-1, or an earlier decision's full name. For how the
+    code works today, quote the line in `shown_in`. A source must say all of the sentence. What
+    nobody said goes in a plain sentence of its own, with no MUST and no source, and is shown as
+    an assumption. Assume only what the builder cannot start without, at most six
     things and three failures, such as a name, a default or what was left with no preference: choose
     the plainest concrete answer. Hold each assumption against every decision, and drop it if it
     narrows one or makes an exception to it. "Only", "exactly" and "no other" settle the remaining
@@ -134,6 +134,7 @@ class WriteSpec(Analysis[Written]):
         needed = {
             "files": has_code,
             "side_effects": has_code,
+            "shown_in": bool(self.briefing.project.excerpts),
             "replaced": bool(self.assumptions),
             "decisions": bool(self.decided),
             "meaning": any(made.in_own_words for made in self.decided),
@@ -177,7 +178,7 @@ class WriteSpec(Analysis[Written]):
     def checked(self, sentence: Sentence) -> Statement:
         """Only sources that exist. With none that a person or the code stands behind, or with a
         figure that nobody gave, it is an assumption."""
-        sources = tuple(dict.fromkeys(filter(None, map(self._source, sentence.by))))
+        sources = self._sources(sentence)
         unconfirmed = {made.id for made in self.decided if made.source != "user"}
         invented = figures(sentence.text) - self._figures_said(sources)
         assumed = bool(invented) or set(sources) <= unconfirmed
@@ -215,7 +216,7 @@ class WriteSpec(Analysis[Written]):
 
     def _revived(self, sentence: Sentence) -> str:
         """The option that people passed over, if the sentence brings it back with no source."""
-        if any(map(self._source, sentence.by)):
+        if self._sources(sentence):
             return ""
         words = set(content_words(sentence.text))
         for made in self.decided:
@@ -229,6 +230,12 @@ class WriteSpec(Analysis[Written]):
     @property
     def _constraints(self) -> dict[str, str]:
         return {f"C-{n}": text for n, text in enumerate(self.constraints, 1) if text}
+
+    def _sources(self, sentence: Sentence) -> tuple[str, ...]:
+        lines = (Known(text="", path=each.path, quote=each.quote) for each in sentence.shown_in)
+        places = (fact.place for fact in verified(lines, self.briefing.project))
+        found = (*map(self._source, sentence.by), *places)
+        return tuple(dict.fromkeys(filter(None, found)))
 
     def _source(self, cited: str) -> str:
         briefing, cited = self.briefing, cited.strip()
@@ -245,11 +252,7 @@ class WriteSpec(Analysis[Written]):
             *(fact.place for fact in self.known),
             *(("research",) if briefing.themes else ()),
         )
-        if cited in named:
-            return cited
-        path, _colon, quote = cited.partition(":")
-        found = verified([Known(text="", path=path, quote=quote)], briefing.project)
-        return next((fact.place for fact in found), "")
+        return cited if cited in named else ""
 
     def _figures_said(self, sources: tuple[str, ...]) -> set[str]:
         briefing = self.briefing

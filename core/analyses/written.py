@@ -13,9 +13,15 @@ from core.state.coverage import CHECKLIST, CoverageReport
 Title = Annotated[str, Field(description="What is to be built, in under ten words.")]
 
 
+class Quoted(Value):
+    path: str
+    quote: str = Field(description="A few exact characters of one line.")
+
+
 class Sentence(Value):
     text: str
     by: tuple[str, ...] = Field((), description="Its sources. Empty if nobody said it.")
+    shown_in: tuple[Quoted, ...] = Field((), description="The code that it rests on. Often none.")
 
 
 class SideEffect(Value):

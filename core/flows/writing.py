@@ -163,7 +163,7 @@ def _check_paths(session: Session) -> None:
     project = session.material.project
     seen = {part.path for part in project.excerpts} if project else set()
     unseen = tuple(Look(path=it.path) for it in session.progress.unchecked if it.path not in seen)
-    if unseen and project and project.pin:
+    if unseen and project and project.pinned:
         session.start(Read(id=_PATHS, looks=unseen))
     else:
         take_paths(session, ())

@@ -39,9 +39,15 @@ class Project(Value):
     """The files most relevant to the request, best first."""
     pin: str = ""
     """Names the snapshot that was read, so that a later look-up sees the same code."""
+    files_pin: str = ""
+    """The same for the files that are bound to a channel, beside or without a repository."""
     looked: tuple[Looked, ...] = ()
     """The latest look-ups, oldest first."""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def pinned(self) -> bool:
+        return bool(self.pin or self.files_pin)
 
     @property
     def excerpts(self) -> tuple[Excerpt, ...]:

@@ -171,7 +171,8 @@ def test_paths_are_checked_against_the_project_with_no_second_call(language):
     table = Checkout()
     named = {"z/a.py": "new", "b.py": "reuse", "z": "reuse", "no.py": "reuse", "n.py": "change"}
     files = [{"path": path, "action": action, "note": ""} for path, action in named.items()]
-    cited = {"text": "It MUST keep its name.", "by": ["pay.py: def notify_failed"]}
+    quoted = {"path": "pay.py", "quote": "def notify_failed"}
+    cited = {"text": "It MUST keep its name.", "shown_in": [quoted]}
     table.model.script("spec", {"files": files, "requirements": [cited, ALL]})
     table.start(REQUEST, errand=Gather(), options=Options(language=language)).say("accept")
     assert [(plan.path, plan.action) for plan in spec_of(table).files] == [

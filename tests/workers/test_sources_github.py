@@ -107,21 +107,21 @@ def test_a_channels_pin_gives_the_same_code_after_a_push(github, tmp_path):
         clarify_github_repos="Acme/Shop", github_api_url=github.url, github_token="right"
     )
     binding, cache = Binding(repository="acme/shop", files={"plan.md": "refunds"}), tmp_path / "c"
-    pin = read_bound(binding, "refunds", settings, cache).pin
+    seen = read_bound(binding, "refunds", settings, cache)
     github.commit("Refund in part", {"pay/refund.go": "func RefundPart()"})
     github.requests.clear()
-    first = bound_snapshot(binding, settings, cache, pin)
+    first = bound_snapshot(binding, settings, cache, seen)
     assert not github.requests
     assert [first.open(path).text for path in ("plan.md", "refund.go")] == [
         "refunds",
         "func Refund() {}",
     ]
     with pytest.raises(InputError, match="CLARIFY_GITHUB_REPOS"):
-        bound_snapshot(binding, Settings(github_api_url=github.url), cache, pin)
+        bound_snapshot(binding, Settings(github_api_url=github.url), cache, seen)
     with pytest.raises(InputError, match="has changed"):
-        bound_snapshot(binding.but(files={}), settings, cache, pin)
+        bound_snapshot(binding.but(files={}), settings, cache, seen)
     shutil.rmtree(cache)
-    assert bound_snapshot(binding, settings, cache, pin) == first
+    assert bound_snapshot(binding, settings, cache, seen) == first
 
 
 def test_the_download_is_bounded(read, monkeypatch):

@@ -84,12 +84,12 @@ def gather(runtime: Runtime, session: Session, wanted: Gather) -> Gathered:
 
 def look_up(runtime: Runtime, session: Session, wanted: Read) -> Gathered:
     assert session.material.project is not None
-    folder, pin, cache = session.material.folder, session.material.project.pin, cache_of(runtime)
+    folder, seen, cache = session.material.folder, session.material.project, cache_of(runtime)
     if folder and session.place.platform == "terminal":
-        snapshot = folder_snapshot(Path(folder), cache, pin)
+        snapshot = folder_snapshot(Path(folder), cache, seen.pin)
     else:
         binding = runtime.store.channel(session.place).binding
-        snapshot = patiently(lambda: bound_snapshot(binding, runtime.settings, cache, pin))
+        snapshot = patiently(lambda: bound_snapshot(binding, runtime.settings, cache, seen))
     return Gathered(effect=wanted.id, looked=tuple(map(snapshot.look, wanted.looks)))
 
 
@@ -126,7 +126,7 @@ def _earlier_files(
 
 
 def _says_anything(project: Project) -> bool:
-    return project.but(warnings=(), name="", pin="") != Project()
+    return project.but(warnings=(), name="", pin="", files_pin="") != Project()
 
 
 def cache_of(runtime: Runtime) -> Path:
