@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.desk import asking, channel, forms, listings, threads
+from bot.desk import asking, channel, forms, listings
 from bot.desk.origin import UNSAVED, Form, Message, Origin, Reply
 from bot.desk.starting import check_limits, prepare, research_file, spend_a_start
 from core.base import refs
@@ -20,6 +20,7 @@ from core.parsing.flags import Invocation, has_flags, parse_invocation
 from core.parsing.talk import is_courtesy, is_question, looks_like_answer
 from core.state.events import Said, Started
 from workers import inbox
+from workers.jobs import threads
 from workers.runtime import Runtime
 from workers.store.errors import StoreError
 from workers.store.indexes import Head
@@ -112,11 +113,27 @@ class Desk:
         return ref
 
     def say(self, ref: str, origin: Origin, message: Message, *, card: str = "") -> None:
+        inbox.submit(self._runtime, ref, self._said(origin, message, card), origin.event_id)
+
+    def _said(self, origin: Origin, message: Message, card: str = "") -> Said:
         check_limits(message)
-        said = _said(origin, message).but(card=card)
-        if message.addressed and not card and is_question(message.text):
-            said = said.but(earlier=self._store.recall(origin.place, message.text))
-        inbox.submit(self._runtime, ref, said, origin.event_id)
+        asks = message.addressed and not card and is_question(message.text)
+        return Said(
+            person=origin.person,
+            text=message.text,
+            at=origin.at,
+            message=message.id,
+            card=card,
+            mentions=message.mentions,
+            attachments=message.attachments,
+            addressed=message.addressed,
+            edited=message.edited,
+            deleted=message.deleted,
+            forwarded=message.forwarded,
+            guest=origin.guest,
+            entries=message.entries,
+            earlier=self._store.recall(origin.place, message.text) if asks else (),
+        )
 
     def _command(self, origin: Origin, message: Message) -> Reply:
         check_limits(message)
@@ -152,18 +169,17 @@ class Desk:
         is_new = message.addressed and not (message.edited or message.deleted)
         if is_new and self._is_request(head, origin, message):
             return self._command(origin, message)
-        if ref and head and head.follows:
-            ref = threads.addressee(self._store, ref, origin, message)
-            head = self._store.head(ref)
-        if ref and head and is_new and _may_be_request(head, origin, message):
+        if ref is None:
+            return None
+        said, newest = self._said(origin, message), ref
+        if head and head.follows:
+            head = self._store.head(ref := threads.addressee(self._store, newest, said))
+        if head and is_new and _may_be_request(head, origin, message):
             # Only a model can tell "make it five minutes" from other work.
-            check_limits(message)
             asked = self._asked(origin, message)
             request = None if asked.command else prepare(self._runtime, origin, message, asked)
-            said = _said(origin, message).but(request=request)
-            inbox.submit(self._runtime, ref, said, origin.event_id)
-        elif ref:
-            self.say(ref, origin, message)
+            said = said.but(request=request)
+        threads.hand_to(self._runtime, ref, newest, said, origin.event_id)
         return None
 
     def _is_request(self, head: Head | None, origin: Origin, message: Message) -> bool:
@@ -214,23 +230,6 @@ def _may_be_request(head: Head, origin: Origin, message: Message) -> bool:
     asks = head.status == "finished" and is_question(text)
     return not (parse_command(text) or is_courtesy(text) or asks) and (
         word_count(text + message.forwarded) >= FEWEST_REQUEST_WORDS or bool(message.attachments)
-    )
-
-
-def _said(origin: Origin, message: Message) -> Said:
-    return Said(
-        person=origin.person,
-        text=message.text,
-        at=origin.at,
-        message=message.id,
-        mentions=message.mentions,
-        attachments=message.attachments,
-        addressed=message.addressed,
-        edited=message.edited,
-        deleted=message.deleted,
-        forwarded=message.forwarded,
-        guest=origin.guest,
-        entries=message.entries,
     )
 
 

@@ -78,3 +78,46 @@ def test_a_worker_catches_up_without_a_listener_and_not_before_the_record_begins
 def _without_store(rig):
     """A listener that has not yet looked at what it missed."""
     return SimpleNamespace(desk=rig.desk, settle=rig.settle)
+
+
+@pytest.fixture
+def two_sessions(tmp_path):
+    """Ann's is finished, and Bob's is open in the same thread."""
+    with running(tmp_path) as (peer, rig):
+        peer.start(REQUEST)
+        peer.say("1a 2a 3a")
+        first = rig.session.ref
+        peer.say("--vote export the invoices", by="bob", to_bot=True)
+        store = rig.runtime.store
+        second = store.in_thread(peer.place, str(peer.thread))
+        assert store.load(second).follows == store.load(first).id
+        yield peer, rig, lambda: store.load(first), lambda: store.load(second)
+
+
+@pytest.mark.parametrize(("connected", "forgotten"), [(True, True), (True, False)])
+def test_an_answer_to_an_earlier_session_is_no_vote_in_the_next(two_sessions, connected, forgotten):
+    peer, rig, first, second = two_sessions
+    peer.say("amend D-001")
+    if not connected:
+        peer.disconnect()
+    peer.say("b")
+    if not connected:
+        peer.connect(rig)
+        rig.settle()
+    assert first().artifact.data.decisions[0].choice == "Beta"
+    if forgotten:
+        peer.say("forget")
+        assert first() is None
+    shown = peer.messages()
+    peer.connect(rig)
+    catch_up(rig.runtime, second())
+    rig.settle()
+    assert (list(second().people.values()), peer.messages()) == (["bob"], shown)
+
+
+def test_an_edit_stays_with_the_session_that_heard_the_message(two_sessions):
+    peer, _rig, _first, second = two_sessions
+    answer = peer.say("1a")
+    peer.say("amend D-001")
+    peer.edit(answer, "1b")
+    assert [ballot.picks for ballot in second().asked[1].ballots.values()] == [("b",)]
