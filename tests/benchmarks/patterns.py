@@ -98,7 +98,7 @@ def patterns():
         for name, value in names.items():
             if isinstance(value, re.Pattern) and f"\n{name} = " in source:
                 scope = source if name.startswith("_") else everywhere
-                used = set(re.findall(rf"\b{name}\.({'|'.join(METHODS)})\(", scope))
+                used = set(re.findall(rf"\b{name}\.({'|'.join(METHODS)})\b", scope))
                 is_skipped = re.search(rf"skip\((?:lexicon\.)?{name}\b", scope)
                 used = used or {"match" if is_skipped else "search"}
                 yield f"{path}:{name}", (_runner(value, used), value)
