@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 
 from packaging.version import Version
 from pydantic import ValidationError
-from redis import RedisError, ResponseError
 
 from bot.mcp.reach import Reach
 from core.analyses.base import Analysis, tagged
@@ -21,8 +20,7 @@ from workers.models.base import ModelError
 from workers.models.factory import open_model
 from workers.models.local.forms import small_form
 from workers.models.local.forms.form import SmallForm, UnfitError
-from workers.store.connect import NO_DISK, SHARED_CONNECTIONS, connect, explained
-from workers.store.documents import Store
+from workers.store.connect import NO_DISK, SHARED_CONNECTIONS, describe
 
 OLDEST_REDIS = Version("6.2")
 """The first with `ZADD LT`."""
@@ -72,26 +70,20 @@ def _embedded(settings: Settings) -> Iterator[Finding]:
 
 def _redis(settings: Settings) -> Iterator[Finding]:
     try:
-        with connect(settings, REDIS_TIMEOUT) as redis:
-            workers = Store(redis).live_workers()
-            yield check("Redis connection", "")
-            try:
-                syncs = redis.config_get("appendfsync").get("appendfsync")
-            except ResponseError:
-                syncs = None
-            try:
-                # Hosted services refuse CONFIG, but answer INFO.
-                yield from _server(info := redis.info(), hosted=syncs is None)
-                yield from _connections(settings, info, workers)
-            except ResponseError:
-                advice = "INFO was refused. Check the version, persistence and noeviction yourself."
-                yield Finding("note", "Redis settings", advice)
-            if syncs not in (None, "always"):
-                advice = "A crash of its machine can lose answers. Set `appendfsync always`."
-                yield Finding("note", f"Redis appendfsync ({syncs})", advice)
-    except (RedisError, ValueError) as error:
-        yield check("Redis connection", explained(error))
+        workers, info, syncs = describe(settings, REDIS_TIMEOUT)
+    except InputError as error:
+        yield check("Redis connection", str(error))
         return
+    yield check("Redis connection", "")
+    if info:
+        yield from _server(info, hosted=syncs is None)
+        yield from _connections(settings, info, workers)
+    else:
+        advice = "INFO was refused. Check the version, persistence and noeviction yourself."
+        yield Finding("note", "Redis settings", advice)
+    if syncs not in (None, "always"):
+        advice = "A crash of its machine can lose answers. Set `appendfsync always`."
+        yield Finding("note", f"Redis appendfsync ({syncs})", advice)
     if settings.slack_bot_token or settings.discord_token or settings.clarify_mcp_channels:
         fix = "Start `clarify worker` or `clarify run`, with the same REDIS_URL and tokens."
         yield _require(f"Workers ({workers} live)", workers > 0, fix)

@@ -1,5 +1,7 @@
 """Handing a question about past decisions to a worker."""
 
+import time
+
 from bot.desk.origin import Message, Origin
 from bot.desk.starting import id_of, prepare
 from core.base.limits import InputError
@@ -38,6 +40,7 @@ def inquiry(runtime: Runtime, origin: Origin, text: str) -> Inquiry:
         person=origin.person,
         text=text,
         language=runtime.store.channel(origin.place).defaults.language or language_of(text),
+        at=time.time(),
         thread=origin.thread,
         direct=origin.direct,
         reply_url=origin.reply_url,

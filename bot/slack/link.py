@@ -5,7 +5,6 @@ hangs up before it has a new connection.
 """
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -16,14 +15,13 @@ from slack_sdk.proxy_env_variable_loader import load_http_proxy_from_env
 
 from core.base.limits import InputError
 from workers.base.errors import TryLaterError
+from workers.base.retries import persistently
 from workers.delivery.slack.api import Json, sdk_log
 
 _HEARTBEAT_SECONDS = 10
 _HANDSHAKE_SECONDS = 15
-_FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 15
-
-log = logging.getLogger(__name__)
+_LOST = "no connection to Slack"
 
 
 class Link:
@@ -46,25 +44,22 @@ class Link:
 
     async def keep_open(self, address: str, opened: asyncio.Event) -> None:
         """An address is good for one try. The old connection serves until there is a new one."""
-        pause = _FIRST_PAUSE_SECONDS
+        unused = [address]
+
+        async def serve() -> None:
+            began, ending = time.monotonic(), asyncio.Event()
+            await self._open(http, unused.pop() if unused else "", ending)
+            opened.set()
+            await ending.wait()
+            if time.monotonic() - began < 2 * _LONGEST_PAUSE_SECONDS:
+                raise TryLaterError("The socket closed soon after it opened.", 0)
+
         async with ClientSession() as http:
             try:
                 while True:
-                    began, ending = time.monotonic(), asyncio.Event()
-                    try:
-                        await self._open(http, address, ending)
-                    except (InputError, TryLaterError) as error:
-                        log.warning("no connection to Slack", extra={"reason": str(error)})
-                        pause = max(pause, getattr(error, "delay", 0))
-                    else:
-                        opened.set()
-                        await ending.wait()
-                    address = ""
-                    if time.monotonic() - began > 2 * _LONGEST_PAUSE_SECONDS:
-                        pause = _FIRST_PAUSE_SECONDS
-                    else:
-                        await asyncio.sleep(pause)
-                        pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+                    await persistently(
+                        serve, InputError, longest=_LONGEST_PAUSE_SECONDS, warning=_LOST
+                    )
             finally:
                 if self._socket is not None:
                     await self._socket.close()

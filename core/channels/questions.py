@@ -55,6 +55,7 @@ class Inquiry(Value):
     person: Person
     text: str
     language: str
+    at: float = 0
     thread: str = ""
     direct: bool = False
     reply_url: str = ""

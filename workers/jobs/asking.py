@@ -1,6 +1,7 @@
 """Answering a question to the record, or a search that spans a person's channels."""
 
 import logging
+import time
 from contextlib import suppress
 from functools import partial
 from pkgutil import resolve_name
@@ -24,12 +25,12 @@ from workers.models.base import ModelError
 from workers.models.consult import consult
 from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
-from workers.store import inquiries
+from workers.store import backoff, inquiries
 from workers.store.errors import StoreError
 
 CANDIDATES = 40
-TRIES = 12
-"""Past this many, the asker is told what holds the answer up, if they can be."""
+CHANNEL_TRIES, POST_SECONDS = 3, 7 * 60
+"""Past these, the asker is told what holds the answer up, if they can be."""
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def answer(runtime: Runtime, ref: str) -> None:
                 with speaking(asked.language):
                     _reply(runtime, ref, asked, tries)
             except TryLaterError as error:
-                store.put_off(ref, max(error.delay, min(2**tries, 60)))
+                store.put_off(ref, backoff.pause(time.time() - asked.at, error.delay))
                 return
         inquiries.finish(store, ref)
 
@@ -60,7 +61,7 @@ def _reply(runtime: Runtime, ref: str, asked: Inquiry, tries: int) -> None:
     except StoreError:
         raise
     except (TryLaterError, UndeliverableError) as error:
-        if isinstance(error, TryLaterError) and tries < TRIES // 4:
+        if isinstance(error, TryLaterError) and tries < CHANNEL_TRIES:
             raise
         why = _("I could not find out which channels you are in.")
         card = None if _start(runtime, asked) else note(spans(f"{why} {error}"))
@@ -72,7 +73,7 @@ def _reply(runtime: Runtime, ref: str, asked: Inquiry, tries: int) -> None:
         if card:
             courier.post(address, card.but(key=ROOT, revision=tries + 1), unsure=tries > 0)
     except (TryLaterError, UndeliverableError, InputError) as error:
-        if isinstance(error, TryLaterError) and tries < TRIES:
+        if isinstance(error, TryLaterError) and time.time() < asked.at + POST_SECONDS:
             raise
         log.warning("answer not posted", extra={"reason": str(error)})
         with suppress(TryLaterError, UndeliverableError):

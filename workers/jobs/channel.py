@@ -23,9 +23,8 @@ from workers.jobs.gather import cache_of
 from workers.runtime import Runtime
 from workers.sources.bound import read_bound
 from workers.sources.parsing import read_document
-from workers.store import changes
+from workers.store import backoff, changes
 
-LONGEST_WAIT = 15 * 60
 READINGS = 3
 """Reading that keeps crashing is given up after so many tries, so that the channel still hears."""
 
@@ -49,7 +48,7 @@ class _Attempt:
     def run(self) -> None:
         # The next try is booked first, so that a crash needs no handling.
         tries, now = self._change.tries + 1, time.time()
-        self._save(tries=tries, due=now + min(2**tries, LONGEST_WAIT))
+        self._save(tries=tries, due=now + backoff.pause(now - self._change.at, backoff.BLOCKED_GAP))
         if self._change.binding:
             self._bind(self._change.binding)
         if self._announce() or now > self._change.at + DAY:

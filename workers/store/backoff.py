@@ -1,4 +1,4 @@
-"""How long posts and edits wait after a failure. To lose this costs only an early try."""
+"""How long delivery waits after a failure. To lose this costs only an early try."""
 
 import logging
 import time
@@ -24,6 +24,11 @@ PASSING = 5 * 60
 """An outage that lasts longer than this counts as a block."""
 
 log = logging.getLogger(__name__)
+
+
+def pause(lasted: float, least: float) -> float:
+    """Seconds until the next try at a post, an announcement or an answer."""
+    return max(least, SHORTEST, min(lasted, DOUBLING_ENDS), min(lasted / 10, LONGEST))
 
 
 class Backoff:
@@ -64,7 +69,7 @@ class Backoff:
         self._note({lane: self._trouble.get(lane, time.time())})
         lasted = self.lasted(lane)
         least = error.delay if isinstance(error, TryLaterError) else BLOCKED_GAP
-        wait = max(least, SHORTEST, min(lasted, DOUBLING_ENDS), min(lasted / 10, LONGEST))
+        wait = pause(lasted, least)
         fields = {"session": self._session.id, "seconds": wait}
         if blocked := isinstance(error, BlockedError) or lasted > PASSING:
             log.warning("delivery blocked", extra=fields | {"reason": str(error)})

@@ -2,10 +2,11 @@
 
 import threading
 import uuid
+from contextlib import suppress
 from queue import Empty, LifoQueue
-from typing import Any
+from typing import Any, NamedTuple
 
-from redis import BlockingConnectionPool, Redis, RedisError
+from redis import BlockingConnectionPool, Redis, RedisError, ResponseError
 
 from core.base.limits import InputError
 from workers.base.settings import Settings, on_heroku
@@ -49,12 +50,33 @@ def open_store(settings: Settings, *, folder: str = "chat", private: bool = Fals
     try:
         redis.ping()
     except RedisError as error:
-        raise InputError(f"Cannot reach Redis: {explained(error)}") from None
+        raise InputError(f"Cannot reach Redis: {_explained(error)}") from None
     # Workers wait for jobs on one more connection.
     return Store(redis, lane=lane, patient=connect(settings, IDLE_SECONDS + 10))
 
 
-def explained(error: Exception) -> str:
+class Server(NamedTuple):
+    """Hosted services refuse CONFIG, and some INFO too. What is refused is None."""
+
+    workers: int
+    info: dict[str, Any] | None
+    appendfsync: str | None
+
+
+def describe(settings: Settings, timeout: float) -> Server:
+    info = syncs = None
+    try:
+        with connect(settings, timeout) as redis:
+            with suppress(ResponseError):
+                syncs = redis.config_get("appendfsync").get("appendfsync")
+            with suppress(ResponseError):
+                info = redis.info()
+            return Server(Store(redis).live_workers(), info, syncs)
+    except (RedisError, ValueError) as error:
+        raise InputError(_explained(error)) from None
+
+
+def _explained(error: Exception) -> str:
     fix = "Check REDIS_URL."
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
         fix = (
