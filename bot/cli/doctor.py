@@ -8,13 +8,12 @@ from packaging.version import Version
 from pydantic import ValidationError
 
 from bot.mcp.reach import Reach
-from core.analyses.base import Analysis, tagged
+from core.analyses.base import Analysis, schema_of, tagged
+from core.analyses.briefing import Briefing
 from core.analyses.gate import Gate
+from core.analyses.spec import WriteSpec
+from core.analyses.written import Written
 from core.base.limits import InputError
-from core.flows.interview.analyses.assessment import ScoreAnswer
-from core.flows.interview.analyses.dossier import Dossier
-from core.state.effects import About
-from core.state.interview import Component, InterviewProgress
 from workers.base.settings import Settings, on_heroku
 from workers.models.base import ModelError
 from workers.models.factory import open_model
@@ -139,12 +138,12 @@ def _server(info: dict[str, Any], *, hosted: bool) -> Iterator[Finding]:
 
 def try_model(settings: Settings) -> ModelError | None:
     """One call, with the most demanding schema that this model will be sent."""
-    state = InterviewProgress(components=[Component(name="Export")])
-    briefing = Dossier(request=TRIAL, state=state, tags=("request", "components"))
-    form: Analysis[Any] | SmallForm[Any, Any] = ScoreAnswer(briefing=briefing, about=About())
+    briefing = Briefing(request=TRIAL)
+    form: Analysis[Any] | SmallForm[Any, Any] = WriteSpec(briefing=briefing)
+    request = form.request().but(reply_schema=schema_of(Written, WriteSpec.name))
     if settings.small_model:
         form = small_form(Gate(briefing=briefing, mode="default"))
-    request = form.request()
+        request = form.request()
     if settings.back_end == "openai" and settings.openai_base_url:
         # Such a server's context may be too short for a session that has a project.
         request = request.but(prompt=f"{tagged(project=FILLER)}\n{request.prompt}")
