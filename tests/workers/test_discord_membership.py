@@ -6,7 +6,7 @@ import discord
 import pytest
 
 from tests.standins import discord_models as models
-from workers.delivery.discord.membership import _readable
+from workers.delivery.discord.access import _readable
 from workers.delivery.discord.rest import Rest
 
 VIEW, HISTORY = (

@@ -70,6 +70,14 @@ class Courier(ABC):
         """What the platform will not send again. With the listener's event ids, so none repeats."""
         return []
 
+    def has_outsiders(self, place: Place) -> bool:
+        """Whether guests or another organisation can see the channel. Only Slack says."""
+        return False
+
+    @abstractmethod
+    def channels_of(self, place: Place, person: str) -> list[Place]:
+        """Those whose history the person can read."""
+
     @abstractmethod
     def show_working(self, address: Address, *, working: bool) -> None:
         """Set or clear the platform's own sign that the bot is at work. Any post clears it too."""

@@ -4,7 +4,6 @@ import logging
 import time
 from contextlib import suppress
 from functools import partial
-from pkgutil import resolve_name
 
 from core.analyses.record import MOST_PICKED, AskRecord
 from core.base import refs
@@ -108,8 +107,7 @@ def _places(runtime: Runtime, asked: Inquiry) -> list[Place]:
     """Never remembered: someone who has just left a channel must not see into it."""
     if not asked.direct:
         return [asked.place]
-    channels_of = resolve_name(f"workers.delivery.{asked.place.platform}.membership:channels_of")
-    joined = channels_of(runtime.settings, asked.place, asked.person.id)
+    joined = runtime.courier(asked.place.platform).channels_of(asked.place, asked.person.id)
     return list(dict.fromkeys([asked.place, *joined]))
 
 

@@ -1,7 +1,6 @@
 """The operator's repositories are read only where no outsider would hear of them."""
 
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from core.base.limits import InputError
 from core.base.people import Place
@@ -12,9 +11,6 @@ from core.state.session import Session
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import patiently
 from workers.runtime import Runtime
-
-if TYPE_CHECKING:
-    from workers.delivery.slack.courier import SlackCourier
 
 
 def objection(runtime: Runtime, place: Place) -> str:
@@ -37,9 +33,8 @@ def exposure(runtime: Runtime, session: Session) -> Exposed | None:
 def _is_exposed(runtime: Runtime, place: Place) -> bool:
     if place.platform != "slack" or place.channel in runtime.settings.clarify_guest_channels:
         return False
-    courier = cast("SlackCourier", runtime.courier("slack"))
     try:
-        return patiently(partial(courier.has_outsiders, place))
+        return patiently(partial(runtime.courier(place.platform).has_outsiders, place))
     except (TryLaterError, UndeliverableError) as error:
         why = _("I could not find out who can see this channel. {why}", why=error)
         raise InputError(why) from None

@@ -9,6 +9,8 @@ import aiohttp
 import discord
 
 from core.base.limits import InputError
+from core.base.people import Place
+from workers.delivery.discord.rest import Rest
 
 TRUSTED_SECONDS = 600
 REFUSED_SECONDS = 30
@@ -53,6 +55,14 @@ class Access:
 
         return person in self._owners or await self._remembered(person, is_member)
 
+    async def channels_of(self, rest: Rest, place: Place, person: int) -> list[Place]:
+        return [
+            place.but(workspace=str(server.id), channel=str(channel))
+            async for server in rest.fetch_guilds()
+            if await self.serves(rest, server.id)
+            for channel in await _readable(await rest.server(server.id), person)
+        ]
+
     async def _is_owners(self, client: discord.Client, server: int) -> bool:
         with suppress(discord.NotFound, discord.Forbidden):
             guild = await client.fetch_guild(server)
@@ -88,6 +98,17 @@ async def full_member(server: discord.Guild, person: int) -> discord.Member | No
     except (discord.NotFound, discord.Forbidden):
         return None
     return None if member.pending or member.flags.guest else member
+
+
+async def _readable(server: discord.Guild, person: int) -> list[int]:
+    member = await full_member(server, person)
+    return [channel.id for channel in server.channels if member and _reads(member, channel)]
+
+
+def _reads(member: discord.Member, channel: discord.abc.GuildChannel) -> bool:
+    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    needed = discord.Permissions(view_channel=True, read_message_history=True, connect=is_voice)
+    return channel.permissions_for(member) >= needed
 
 
 def _owners(application: discord.AppInfo) -> list[int]:

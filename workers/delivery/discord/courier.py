@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 
 import discord
 from anyio.from_thread import start_blocking_portal
@@ -39,7 +40,6 @@ class DiscordCourier(Courier):
         tokens: ReplyTokens | None = None,
     ) -> None:
         self._tokens, self._named = tokens, settings.clarify_discord_servers
-        self._access: Access | None = None
         self._rest = Rest(settings, timeout)
         self._open, self._closed = ExitStack(), False
         self._loop = self._open.enter_context(start_blocking_portal(name="discord"))
@@ -79,13 +79,20 @@ class DiscordCourier(Courier):
     def missed(self, session: Session, thread: str) -> list[Missed]:
         """A session may be older than the rule that refuses its server or its starter."""
         with self._logged_in() as rest:
-            self._access = self._access or Access(rest.application, self._named)
             served = self._loop.call(_is_served, rest, self._access, session)
             return self._loop.call(find, rest, session, thread) if served else []
+
+    def channels_of(self, place: Place, person: str) -> list[Place]:
+        with self._logged_in() as rest:
+            return self._loop.call(self._access.channels_of, rest, place, int(person))
 
     def close(self) -> None:
         self._closed = True
         self._open.close()
+
+    @cached_property
+    def _access(self) -> Access:
+        return Access(self._rest.application, self._named)
 
     @contextmanager
     def _board(self, address: Address, card: Card) -> Iterator[DiscordBoard]:

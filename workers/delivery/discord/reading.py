@@ -32,8 +32,6 @@ _POSTED = {
 
 
 async def download(rest: Rest, attachment: Attachment) -> bytes:
-    if attachment.size > ATTACHMENT_BYTES:
-        raise too_large(attachment.name)
     file = DiscordFile.read(attachment.handle)
     content = await _fetch(rest, attachment, file.url)
     if content is None and (renewed := await _renew(rest, file)):

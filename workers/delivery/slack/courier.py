@@ -15,7 +15,7 @@ from workers.base.settings import Settings
 from workers.delivery.base import SIGN_PATIENCE, Address, Courier
 from workers.delivery.handles import ReplyTo, Stretch
 from workers.delivery.slack import enclosures, markup, missed, render
-from workers.delivery.slack.api import Json, RefusedError, SlackApi
+from workers.delivery.slack.api import Json, RefusedError, SlackApi, pages
 from workers.delivery.slack.directory import Directory
 from workers.delivery.slack.posting import SlackBoard, permalink, replies
 from workers.delivery.slack.private import Recipient, whisper
@@ -48,8 +48,6 @@ class SlackCourier(Courier):
     def download(self, attachment: Attachment) -> bytes:
         """The handle is a file id, which outlasts any address."""
         name, most = attachment.name, ATTACHMENT_BYTES
-        if attachment.size > most:
-            raise too_large(name)
         try:
             file = self._api.files_info(file=attachment.handle)["file"]
             url = file.get("url_private_download") or file.get("url_private", "")
@@ -90,6 +88,12 @@ class SlackCourier(Courier):
 
     def missed(self, session: Session, thread: str) -> list[tuple[Said, str]]:
         return missed.find(self._api, self._directory, session, thread)
+
+    def channels_of(self, place: Place, person: str) -> list[Place]:
+        """Of the private ones, Slack names only those that the bot is in too."""
+        kinds = "public_channel,private_channel,mpim"
+        joined = pages(self._api.users_conversations, "channels", user=person, types=kinds)
+        return [place.but(channel=channel["id"]) for channel in joined]
 
     def has_outsiders(self, place: Place) -> bool:
         return self._directory.has_outsiders(place.channel)
