@@ -5,13 +5,7 @@ from collections.abc import Callable
 
 from bot.desk import asking, listings
 from bot.desk.origin import Message, Origin
-from bot.desk.starting import (
-    check_files,
-    id_of,
-    may_use_the_project,
-    operator_options,
-    spend_a_start,
-)
+from bot.desk.starting import check_files, id_of, may_use_the_project, operator_options
 from core.base.limits import InputError
 from core.base.words import clip, normalise
 from core.cards.parts import ROOT, Card, link, note
@@ -22,6 +16,7 @@ from core.state.channel import Binding, Change, Channel
 from core.state.events import Said
 from core.state.permissions import may
 from workers import inbox
+from workers.jobs.budget import charge_start
 from workers.runtime import Runtime
 from workers.sources.github import allowed_repository
 from workers.store import changes
@@ -117,7 +112,7 @@ def _edit(runtime: Runtime, origin: Origin, edit: Callable[[Channel], None], new
 
 
 def _new_change(runtime: Runtime, origin: Origin, text: str) -> Change:
-    spend_a_start(runtime, origin)
+    charge_start(runtime, origin.place, origin.person)
     return Change(
         id=id_of(origin),
         by=origin.person.name,

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bot.desk import asking, channel, forms, listings
 from bot.desk.origin import UNSAVED, Form, Message, Origin, Reply
-from bot.desk.starting import check_limits, prepare, research_file, spend_a_start
+from bot.desk.starting import check_limits, prepare, research_file
 from core.base import refs
 from core.base.limits import InputError
 from core.base.people import Person, Place
@@ -21,6 +21,7 @@ from core.parsing.talk import is_courtesy, is_question, looks_like_answer
 from core.state.events import Said, Started
 from workers import inbox
 from workers.jobs import threads
+from workers.jobs.budget import start_session
 from workers.runtime import Runtime
 from workers.store.errors import StoreError
 from workers.store.indexes import Head
@@ -105,12 +106,7 @@ class Desk:
     ) -> str:
         """Returns the session's ref. `adjust` adds what only the caller knows."""
         started = adjust(prepare(self._runtime, origin, message, asked, folder=folder))
-        ref = refs.join(origin.place.scope, started.session)
-        # A second delivery of the event is neither a start nor a reply.
-        if not self._store.has_seen(ref, origin.event_id):
-            spend_a_start(self._runtime, origin)
-            inbox.submit(self._runtime, ref, started, origin.event_id)
-        return ref
+        return start_session(self._runtime, started, origin.event_id)
 
     def say(self, ref: str, origin: Origin, message: Message, *, card: str = "") -> None:
         inbox.submit(self._runtime, ref, self._said(origin, message, card), origin.event_id)

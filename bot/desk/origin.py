@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from core.base.people import Attachment, Person, Place
 from core.cards.parts import Card
+from core.context.documents import storable
 from core.state.entries import Entry
 
 UNSAVED = "unsaved"
@@ -56,15 +57,11 @@ class Message:
     """The answers in those fields."""
 
     def __post_init__(self) -> None:
+        """Half an emoji, as a client leaves it when it cuts a text, cannot be stored."""
         for name in ("text", "forwarded"):
-            object.__setattr__(self, name, _whole(getattr(self, name)))
-        fields = {name: tuple(map(_whole, values)) for name, values in self.fields.items()}
+            object.__setattr__(self, name, storable(getattr(self, name)))
+        fields = {name: tuple(map(storable, values)) for name, values in self.fields.items()}
         object.__setattr__(self, "fields", fields)
-
-
-def _whole(text: str) -> str:
-    """Half an emoji, as a client leaves it when it cuts a text, cannot be stored."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 @dataclass(frozen=True)

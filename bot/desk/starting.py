@@ -19,7 +19,6 @@ from core.state.events import Started
 from core.state.options import DAY, GITHUB, Destination, Options
 from core.state.permissions import ALLOWED, outside_a_session
 from workers.base.settings import Settings
-from workers.jobs.budget import charge_start
 from workers.runtime import Runtime
 
 SESSION_ID_CHARS = 12
@@ -119,10 +118,6 @@ def prepare(
         gather=reading if reading != Gather() else None,
     )
     return with_tickets(started, runtime.settings, guest=not may_use_the_project(origin))
-
-
-def spend_a_start(runtime: Runtime, origin: Origin) -> None:
-    charge_start(runtime, origin.place, origin.person)
 
 
 def research_file(name: str, files: tuple[Attachment, ...]) -> Attachment | None:

@@ -67,5 +67,4 @@ def _place(entry: str) -> Place:
             f"CLARIFY_MCP_CHANNELS holds “{entry}”. Write each channel with ids, "
             "as slack:TEAM_ID:CHANNEL_ID or discord:SERVER_ID:CHANNEL_ID."
         )
-    platform, workspace, channel = entry.split(":")
-    return Place.model_validate({"platform": platform, "workspace": workspace, "channel": channel})
+    return Place.read(entry)

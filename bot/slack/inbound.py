@@ -132,12 +132,11 @@ class Inbound:
         return origin, sender
 
     def submission(
-        self, body: Json, opened_by: Recipient, text: str, files: Iterable[Json]
+        self, body: Json, opened_by: Recipient, message: Message, files: Iterable[Json]
     ) -> tuple[Origin, Message]:
         self._directory.vet(self._actor(body).user)
         origin = self._origin(opened_by, f"view:{body['view']['id']}", team=_team(body))
-        attachments = enclosures.attachments(self._api, files)
-        return origin, Message(text.strip(), attachments=attachments, addressed=True)
+        return origin, replace(message, attachments=enclosures.attachments(self._api, files))
 
     def people(self, users: Iterable[str]) -> tuple[Person, ...]:
         directory = self._directory

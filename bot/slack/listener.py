@@ -5,7 +5,6 @@ import re
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -107,9 +106,9 @@ class Listener:
         ack()
 
     def _on_submission(self, ack: Ack, body: Json, context: BoltContext) -> None:
-        form_id, sender, text, files, fields = modal.filled(body["view"])
-        origin, message = self._inbound.submission(body, sender, text, files)
-        reply = self._desk.submit(origin, form_id, replace(message, fields=fields))
+        form_id, sender, message, files = modal.filled(body["view"])
+        origin, message = self._inbound.submission(body, sender, message, files)
+        reply = self._desk.submit(origin, form_id, message)
         context[_AFTER_ACK] = self._answer(reply, sender, body, control=form_id)
         ack()
 

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from bot.desk.origin import Box, Form, Item, Part, Picker
+from bot.desk.origin import Box, Form, Item, Message, Part, Picker
 from bot.slack.inbound import picked
 from core.base.limits import ATTACHMENTS
 from core.locales import _, language_of, speaking
@@ -17,14 +16,6 @@ CALLBACK = "clarify_form"
 
 _GROUP_ITEMS = 10
 _PLACEHOLDER_CHARS = 150
-
-
-class Filled(NamedTuple):
-    form_id: str
-    opened_by: Recipient
-    text: str
-    files: list[Json]
-    fields: dict[str, list[str]]
 
 
 def view(form: Form, opened_by: Recipient) -> Json:
@@ -42,7 +33,8 @@ def view(form: Form, opened_by: Recipient) -> Json:
         }
 
 
-def filled(submitted: Json) -> Filled:
+def filled(submitted: Json) -> tuple[str, Recipient, Message, list[Json]]:
+    """The form's id, who opened it and where, what they wrote, and their files."""
     form_id, *opened_by = json.loads(submitted["private_metadata"])
     states = {name: block[name] for name, block in submitted["state"]["values"].items()}
     text = states.pop("text", {}).get("value") or ""
@@ -51,7 +43,12 @@ def filled(submitted: Json) -> Filled:
         name: [state["value"]] if state.get("value") else picked(state)[0]
         for name, state in states.items()
     }
-    return Filled(form_id, Recipient(*opened_by), text, files, fields)
+    return (
+        form_id,
+        Recipient(*opened_by),
+        Message(text.strip(), addressed=True, fields=fields),
+        files,
+    )
 
 
 def _one_box(form: Form) -> Iterator[Json]:

@@ -9,7 +9,7 @@ from core.analyses.base import tagged
 from core.base.limits import CAPABILITY_CHARS
 from core.base.people import Remark
 from core.base.values import Value
-from core.base.words import clip
+from core.base.words import clip, fair_share
 from core.state.artifact import Constraint, Decision, Precedent
 from core.state.channel import Term
 from core.state.material import Excerpt, Project, Research
@@ -162,13 +162,7 @@ def _is_stated(session: Session, known: Constraint) -> bool:
 def fit(entries: Iterable[str], budget: int) -> str:
     """One entry a line. Where they do not fit, the longest are shortened and none is lost."""
     lines = list(entries)
-    room, cap = budget - len(lines), budget
-    for done, length in enumerate(sorted(map(len, lines))):
-        share = room // (len(lines) - done)
-        if length > share:
-            cap = share
-            break
-        room -= length
+    cap = fair_share([*map(len, lines)], budget - len(lines))
     return "\n".join(clip(line, cap) for line in lines)
 
 

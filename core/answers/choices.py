@@ -7,8 +7,8 @@ from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from core.answers import lexicon
-from core.answers.lexicon import skip
 from core.answers.shapes import Slot
+from core.base.words import skip
 
 _OPTION_LETTERS = frozenset(ascii_lowercase[:10])
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from core.answers import lexicon
 from core.answers.choices import choices_at, names_an_option
 from core.answers.shapes import Slot
+from core.base.words import skip
 
 _NO_PICK = re.compile(r"https?://\S++|\b[ap]\.m\b")
 _NUMBERED = re.compile(rf"(?<![0-9a-z.:$]){lexicon.LABEL.pattern}")
@@ -46,7 +47,7 @@ def _numbers_a_choice(line: str, slots: Mapping[int, Slot]) -> bool:
             return True
         if line.endswith(("for ", "on ", "question "), 0, label.start()):
             return True
-        for start in (label.end(), lexicon.skip(_PARTICLE, line, label.end())):
+        for start in (label.end(), skip(_PARTICLE, line, label.end())):
             if any(slot.offers(choice.letters[:1]) for choice in choices_at(line, start, slot)):
                 return True
         if opens_line and lexicon.EVERY_OPTION.match(line[label.end() :].lstrip()):

@@ -15,8 +15,8 @@ from itertools import pairwise
 
 from core.answers import lexicon
 from core.answers.choices import Choice, choices_at
-from core.answers.lexicon import skip
 from core.answers.shapes import Slot, Statement
+from core.base.words import skip
 
 _LIST_ITEM = re.compile(r"\s*+([0-9]{1,3})[.)] ")
 _LOOK_BACK = 24

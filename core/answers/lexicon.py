@@ -29,11 +29,6 @@ def plain(text: str) -> str:
     return text.translate(_TRANSLATION | blank)
 
 
-def skip(pattern: re.Pattern[str], line: str, start: int) -> int:
-    found = pattern.match(line, start)
-    return found.end() if found else start
-
-
 def number_in(label: re.Match[str]) -> int:
     digits = label["number"]
     return int(digits) if digits.isascii() else int(unicodedata.numeric(digits))

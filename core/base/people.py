@@ -1,6 +1,6 @@
 """Who speaks, and where."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from core.base.values import Value
 
@@ -26,6 +26,10 @@ class Place(Value):
     @property
     def key(self) -> str:
         return f"{self.scope}:{self.channel}"
+
+    @classmethod
+    def read(cls, key: str) -> Self:
+        return cls.model_validate(dict(zip(cls.model_fields, key.split(":"), strict=True)))
 
 
 class Attachment(Value):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 
 # Scripts written without spaces: Han, kana and Thai.
@@ -61,9 +62,23 @@ def likeness(first: str, second: str) -> float:
     return len(ours & theirs) / len(ours | theirs) if ours or theirs else 0
 
 
+def skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    return found.end() if (found := pattern.match(text, start)) else start
+
+
 def clip(text: str, limit: int) -> str:
     """At most `limit` characters, with any cut marked."""
     return text if len(text) <= limit else text[: max(0, limit - 1)].rstrip() + "…"
+
+
+def fair_share(sizes: Collection[int], room: int) -> int:
+    """The most that any one may keep, so that all fit. The longest give way first."""
+    left = room
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := left // (len(sizes) - done)):
+            return share
+        left -= size
+    return room
 
 
 @lru_cache(maxsize=50_000)

@@ -5,7 +5,7 @@ people, files or a model wrote can become markup.
 """
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -48,12 +48,15 @@ def link(text: str, url: str) -> Span:
     return Span(text=text, url=url if url.startswith(("https://", "http://")) else "")
 
 
-def moment(at: float, zone: str = "") -> Span:
+def zone_named(name: str) -> tzinfo:
     try:
-        local = datetime.fromtimestamp(at, ZoneInfo(zone) if zone else UTC)
-    except (ZoneInfoNotFoundError, ValueError):
-        local = datetime.fromtimestamp(at, UTC)
-    return Span(text=f"{local:%Y-%m-%d %H:%M %Z}", at=at)
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return UTC
+
+
+def moment(at: float, zone: str = "") -> Span:
+    return Span(text=f"{datetime.fromtimestamp(at, zone_named(zone)):%Y-%m-%d %H:%M %Z}", at=at)
 
 
 def spans(*parts: str | Span) -> Line:

@@ -1,4 +1,4 @@
-"""What each kind of manifest says. A reader raises ValueError where its file is broken."""
+"""What each kind of manifest says. A reader raises ValueError or SyntaxError if it is broken."""
 
 import re
 import tomllib
@@ -173,10 +173,7 @@ def _gemfile(text: str) -> Manifest:
 def _xml(text: str) -> ElementTree.Element:
     if "<!ENTITY" in text:
         raise ValueError("it defines entities")
-    try:
-        return ElementTree.fromstring(text.lstrip())
-    except ElementTree.ParseError as error:
-        raise ValueError(error) from error
+    return ElementTree.fromstring(text.lstrip())
 
 
 def _pom(text: str) -> Manifest:

@@ -43,7 +43,7 @@ def detect_stack(files: Mapping[str, str], others: Iterable[str] = ()) -> Stack:
         try:
             if read := _reader(path):
                 manifests[path] = read(files[path])
-        except (ValueError, RecursionError) as error:
+        except (ValueError, SyntaxError, RecursionError) as error:
             why = clip(" ".join(str(error).split()), 160)
             warnings.append(_("I could not read {path}: {why}", path=path, why=why))
     if len(warnings) > _WARNINGS:

@@ -1,19 +1,24 @@
 """The research artifact that `--research` starts from."""
 
 import json
-from collections.abc import Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from core.base.limits import DOCUMENT_CHARS, InputError
 from core.base.words import clip
 from core.context.documents import check_size, cleaned, too_long
 from core.context.secrecy import redact
 from core.locales import _
-from core.state.material import Citation, Claim, Finding, Research, ResearchConflict
-
-T = TypeVar("T")
+from core.state.material import Research
 
 FILE_BYTES = 2 * 2**20
 ENTRIES = 50
@@ -21,6 +26,7 @@ ENTRIES = 50
 CLAIMS = 10
 SOURCES = 5
 TEXT_CHARS = 1_000
+_MOST = {"claims": CLAIMS, "sources": SOURCES, "citations": 4 * ENTRIES}
 
 
 class _Part(BaseModel):
@@ -37,8 +43,8 @@ class _Part(BaseModel):
 
 
 class _Claim(_Part):
-    claim: str
-    source_urls: tuple[str, ...] = ()
+    text: str = Field(alias="claim")
+    sources: tuple[str, ...] = Field((), alias="source_urls")
     confidence: str = ""
 
 
@@ -49,7 +55,7 @@ _AnyClaim = Annotated[
 
 class _Finding(_Part):
     theme: str = ""
-    key_insight: str = ""
+    insight: str = Field("", alias="key_insight")
     claims: tuple[_AnyClaim, ...] = ()
 
 
@@ -59,6 +65,11 @@ class _Conflict(_Part):
     gemini_claim: _AnyClaim | None = None
     claude_claim: _AnyClaim | None = None
 
+    @model_serializer
+    def _as_kept(self) -> dict[str, Any]:
+        sides = filter(None, (self.gemini_claim, self.claude_claim))
+        return {"topic": self.topic or self.subject, "positions": tuple(it.text for it in sides)}
+
 
 class _Citation(_Part):
     url: str
@@ -66,7 +77,7 @@ class _Citation(_Part):
 
 
 class _Data(_Part):
-    synthesized_findings: tuple[_Finding, ...]
+    findings: tuple[_Finding, ...] = Field(alias="synthesized_findings")
     conflicts: tuple[_Conflict, ...] = ()
     gaps: tuple[str, ...] = ()
     citations: tuple[_Citation, ...] = ()
@@ -80,24 +91,18 @@ def read_research(name: str, data: bytes) -> Research:
     check_size(name, data)
     if len(data) > FILE_BYTES:
         raise too_long(name)
-    found = _validated(name, data)
-    trim = _Trimmer()
-    said = [e for e in found.synthesized_findings if e.theme or e.key_insight or e.claims]
-    findings = tuple(_finding(each, trim) for each in trim.first(said, ENTRIES))
-    cited = {url for each in findings for claim in each.claims for url in claim.sources}
-    citations = sorted(found.citations, key=lambda each: each.url not in cited)[: 4 * ENTRIES]
-    research = Research(
-        name=name,
-        findings=findings,
-        conflicts=tuple(_conflict(each, trim) for each in trim.first(found.conflicts, ENTRIES)),
-        gaps=tuple(map(trim, trim.first(list(filter(None, found.gaps)), ENTRIES))),
-        citations=tuple(Citation(url=trim(c.url), title=trim(c.title)) for c in citations),
-    )
+    found, trim = _validated(name, data), _Trimmer()
+    found.findings = tuple(it for it in found.findings if it.theme or it.insight or it.claims)
+    found.gaps = tuple(filter(None, found.gaps))
+    claims = (claim for each in found.findings[:ENTRIES] for claim in each.claims[:CLAIMS])
+    cited = {url for claim in claims for url in claim.sources[:SOURCES]}
+    found.citations = tuple(sorted(found.citations, key=lambda each: each.url not in cited))
+    research = Research(name=name, **trim(found.model_dump()))
     warning = _(
         "{name} is long, so I kept {kept:,} of its {count:,} findings and shortened what ran over.",
         name=name,
-        kept=len(findings),
-        count=len(said),
+        kept=len(research.findings),
+        count=len(found.findings),
     )
     return research.but(warnings=(warning,)) if trim.cut else research
 
@@ -107,13 +112,15 @@ class _Trimmer:
 
     cut = False
 
-    def __call__(self, text: str) -> str:
-        self.cut |= len(text) > TEXT_CHARS
-        return clip(redact(text), TEXT_CHARS)
-
-    def first(self, entries: Sequence[T], count: int) -> Sequence[T]:
-        self.cut |= len(entries) > count
-        return entries[:count]
+    def __call__(self, value: Any, name: str = "") -> Any:
+        if isinstance(value, dict):
+            return {key: self(part, key) for key, part in value.items()}
+        if isinstance(value, str):
+            self.cut |= len(value) > TEXT_CHARS
+            return clip(redact(value), TEXT_CHARS)
+        most = _MOST.get(name, ENTRIES)
+        self.cut |= len(value) > most and name != "citations"
+        return [self(entry) for entry in value[:most]]
 
 
 def _validated(name: str, data: bytes) -> _Data:
@@ -139,21 +146,3 @@ def _validated(name: str, data: bytes) -> _Data:
         place = "data.synthesized_findings" if place == "data" else place
         raise InputError(_("{name} has no {place}.", name=name, place=place))
     raise InputError(_("{name} has the wrong kind of value at {place}.", name=name, place=place))
-
-
-def _finding(found: _Finding, trim: _Trimmer) -> Finding:
-    claims = (
-        Claim(
-            text=trim(each.claim),
-            sources=tuple(map(trim, trim.first(each.source_urls, SOURCES))),
-            confidence=trim(each.confidence),
-        )
-        for each in trim.first(found.claims, CLAIMS)
-    )
-    return Finding(theme=trim(found.theme), insight=trim(found.key_insight), claims=tuple(claims))
-
-
-def _conflict(found: _Conflict, trim: _Trimmer) -> ResearchConflict:
-    sides = (found.gemini_claim, found.claude_claim)
-    positions = tuple(trim(side.claim) for side in sides if side)
-    return ResearchConflict(topic=trim(found.topic or found.subject), positions=positions)

@@ -5,7 +5,6 @@ Secrets are taken out as a file is added, so nothing that reads or stores a snap
 
 import hashlib
 from collections.abc import Mapping
-from itertools import islice
 from typing import Literal, Self
 
 from pydantic import Field
@@ -18,13 +17,11 @@ from core.context.secrecy import is_private, is_secret, redact
 from core.locales import _
 from core.state.material import Excerpt, Look, Looked
 
-LISTED_PATHS = 200
 OPENED_LINES = 200
 OPENED_CHARS = 6_000
 HITS_A_LOOK = 6
 PATHS_A_LOOK = 60
 LINE_CHARS = 500
-HITS = 20
 HIT_CHARS = 500
 QUERY_CHARS = 2_000
 
@@ -62,14 +59,8 @@ class Snapshot(Record):
         self.texts[path] = redact(text)
         return True
 
-    def list_paths(self, under: str = "") -> tuple[list[str], int]:
-        """The first paths in a folder and below it, and how many there are in all."""
-        folder = f"{_from_root(under)}/".lstrip("/")
-        found = [path for path in self.paths if path.startswith(folder)]
-        return found[:LISTED_PATHS], len(found)
-
-    def open(self, path: str, first: int = 1, last: int | None = None) -> Excerpt:
-        """Lines `first` to `last`, counted from 1, or as many of them as one look allows."""
+    def open(self, path: str, first: int = 1) -> Excerpt:
+        """From line `first`, counted from 1, as many lines as one look allows."""
         path = self._find(path)
         lines = self.texts[path].removesuffix("\n").split("\n")
         first = max(1, first)
@@ -80,37 +71,36 @@ class Snapshot(Record):
                 else _("{path} ends at line {count}.", count=len(lines), path=path)
             )
         shown, room = [], OPENED_CHARS
-        for line in islice(lines[first - 1 : last and max(first, last)], OPENED_LINES):
+        for line in lines[first - 1 :][:OPENED_LINES]:
             if (room := room - min(len(line), LINE_CHARS) - 1) < 0:
                 break
             shown.append(clip(line, LINE_CHARS))
         return Excerpt(path=path, line=first, text="\n".join(shown))
 
-    def search(self, query: str, count: int = 8) -> list[Excerpt]:
-        """A few lines from each of the best places. A short query is first looked for as spelt."""
-        query, count = query[:QUERY_CHARS].strip(), max(1, min(count, HITS))
-        exact = len(query.split()) <= 3 and occurrences(self.texts, query, count, HIT_CHARS)
-        return exact or most_relevant(self.texts, query, count, HIT_CHARS)
+    def search(self, query: str, under: str = "") -> list[Excerpt]:
+        """A few lines from each of the best places: under that path, if it has any files.
+
+        A short query is first looked for as spelt.
+        """
+        query, start = query[:QUERY_CHARS].strip(), _from_root(under)
+        texts = {p: text for p, text in self.texts.items() if p.startswith(start)} or self.texts
+        exact = len(query.split()) <= 3 and occurrences(texts, query, HITS_A_LOOK, HIT_CHARS)
+        return exact or most_relevant(texts, query, HITS_A_LOOK, HIT_CHARS)
 
     def look(self, look: Look) -> Looked:
         """What cannot be read is told to the model, which can look elsewhere."""
         if look.search.strip():
-            found = tuple(self.within(look.path).search(look.search, HITS_A_LOOK))
+            found = tuple(self.search(look.search, look.path))
             return Looked(look=look, excerpts=found, note="" if found else _("Nothing matches."))
-        paths, count = self.list_paths(look.path)
-        if paths:
+        folder = f"{_from_root(look.path)}/".lstrip("/")
+        paths = [path for path in self.paths if path.startswith(folder)]
+        if count := len(paths):
             more = [_("and {count} more", count=count - PATHS_A_LOOK)] * (count > PATHS_A_LOOK)
             return Looked(look=look, note="\n".join((*paths[:PATHS_A_LOOK], *more)))
         try:
             return Looked(look=look, excerpts=(self.open(look.path, look.line),))
         except InputError as error:
             return Looked(look=look, note=str(error))
-
-    def within(self, path: str) -> Self:
-        """The files under a path, or all if there are none."""
-        start = _from_root(path)
-        texts = start and {p: text for p, text in self.texts.items() if p.startswith(start)}
-        return self.model_copy(update={"texts": texts}) if texts else self
 
     def _find(self, path: str) -> str:
         """People name a file by the end of its path, which serves where only one file has it."""

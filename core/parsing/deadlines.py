@@ -5,11 +5,11 @@ The patterns find where a deadline ends and keep out what a date library would g
 """
 
 import re
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from core.base.limits import InputError
 from core.base.words import normalise
+from core.cards.parts import zone_named
 from core.locales import _
 from core.state.options import DAY, HOUR
 
@@ -107,7 +107,7 @@ def leading_deadline(words: str, now: float, time_zone: str) -> tuple[dict[str, 
     flags = {"deadline": seconds}
     if end == start and now:
         try:
-            moment, end = _moment(words, start, datetime.fromtimestamp(now, _zone(time_zone)))
+            moment, end = _moment(words, start, datetime.fromtimestamp(now, zone_named(time_zone)))
         except (ValueError, OverflowError) as error:
             raise error if isinstance(error, InputError) else _unreadable() from None
         if moment <= now:
@@ -203,14 +203,7 @@ def _named_zone(name: str) -> tzinfo:
     if offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", name):
         seconds = int(offset[2]) * HOUR + int(offset[3] or 0) * 60
         return tzoffset(None, -seconds if offset[1] == "-" else seconds)
-    return _zone(_ZONES[name])
-
-
-def _zone(name: str) -> tzinfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return UTC
+    return zone_named(_ZONES[name])
 
 
 def _unreadable() -> InputError:

@@ -9,7 +9,7 @@ from typing import Any
 
 from core.base.limits import ROUND_SIZE, InputError
 from core.base.people import Person
-from core.base.words import STOP_WORDS, is_invisible, narrow, normalise, visible
+from core.base.words import STOP_WORDS, is_invisible, narrow, normalise, skip, visible
 from core.locales import _
 from core.parsing.deadlines import MOST_CHARS, deadline_flags, leading_deadline
 from core.state.channel import Defaults
@@ -158,7 +158,7 @@ class _Reader:
             raise InputError(_("Write --{flag} without a space.", flag=split[1]))
         if (first := _FLAG.match(text, at)) and (first["dash"] == "--" or has_flags(text)):
             run = self._run(at)
-            at = run.end = _skip(_GAP, text, run.end)
+            at = run.end = skip(_GAP, text, run.end)
             yield run
             if run.found.command:
                 return
@@ -169,7 +169,7 @@ class _Reader:
                 run = self._run(flag.start())
                 at = max(at, run.end)
                 if self._is_meant(run):
-                    run.end = _skip(_LINE_END, text, run.end)
+                    run.end = skip(_LINE_END, text, run.end)
                     yield run
 
     def _is_meant(self, run: _Run) -> bool:
@@ -212,12 +212,12 @@ class _Reader:
             except InputError as error:
                 run.error = error
                 break
-            at = _skip(_GAP, self.text, run.end)
+            at = skip(_GAP, self.text, run.end)
         return run
 
     def _take(self, found: Invocation, name: str, end: int) -> int:
         """Take one flag's value, and give the position after it."""
-        start = _skip(_BEFORE_VALUE, self.text, end)
+        start = skip(_BEFORE_VALUE, self.text, end)
         if name not in _FLAGS:
             raise InputError(_unknown(name))
         if name in _COMMANDS:
@@ -259,7 +259,7 @@ class _Reader:
             people.append(self.people[name][0])
             self.people[name].rotate(-1)
             end = start + len(name)
-            start = _skip(_BETWEEN_PEOPLE, self.text, end)
+            start = skip(_BETWEEN_PEOPLE, self.text, end)
         if not people or self.text.startswith("@", start):
             raise InputError(_("Mention the people who should vote: --with @ann @bob"))
         found.participants += tuple(people)
@@ -279,10 +279,6 @@ def _set(flags: dict[str, Any], name: str, value: Any) -> None:
         set_mode(flags, value)
     elif flags.setdefault(name, value) != value:
         raise InputError(_("--{flag} is given twice.", flag=name))
-
-
-def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
-    return found.end() if (found := pattern.match(text, start)) else start
 
 
 def _is_slip(flag: re.Match[str]) -> bool:

@@ -70,10 +70,7 @@ class Channel(Record):
     @staticmethod
     def place_in(ref: str) -> Place | None:
         """None for a session's ref."""
-        scope, mark, channel = ref.partition(":#")
-        platform, _colon, workspace = scope.partition(":")
-        fields = {"platform": platform, "workspace": workspace, "channel": channel}
-        return Place.model_validate(fields) if mark else None
+        return Place.read(ref.replace(":#", ":")) if ":#" in ref else None
 
     def define(self, *terms: Term) -> None:
         for term in terms:

@@ -2,6 +2,7 @@ import pytest
 
 from core.base.limits import InputError
 from core.context.snapshot import OPENED_CHARS, Snapshot
+from core.state.material import Look
 
 FILES = {
     "tests/test_hooks.py": "send_alert()\n" * 30,
@@ -19,7 +20,7 @@ def snapshot():
 
 
 def test_a_name_leads_to_its_definition_then_its_uses(snapshot):
-    assert [(hit.path, hit.line) for hit in snapshot.search("send_alert", 3)] == [
+    assert [(hit.path, hit.line) for hit in snapshot.search("send_alert")[:3]] == [
         ("shop/hooks.py", 9_002),
         ("shop/worker.py", 40),
         ("tests/test_hooks.py", 1),
@@ -35,18 +36,18 @@ def test_a_hit_stands_at_the_line_that_it_names(snapshot, query):
 
 
 def test_no_look_up_shows_a_secret(snapshot):
-    assert snapshot.open("hooks.py", 9_001, 9_001).text == "password = '[redacted]'"
+    assert snapshot.open("hooks.py", 9_001).text.startswith("password = '[redacted]'\n")
     assert snapshot.search("hunter22") == []
-    assert ".env" not in snapshot.list_paths()[0]
+    assert ".env" not in snapshot.look(Look()).note
 
 
 def test_looks_are_bounded(snapshot):
     assert snapshot.open("shop/hooks.py").text.count("\n") == 199
     assert OPENED_CHARS - 500 < len(snapshot.open("a/util.py").text) <= OPENED_CHARS
-    assert snapshot.list_paths("./shop/a/") == (["shop/a/util.py"], 1)
+    assert snapshot.look(Look(path="./shop/a/")).note == "shop/a/util.py"
     many = Snapshot.of_files({f"{n}.py": "word" for n in range(300)})
-    assert (len(many.list_paths()[0]), many.list_paths()[1]) == (200, 300)
-    assert len(many.search("word", 999)) == 20
+    assert many.look(Look()).note.split("\n")[59:] == ["59.py", "and 240 more"]
+    assert len(many.search("word")) == 6
 
 
 @pytest.mark.parametrize(

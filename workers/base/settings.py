@@ -11,6 +11,7 @@ from dotenv import set_key
 from dotenv.parser import Binding, parse_stream
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     Field,
     HttpUrl,
     SecretStr,
@@ -23,7 +24,12 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, Settin
 
 from core.base.limits import InputError
 
-CommaList = Annotated[tuple[str, ...], NoDecode]
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
 def on_heroku() -> bool:
@@ -90,17 +96,6 @@ class Settings(BaseSettings):
     clarify_webhooks: tuple[Webhook, ...] = ()
     clarify_mcp_token: SecretStr | None = None
     clarify_mcp_channels: CommaList = ()
-
-    @field_validator(
-        "clarify_discord_servers",
-        "clarify_github_repos",
-        "clarify_guest_channels",
-        "clarify_mcp_channels",
-        mode="before",
-    )
-    @classmethod
-    def _split(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
 
     @model_validator(mode="before")
     @classmethod

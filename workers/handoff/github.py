@@ -14,6 +14,7 @@ from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 
 from core.artifacts.exports import export
 from core.artifacts.outline import Outline
+from core.base.plain import plain
 from core.base.words import clip
 from core.locales import _, speaking
 from core.state.artifact import Artifact
@@ -44,8 +45,6 @@ _REFERENCE = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _WORD_JOINER = "\u2060"
-# Control codes, and the marks that make text read in another order than it is written.
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def open_issue(settings: Settings, repo: str, artifact: Artifact, *, key: str, unsure: bool) -> str:
@@ -128,7 +127,7 @@ def _inert(text: str) -> str:
             return f"https://redirect.github.com{found['thread']}"
         return found[0] + _WORD_JOINER
 
-    return _REFERENCE.sub(defuse, _CONTROL.sub("\ufffd", text))
+    return _REFERENCE.sub(defuse, plain(text))
 
 
 class Repository:

@@ -15,11 +15,9 @@ from core.channels import answers
 from core.channels.memory import Logged
 from core.channels.questions import Inquiry
 from core.locales import _, speaking
-from core.state.options import HOUR
-from workers import inbox
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.delivery.base import Address
-from workers.jobs.budget import charge
+from workers.jobs.budget import charge, start_session
 from workers.models.base import ModelError
 from workers.models.consult import consult
 from workers.monitoring.metrics import Counters
@@ -138,13 +136,8 @@ def _described(entry: Logged) -> str:
 
 
 def _start(runtime: Runtime, asked: Inquiry) -> bool:
-    if (started := asked.otherwise) is None:
-        return False
-    store, scope = runtime.store, asked.place.scope
-    ref, limit = refs.join(scope, started.session), runtime.settings.clarify_sessions_per_hour
-    if not store.has_seen(ref, started.session):
-        if not store.spend(scope, f"sessions:{asked.person.id}", limit=limit, window=HOUR):
-            return False
-        earlier = store.recall(asked.place, asked.text)
-        inbox.submit(runtime, ref, started.but(earlier=earlier), started.session)
-    return True
+    if started := asked.otherwise:
+        with suppress(InputError):
+            earlier = runtime.store.recall(asked.place, asked.text)
+            return bool(start_session(runtime, started.but(earlier=earlier), started.session))
+    return False

@@ -84,9 +84,8 @@ def _read(runtime: Runtime, session: Session, file: Attachment) -> Document:
 
 
 def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Document:
-    model = runtime.settings.clarify_model
-    if not model.startswith(("gemini:", "vertex:", "openai:")):
-        raise failures.no_pictures(model.partition(":")[0] + ":")
+    if (back_end := runtime.settings.back_end) not in ("gemini", "vertex", "openai"):
+        raise failures.no_pictures(f"{back_end}:")
     data = bytes_of(runtime, session.place, file)
     jpeg, moves = parsing.read_picture(file.name, data, session.language)
     analysis, counters = Transcribe(jpeg=jpeg, about=clip(session.request, 1_000)), Counters()
@@ -96,7 +95,7 @@ def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Documen
     finally:
         counters.save(runtime.store)
     if not reply.seen:
-        raise failures.no_pictures(model.partition(":")[2])
+        raise failures.no_pictures(runtime.settings.model_name)
     first_frame = _("I read only the first frame of {name}.", name=file.name)
     return Document(
         name=file.name,

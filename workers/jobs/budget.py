@@ -1,11 +1,14 @@
 """Who may spend how many of the day's model calls."""
 
+from core.base import refs
 from core.base.limits import InputError
 from core.base.people import Person, Place
 from core.locales import _
 from core.state.effects import Think
+from core.state.events import Started
 from core.state.options import DAY, HOUR
 from core.state.session import Session
+from workers import inbox
 from workers.models.base import ModelError
 from workers.runtime import Runtime
 
@@ -20,6 +23,15 @@ def charge_start(runtime: Runtime, place: Place, person: Person) -> None:
         raise InputError(
             _("You can start {limit} sessions an hour. Please try again later.", limit=limit)
         )
+
+
+def start_session(runtime: Runtime, started: Started, event_id: str) -> str:
+    """Returns its ref. A second delivery of the event is neither a start nor a charge."""
+    ref = refs.join(started.place.scope, started.session)
+    if not runtime.store.has_seen(ref, event_id):
+        charge_start(runtime, started.place, started.person)
+        inbox.submit(runtime, ref, started, event_id)
+    return ref
 
 
 def charge_call(

@@ -26,7 +26,7 @@ from workers import inbox
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import retried
 from workers.jobs.audience import exposure
-from workers.jobs.budget import charge_start
+from workers.jobs.budget import start_session
 from workers.jobs.catch_up import catch_up
 from workers.jobs.gather import gather, look_up
 from workers.jobs.handoff import hand_off
@@ -91,11 +91,7 @@ def _perform(runtime: Runtime, session: Session, effect: Effect, counters: Count
         case Purge():
             purge(runtime, session)
         case Begin():
-            started = session.talk.requests[effect.id]
-            ref = refs.join(session.place.scope, started.session)
-            if not runtime.store.has_seen(ref, effect.id):
-                charge_start(runtime, session.place, started.person)
-                inbox.submit(runtime, ref, started, effect.id)
+            start_session(runtime, session.talk.requests[effect.id], effect.id)
         case CatchUp():
             catch_up(runtime, session)
         case Learn(terms=terms):

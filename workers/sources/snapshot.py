@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from core.base.limits import InputError
+from core.base.words import fair_share
 from core.context.documents import read_text
 from core.context.project import is_essential, subjects_of
 from core.context.snapshot import Snapshot
@@ -47,7 +48,7 @@ def take_snapshot(
     wanted = [path for path in listing.paths if not path.lower().endswith(_UNREAD_ENDINGS)]
     essential = set(filter(is_essential, wanted))
     wanted.sort(key=lambda path: path not in essential)
-    share = _share([size for size in map(tree.size, wanted) if size <= FILE_BYTES])
+    share = fair_share([n for n in map(tree.size, wanted) if n <= FILE_BYTES], TOTAL_CHARS)
     unreadable: list[str] = []
     refusals: list[str] = []
     withheld: set[str] = set()
@@ -79,16 +80,6 @@ def take_snapshot(
     if unreadable:
         snapshot.warnings.append(could_not_open(unreadable))
     return snapshot
-
-
-def _share(sizes: list[int]) -> int:
-    """The most that any one file can keep."""
-    room = TOTAL_CHARS
-    for done, size in enumerate(sorted(sizes)):
-        if size > (share := room // (len(sizes) - done)):
-            return share
-        room -= size
-    return FILE_BYTES
 
 
 def _text_of(path: str, data: bytes) -> str:

@@ -240,16 +240,8 @@ def _heading(card: Card) -> Iterator[Json]:
 
 
 def _texts(lines: Iterable[Line], prefix: str = "") -> list[Json]:
-    groups: list[list[str]] = []
-    room = 0
-    for row in (row for each in lines for row in markup.rows(each, prefix)):
-        if limits.size(row) > room or not groups:
-            groups.append([])
-            room = limits.MESSAGE_TEXT
-        groups[-1].append(row)
-        room -= limits.size(row) + 1
-    texts = ("\n".join(group) for group in groups)
-    return [_text(text) for text in texts if text.strip()]
+    rows = (_text(row) for each in lines for row in markup.rows(each, prefix))
+    return [text for text in _joined(rows) if text["content"].strip()]
 
 
 def _control_rows(session: str, card: Card, controls: Iterable[Control]) -> Iterator[Json]:

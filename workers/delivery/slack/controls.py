@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 
+from core.base.plain import plain
 from core.cards.parts import (
     MORE,
     Button,
@@ -19,16 +19,9 @@ from workers.delivery.paging import batches
 from workers.delivery.slack import limits
 from workers.delivery.slack.api import Json
 
-_STEERING = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""Control codes, and the marks that would turn round the words after them."""
-
-
-def inert(text: str) -> str:
-    return _STEERING.sub("", text)
-
 
 def label(text: str, at_most: int = limits.LABEL_CHARS) -> Json:
-    text = " ".join(inert(text).split()) or "…"
+    text = " ".join(plain(text).split()) or "…"
     clipped = text if len(text) <= at_most else text[: at_most - 1] + "…"
     return {"type": "plain_text", "text": clipped, "emoji": False}
 

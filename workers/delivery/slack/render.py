@@ -5,18 +5,19 @@ Lines become rich text, where style is structure. Slack's mrkdwn has no way to e
 
 import json
 import re
-from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from xml.sax.saxutils import escape
 
+from core.base.plain import plain
+from core.base.words import fair_share
 from core.cards.parts import Card, File, Line, Section, Span, bold, spans
 from core.locales import _
 from workers.delivery.paging import capped, packed
 from workers.delivery.slack import controls, limits
 from workers.delivery.slack.api import Json
-from workers.delivery.slack.controls import digest, inert, label
+from workers.delivery.slack.controls import digest, label
 
 __all__ = ["digest", "files_as_text", "home", "label", "mentioning", "messages"]
 
@@ -43,9 +44,9 @@ def messages(session: str, card: Card) -> list[Json]:
 def files_as_text(files: Iterable[File]) -> list[Json]:
     groups = []
     for file in files:
-        pieces = (piece for piece in _cut(inert(file.content)) if piece)
+        pieces = (piece for piece in _cut(plain(file.content)) if piece)
         code = (Block(_rich([_span(Span(text=text))], "preformatted"), text) for text in pieces)
-        groups.append([*_paragraphs([(bold(inert(file.name)),)]), *code])
+        groups.append([*_paragraphs([(bold(plain(file.name)),)]), *code])
     return _pack(groups) if groups else []
 
 
@@ -71,14 +72,10 @@ def _clipped(card: Card) -> Card:
     """The longest texts give way, so that every line and control keeps its place."""
     lines = (line for part in card.sections for line in part.rows)
     sizes = [len(card.title), *(len(span.text) for span in chain(*lines))]
-    most = bisect(
-        range(1, limits.CARD_CHARS + 1),
-        limits.CARD_CHARS,
-        key=lambda cap: sum(min(size, cap) for size in sizes),
-    )
+    most = fair_share(sizes, limits.CARD_CHARS)
 
     def clip(text: str) -> str:
-        return inert(text if len(text) <= most else text[:most] + "…")
+        return plain(text if len(text) <= most else text[:most] + "…")
 
     def clip_all(line: Line) -> Line:
         return tuple(span.but(text=clip(span.text)) for span in line)
