@@ -5,9 +5,9 @@ from typing import Any, Self
 from pydantic import BaseModel, Field
 
 from core.artifacts.exports import export
-from core.base.words import clip
 from core.cards.parts import ROOT
 from core.channels.memory import Logged
+from core.context.documents import cleaned
 from core.rounds.standing import answerable, waited_for
 from core.state.artifact import Rule, Vote
 from core.state.session import Session, Status
@@ -27,19 +27,8 @@ class _Result(BaseModel):
         while len(result.model_dump_json()) > RESULT_CHARS:
             left_out = {"shortened": True, "artifact": None, "spec": None}
             data = result.model_dump(mode="json") | left_out
-            result, items = self.model_validate(_cut(data, items)), items // 2
+            result, items = self.model_validate(cleaned(data, 100 + 10 * items, items)), items // 2
         return result
-
-
-def _cut(value: Any, items: int) -> Any:
-    match value:
-        case str():
-            return clip(value, 100 + 10 * items)
-        case list():
-            return [_cut(item, items) for item in value[:items]]
-        case dict():
-            return {key: _cut(item, items) for key, item in value.items()}
-    return value
 
 
 class OpenChannel(BaseModel):

@@ -18,9 +18,8 @@ from core.locales import _, speaking
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.delivery.base import Address
 from workers.jobs.budget import charge, start_session
+from workers.jobs.think import ask_aside
 from workers.models.base import ModelError
-from workers.models.consult import consult
-from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
 from workers.store import backoff, inquiries
 from workers.store.errors import StoreError
@@ -114,11 +113,7 @@ def _pick(runtime: Runtime, asked: Inquiry, found: list[Logged]) -> tuple[str, .
     if runtime.settings.small_model:
         return None
     analysis = AskRecord(question=asked.text, candidates=tuple(map(_described, found)))
-    counters, pay = Counters(), partial(charge, runtime, asked.place, asked.person)
-    try:
-        reply = consult(runtime.open_model(), analysis, counters, charge=pay)
-    finally:
-        counters.save(runtime.store)
+    reply = ask_aside(runtime, analysis, partial(charge, runtime, asked.place, asked.person))
     return tuple(found[number - 1].name for number in dict.fromkeys(reply.answering))[:MOST_PICKED]
 
 

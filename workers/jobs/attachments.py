@@ -18,10 +18,9 @@ from core.state.session import Session
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import patiently
 from workers.jobs.budget import charge_call
+from workers.jobs.think import ask_aside
 from workers.models import failures
 from workers.models.base import ModelError
-from workers.models.consult import consult
-from workers.monitoring.metrics import Counters
 from workers.runtime import Runtime
 from workers.sources import parsing
 
@@ -88,12 +87,8 @@ def _transcribe(runtime: Runtime, session: Session, file: Attachment) -> Documen
         raise failures.no_pictures(f"{back_end}:")
     data = bytes_of(runtime, session.place, file)
     jpeg, moves = parsing.read_picture(file.name, data, session.language)
-    analysis, counters = Transcribe(jpeg=jpeg, about=clip(session.request, 1_000)), Counters()
-    try:
-        charge = partial(charge_call, runtime, session)
-        reply = consult(runtime.open_model(), analysis, counters, charge=charge)
-    finally:
-        counters.save(runtime.store)
+    analysis = Transcribe(jpeg=jpeg, about=clip(session.request, 1_000))
+    reply = ask_aside(runtime, analysis, partial(charge_call, runtime, session))
     if not reply.seen:
         raise failures.no_pictures(runtime.settings.model_name)
     first_frame = _("I read only the first frame of {name}.", name=file.name)

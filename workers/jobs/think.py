@@ -74,6 +74,15 @@ def think_ahead(runtime: Runtime, ref: str) -> None:
         counters.save(store)
 
 
+def ask_aside(runtime: Runtime, analysis: Analysis[ReplyT], charge: Callable[[], None]) -> ReplyT:
+    """A call that is no effect of a session."""
+    counters = Counters()
+    try:
+        return consult(runtime.open_model(), analysis, counters, charge=charge)
+    finally:
+        counters.save(runtime.store)
+
+
 def _unmade_calls(runtime: Runtime, session: Session) -> list[tuple[str, Analysis[Any]]]:
     guesses = runtime.store.guesses(session.ref)
     wanted: dict[str, Analysis[Any]] = {}
