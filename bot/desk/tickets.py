@@ -19,7 +19,7 @@ def with_tickets(started: Started, settings: Settings, *, guest: bool) -> Starte
         return started
     others = [to for to in started.options.destinations if to.name != GITHUB]
     if all(to.name != PULL_REQUEST for to in others):
-        others.append(pull_request_in(allowed[0].partition("#")[0]))
+        others.append(pull_request_in(allowed[0].repository))
     options = started.options.but(destinations=(comment_on(allowed[0]), *others))
     # With no words of its own, a session takes its title and language from the issue.
     bare = allowed == list(issues) and only_links(started.text)

@@ -99,7 +99,7 @@ def advance(session: Session) -> None:
 def _start(event: Started, now: float) -> Session:
     named = event.gather.attachments if event.gather else ()
     issues = event.gather.issues if isinstance(event.gather, Gather) else ()
-    sources = ", ".join((*(file.name for file in named), *issues))
+    sources = ", ".join((*(file.name for file in named), *map(str, issues)))
     title = FLOWS[event.options.mode].title(event.text) or sources
     session = Session(
         id=event.session,

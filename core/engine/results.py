@@ -143,7 +143,7 @@ def _fail(session: Session, effect: Effect, cause: str) -> None:
 def _done(session: Session, effect: Effect, detail: str) -> None:
     if isinstance(effect, HandOff):
         session.handed_off[effect.id] = detail
-        sent = line("Sent to {name}.", name=effect.repository or effect.destination)
+        sent = line("Sent to {name}.", name=effect.issue or effect.repository or effect.destination)
         session.say(sent + spans(detail and " ", detail and link(detail, detail)))
     elif isinstance(effect, CatchUp):
         clock.pass_deadline(session)

@@ -159,16 +159,15 @@ def _send(session: Session, to: Destination, name: str) -> None:
     version = session.artifact.data.version
     if (effect_id := _sending(name, version)) not in session.pending:
         session.drop(effect_id)
-        session.start(
-            HandOff(id=effect_id, destination=to.name, repository=to.repository, version=version)
-        )
+        sending = HandOff(id=effect_id, destination=to.name, version=version)
+        session.start(sending.but(repository=to.repository, issue=to.issue))
 
 
 def _posted_on(session: Session) -> Destination | None:
     """The session's ticket, if an earlier version stands there as a comment."""
     assert session.artifact is not None
     earlier = (_sending(GITHUB, version) for version in range(session.artifact.data.version))
-    tickets = (to for to in session.options.destinations if "#" in to.repository)
+    tickets = (to for to in session.options.destinations if to.issue)
     return next(tickets, None) if session.handed_off.keys() & earlier else None
 
 
@@ -197,7 +196,7 @@ def _next(session: Session, artifact: Artifact, *, recommend: bool) -> Section:
     if writing.failed(session):
         lines.append(line("The decisions stand, but I could not write the spec. `retry` does."))
     if (ticket := _posted_on(session)) and session.handovers:
-        lines.append(line("{issue} still shows an earlier version.", issue=ticket.repository))
+        lines.append(line("{issue} still shows an earlier version.", issue=ticket.issue))
     if session.place.platform == "terminal":
         lines.append(line("Next step: `{step}`", step=data.next_step))
     for to in sorted(session.options.destinations, key=lambda to: to.name != route):

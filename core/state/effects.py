@@ -11,6 +11,7 @@ from core.base.people import Attachment, Utterance
 from core.base.values import Value
 from core.state.channel import Binding, Term
 from core.state.material import Look
+from core.state.options import Issue
 from core.state.questions import Ballot
 from core.state.roles import Role
 from core.state.voting import Choice
@@ -72,8 +73,7 @@ class Gather(Value):
     conversation: str = ""
     folder: str = ""
     """Set by the terminal alone."""
-    issues: tuple[str, ...] = ()
-    """On GitHub, each as `owner/name#12`."""
+    issues: tuple[Issue, ...] = ()
     bound_project: bool = False
     for_guest: bool = False
     """The operator's repositories are not read."""
@@ -113,6 +113,7 @@ class HandOff(Value):
     destination: str
     version: int = 1
     repository: str = ""
+    issue: Issue | None = None
 
 
 class CatchUp(Value):

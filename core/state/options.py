@@ -11,6 +11,16 @@ GITHUB = "github"
 Mode = Literal["default", "gate", "quick", "brainstorm", "deep", "poll", "bind"]
 
 
+class Issue(Value):
+    """On GitHub."""
+
+    repository: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.repository}#{self.number}"
+
+
 class Destination(Value):
     """Somewhere that the artifact can be handed to."""
 
@@ -18,6 +28,8 @@ class Destination(Value):
     description: str
     repository: str = ""
     """For GitHub: the one that was bound when the session began."""
+    issue: Issue | None = None
+    """In place of a repository: the issue that gets a comment."""
 
 
 class Options(Value):

@@ -19,7 +19,7 @@ from core.state.artifact import Decision, Spec, Statement
 from core.state.effects import About, Gather, HandOff, Read
 from core.state.events import Gathered, Said, Thought
 from core.state.interview import Fact, InterviewProgress
-from core.state.options import Options
+from core.state.options import Issue, Options
 from core.state.progress import Progress
 from tests.core.table import Table
 from tests.standins.replies import point
@@ -365,7 +365,8 @@ def test_a_change_reopens_only_what_rested_on_it_and_tells_who_voted(table):
     ],
 )
 def test_a_new_version_updates_the_ticket_only_for_whoever_posted_there(table, before, by, sent):
-    table.start(REQUEST, options=Options(destinations=(comment_on("acme/shop#1"),)))
+    ticket = comment_on(Issue(repository="acme/shop", number=1))
+    table.start(REQUEST, options=Options(destinations=(ticket,)))
     for text in ("accept", *before):
         table.say(text)
     for text in ("amend D-002", "4c"):

@@ -3,6 +3,7 @@
 import pytest
 
 from core.artifacts.exports import export
+from core.state.options import Issue
 from tests.core.artifacts.samples import FULL
 from tests.rig import settings_from
 from tests.standins.github_issues import GitHubStandIn, refusal
@@ -12,7 +13,7 @@ from workers.handoff.github import put_on_issue
 from workers.handoff.pull_request import open_pull_request
 from workers.sources.issues import ISSUE_CHARS, issues_in, read_issues
 
-ISSUE = "acme/shop#1"
+ISSUE = Issue(repository="acme/shop", number=1)
 SECOND = FULL.but(data=FULL.data.but(version=FULL.data.version + 1))
 
 
@@ -54,7 +55,7 @@ def test_a_long_issue_keeps_its_start_and_latest_comments_without_secrets(github
 
 def test_an_issue_that_has_moved_or_is_missing_is_a_warning(github):
     github.fail(Response(301, {}, {"Location": f"{github.url}/repos/acme/secret/issues/1"}))
-    documents, (moved, missing) = read_issues(github.settings, [ISSUE, "acme/shop#7"])
+    documents, (moved, missing) = read_issues(github.settings, [ISSUE, ISSUE.but(number=7)])
     assert (documents, len(github.requests)) == ([], 2)
     assert "has moved" in moved
     assert "does not exist" in missing

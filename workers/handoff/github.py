@@ -18,6 +18,7 @@ from core.base.plain import plain
 from core.base.words import clip
 from core.locales import _, speaking
 from core.state.artifact import Artifact
+from core.state.options import Issue
 from workers.base.errors import TryLaterError, UndeliverableError
 from workers.base.retries import retry_after
 from workers.base.settings import Settings
@@ -67,11 +68,10 @@ def open_issue(settings: Settings, repo: str, artifact: Artifact, *, key: str, u
     return attempt(work)
 
 
-def put_on_issue(settings: Settings, issue: str, artifact: Artifact) -> str:
-    """Write or rewrite the session's one comment on `owner/name#12`, and return its URL."""
-    repo, _mark, number = issue.partition("#")
-    repository, marker = Repository(settings, repo), _marker(artifact.data.session_id)
-    path, fields = f"/issues/{number}/comments", {"body": f"{marker}\n\n{brief(artifact)}"}
+def put_on_issue(settings: Settings, issue: Issue, artifact: Artifact) -> str:
+    """Write or rewrite the session's one comment on the issue, and return its URL."""
+    repository, marker = Repository(settings, issue.repository), _marker(artifact.data.session_id)
+    path, fields = f"/issues/{issue.number}/comments", {"body": f"{marker}\n\n{brief(artifact)}"}
 
     async def work() -> Any:
         # Oldest first, so that somebody's later copy of it is left alone.

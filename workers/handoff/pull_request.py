@@ -11,7 +11,7 @@ from workers.handoff.github import Repository, attempt, brief, title_of
 
 
 def open_pull_request(
-    settings: Settings, repo: str, artifact: Artifact, issues: Sequence[str] = ()
+    settings: Settings, repo: str, artifact: Artifact, issues: Sequence[int] = ()
 ) -> str:
     """Make one attempt, and return the URL. It goes on from wherever an earlier one stopped.
 

@@ -23,19 +23,18 @@ def hand_off(runtime: Runtime, session: Session, effect: HandOff) -> Done:
         return Done(effect=effect.id)
     if effect.destination not in (GITHUB, PULL_REQUEST):
         raise InputError(_("No destination is called {name}.", name=effect.destination))
-    repository = _repository(runtime, session, effect)
+    from workers.handoff.github import open_issue, put_on_issue
+    from workers.handoff.pull_request import open_pull_request
 
     def open_once() -> str:
-        from workers.handoff.github import open_issue, put_on_issue
-        from workers.handoff.pull_request import open_pull_request
-
+        if effect.issue:
+            return put_on_issue(settings, effect.issue, artifact)
+        repository = _repository(runtime, session, effect)
         if effect.destination == PULL_REQUEST:
             # A number in another repository would be a trace there that nobody agreed to.
-            own = (to.repository.partition("#") for to in session.options.destinations)
-            issues = [n for name, _mark, n in own if n and name.lower() == repository.lower()]
+            own = (to.issue for to in session.options.destinations if to.issue)
+            issues = [it.number for it in own if it.repository.lower() == repository.lower()]
             return open_pull_request(settings, repository, artifact, issues)
-        if "#" in repository:
-            return put_on_issue(settings, repository, artifact)
         unsure = store.attempt(session.ref, effect.id) > 0
         return open_issue(settings, repository, artifact, key=key, unsure=unsure)
 

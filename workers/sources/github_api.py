@@ -37,7 +37,7 @@ def fetch_snapshot(repo: str, settings: Settings, cache: SnapshotCache, pin: str
         raise InputError(_("GitHub sent a damaged archive.")) from error
 
 
-def fetch_issue(repo: str, number: str, settings: Settings) -> tuple[Any, list[Any]]:
+def fetch_issue(repo: str, number: int, settings: Settings) -> tuple[Any, list[Any]]:
     """The issue and its latest comments, oldest first."""
     path, comments = f"/repos/{repo}/issues/{number}", []
     try:

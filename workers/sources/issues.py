@@ -11,6 +11,7 @@ from core.context.documents import storable
 from core.context.secrecy import redact
 from core.locales import _
 from core.state.material import Document
+from core.state.options import Issue
 from workers.base.settings import Settings
 from workers.sources.github import allowed_repository
 
@@ -27,26 +28,27 @@ _LINK = re.compile(
 )
 
 
-def issues_in(text: str, settings: Settings) -> tuple[str, ...]:
-    """Each as `owner/name#12`, allowed or not."""
+def issues_in(text: str, settings: Settings) -> tuple[Issue, ...]:
+    """Allowed or not."""
     hosts = {"github.com", urlsplit(settings.github_api_url).netloc.lower()}
     links = (found for found in _LINK.finditer(text) if found["host"].lower() in hosts)
-    return tuple(dict.fromkeys(f"{it['name'].lower()}#{it['number']}" for it in links))
+    issues = (Issue(repository=it["name"].lower(), number=int(it["number"])) for it in links)
+    return tuple(dict.fromkeys(issues))
 
 
 def only_links(text: str) -> bool:
     return not re.search(r"\w", _LINK.sub("", text))
 
 
-def is_allowed(issue: str, settings: Settings) -> bool:
+def is_allowed(issue: Issue, settings: Settings) -> bool:
     try:
-        return bool(allowed_repository(issue.partition("#")[0], settings))
+        return bool(allowed_repository(issue.repository, settings))
     except InputError:
         return False
 
 
 def read_issues(
-    settings: Settings, issues: Sequence[str], barred: str = ""
+    settings: Settings, issues: Sequence[Issue], barred: str = ""
 ) -> tuple[list[Document], list[str]]:
     """Those that could be read, and a warning for all that was not. `barred` is why none may be."""
     if barred and issues:
@@ -54,12 +56,11 @@ def read_issues(
     documents, warnings = [], []
     ordered = sorted(issues, key=lambda issue: not is_allowed(issue, settings))
     for issue in ordered[:MOST_ISSUES]:
-        repository, _mark, number = issue.partition("#")
         try:
-            name = allowed_repository(repository, settings)
+            name = allowed_repository(issue.repository, settings)
             from workers.sources.github_api import fetch_issue
 
-            document = _document(issue, *fetch_issue(name, number, settings))
+            document = _document(str(issue), *fetch_issue(name, issue.number, settings))
         except InputError as error:
             warnings.append(_unread([issue], str(error)))
         else:
@@ -70,8 +71,8 @@ def read_issues(
     return documents, warnings
 
 
-def _unread(issues: Sequence[str], why: str) -> str:
-    return _("I could not read {path}: {why}", path=clip(", ".join(issues), 300), why=why)
+def _unread(issues: Sequence[Issue], why: str) -> str:
+    return _("I could not read {path}: {why}", path=clip(", ".join(map(str, issues)), 300), why=why)
 
 
 def _document(name: str, issue: dict[str, Any], comments: list[dict[str, Any]]) -> Document:
