@@ -94,7 +94,7 @@ def two_sessions(tmp_path):
         yield peer, rig, lambda: store.load(first), lambda: store.load(second)
 
 
-@pytest.mark.parametrize(("connected", "forgotten"), [(True, True), (True, False)])
+@pytest.mark.parametrize(("connected", "forgotten"), [(True, True), (False, False)])
 def test_an_answer_to_an_earlier_session_is_no_vote_in_the_next(two_sessions, connected, forgotten):
     peer, rig, first, second = two_sessions
     peer.say("amend D-001")
