@@ -86,7 +86,7 @@ class Recap(Analysis[Recapped]):
         disputes = (f"Disputed: {dispute.question.text}" for dispute in talk.disputes)
         return cls(
             briefing=briefing,
-            thread=(*material.conversation, *material.discussion)[-MESSAGES:],
+            thread=(*material.conversation[-MESSAGES:], *material.discussion),
             decider=session.person(session.decider),
             shown=(*points, *disputes),
             talk=about.talk,

@@ -108,9 +108,9 @@ def _confirm(session: Session, said: Said, *, right: bool) -> None:
         prose.refuse_reading(session, said.person, read)
     elif lapsed:
         act(session, said, Lapsed())
-    elif read and awake(session, said.person):
-        answering.take(session, said, read)
     else:
+        if read and awake(session, said.person):
+            answering.take(session, said, read)
         as_typed = said.but(card="", mentions=proposal.mentions, message=proposal.message)
         for command in filter(None, map(parse_command, proposal.commands)):
             if not session.is_doing(Purge):

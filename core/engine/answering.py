@@ -72,7 +72,8 @@ def amend(session: Session, said: Said, command: Command) -> None:
     """A finished session is reopened. In a running one, the decision changes where it stands."""
     progress = session.progress
     made = progress.decision(f"D-{command.numbers[0]:03}") if command.numbers else None
-    asked = next((it for it in session.asked.values() if made and it.decision == made.id), None)
+    live = (it for it in session.asked.values() if it.live)
+    asked = next((it for it in live if made and it.decision == made.id), None)
     if session.status == "finished":
         commands.amend(session, said, command)
     elif not made or made.permission or progress.stage == "amend":
@@ -81,11 +82,12 @@ def amend(session: Session, said: Said, command: Command) -> None:
         ballot = commands.ballot_naming(asked, said, command.answer)
         take(session, said, {asked.number: ballot}, overrule=True)
     else:
+        choice, _because, reason = command.answer.partition(" because ")
         new = Decision(
             area=made.area,
-            choice=command.answer,
-            reasoning=_("No reason was given."),
-            reasoning_by="nobody",
+            choice=choice,
+            reasoning=reason or _("No reason was given."),
+            reasoning_by="people" if reason else "nobody",
             source="user",
             question=made.question,
             decided_by=said.person.name,
@@ -135,7 +137,9 @@ def _answer_late(
         afterwards.ask_why(session, asked)
         return []
     was = asked.outcome
-    if was and was.by == ballot.person and was.picks == ballot.picks and ballot.reason:
+    repeats = was and was.by == ballot.person and was.picks == ballot.picks
+    # A reason makes a new version, so somebody who was only consulted gives just one.
+    if was and repeats and ballot.reason and (may(session, said, "steer") or not was.reason):
         afterwards.add_reason(session, asked, ballot.reason)
         return [line("That is on record as your reason for {numbers}.", numbers=asked.number)]
     closed = line("Question {number} is closed.", number=asked.number)

@@ -72,6 +72,8 @@ def resume(session: Session, said: Said, command: Command) -> None:
         card = session.cards[session.offer.card]
         session.retire(card.key)
         session.offer = session.offer.but(card=session.show(card.but(key="")))
+        if session.talk.recap_card == card.key:
+            session.talk.recap_card, session.talk.recap_edited = session.offer.card, False
     else:
         session.acknowledge(said.person, line("Going on."))
 

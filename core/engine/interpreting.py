@@ -13,7 +13,7 @@ from core.locales import _
 from core.parsing.commands import Command, bare, parse_command, peel_commands
 from core.parsing.deadlines import deadline_flags
 from core.parsing.talk import agrees, disagrees, is_question
-from core.rounds import ballots
+from core.rounds import ballots, proposals
 from core.rounds.standing import answerable
 from core.state.events import Said
 from core.state.session import Session
@@ -107,7 +107,8 @@ def _decides(session: Session, said: Said) -> bool:
 def _reply_to_the_bot(session: Session, said: Said, *, accepts: bool) -> Intent | None:
     if _confirms(session, said):
         # `accept` is a command of its own, and no yes to deleting something.
-        reads_ballots = bool(session.talk.proposals[said.person.id].numbers)
+        proposal = session.talk.proposals[said.person.id]
+        reads_ballots = proposals.is_current(session, proposal) and not proposal.commands
         if agrees(said.text) or (accepts and reads_ballots and not said.card):
             return Confirmation(right=True)
         if disagrees(said.text):
@@ -129,7 +130,8 @@ def _confirms(session: Session, said: Said) -> bool:
     if proposal is None or said.card:
         return proposal is not None and said.card == proposal.card
     just_asked = proposal.fresh and said.at - proposal.at < FRESH_SECONDS
-    return said.addressed or session.alone or just_asked
+    meant_for_us = said.addressed or session.alone
+    return just_asked or (meant_for_us and proposals.is_current(session, proposal))
 
 
 def _is_a_sentence(session: Session, said: Said, command: Command) -> bool:

@@ -43,8 +43,11 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
     )
     if to_confirm:
         mentions = named_in(" ".join(to_confirm), people)
-        lines = (line("I read that as:"), *_described(session, to_confirm), shall_i)
-        theirs = proposal.but(commands=tuple(to_confirm), mentions=mentions)
+        # This question replaces their last one, so it takes over the answers that it had read.
+        read = proposals.ballots_of(session, said.person.id)
+        echoes = (ballots.echo(session.asked[number], it) for number, it in read.items())
+        lines = (line("I read that as:"), *echoes, *_described(session, to_confirm), shall_i)
+        theirs = proposal.but(numbers=tuple(read), commands=tuple(to_confirm), mentions=mentions)
         proposals.propose(session, said.person, theirs, *lines)
     if to_pass_on:
         decider = session.person(session.decider)

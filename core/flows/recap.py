@@ -14,8 +14,9 @@ from core.base.words import clip, normalise
 from core.cards.parts import Card, Line, Section, Span, bold, code, link, note, section, spans
 from core.locales import _, line
 from core.rounds.asking import ask, offer, withdraw_offer
-from core.rounds.standing import current
+from core.rounds.standing import current, waits_for_talk
 from core.state.artifact import Constraint, Decision, Vote
+from core.state.effects import About
 from core.state.questions import Ballot, Option, Question
 from core.state.session import Session
 from core.state.talk import Dispute, Point
@@ -48,9 +49,12 @@ def begin(session: Session) -> None:
 def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
     """The card is edited quietly. It is posted anew only for whoever waits for it."""
     talk = session.talk
+    if analysis.salvage(reply) != reply:
+        # A message has gone since the reply was checked, and those after it have new numbers.
+        session.think(Recap, About(talk=analysis.talk, batch=bool(analysis.talk)))
+        return
     before = _wording(session)
-    # A message may have been deleted since the reply was checked.
-    sections = _take_points(session, analysis, analysis.salvage(reply))
+    sections = _take_points(session, analysis, reply)
     reworded = _wording(session) != before
     talk.idle_batches = 0 if reworded else talk.idle_batches + 1
     talk.recap_edited |= reworded
@@ -96,7 +100,6 @@ def _closing(session: Session) -> Section:
 def confirm(session: Session, *, right: bool) -> None:
     session.talk.recap = "confirmed"
     if not right:
-        session.cancel(Recap)
         _record(session, right=False)
 
 
@@ -104,8 +107,7 @@ def record_once_read(session: Session) -> bool:
     """False while talk is unread: if that changes the summary, it needs confirming again."""
     if session.talk.recap != "confirmed":
         return True
-    if session.talk.unread or session.awaits(Recap):
-        session.talk.due = 0
+    if waits_for_talk(session):
         return False
     if session.talk.recap_edited:
         _post(session, session.cards[session.talk.recap_card].sections[:-1])
@@ -122,6 +124,9 @@ def _record(session: Session, *, right: bool) -> None:
         outcome = line("{name} recorded none of these.", name=decider)
     session.show(card.but(sections=(*card.sections[:-1], section(outcome, aside=True))))
     session.talk.recap = "over"
+    for call in [call for call in session.calls().values() if call.analysis == Recap.name]:
+        session.talk.unread[:0] = call.about.talk
+        session.drop(call.id)
     for point in session.talk.points:
         if point.state == "to confirm":
             point.state = "stands" if right else "struck"

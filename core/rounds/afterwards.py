@@ -108,6 +108,9 @@ def keep_view(
     session: Session, made: Decision, said: Utterance, quote: str, *, agrees: bool
 ) -> bool:
     """Keep what somebody says of a decision, unless it is assent that changes nothing."""
+    # The record reaches prompts that hold the code.
+    if said.guest and session.material.project:
+        return False
     name = said.person.name
     dissents = any(vote.person == name for vote in made.dissent)
     spoke = any(vote.person == name for vote in made.late_views)

@@ -1,10 +1,9 @@
 """Closing the ballot: what the tally settles, and what goes further."""
 
 from core.base.limits import ROUND_SIZE
-from core.base.people import Utterance
 from core.locales import _
 from core.rounds.escalation import call_for_ruling, escalate, run_off
-from core.rounds.standing import is_vote, on_the_ballot, set_participants
+from core.rounds.standing import is_vote, on_the_ballot, set_participants, waits_for_talk
 from core.rounds.write_ins import place_all
 from core.state.artifact import Rule
 from core.state.questions import Asked, Outcome
@@ -20,21 +19,14 @@ def count_if_complete(session: Session) -> None:
     if not (questions and session.participants and is_vote(session)):
         return
     if any(q.unplaced or any(map(q.waits_for, session.participants)) for q in questions):
-        return
-    if any(said.person.id in session.participants for said in _overheard_unread(session)):
-        # Somebody may have changed their mind in words, just before the last ballot.
-        session.talk.due = 0
-    else:
+        session.talk.cut_off = 0
+    elif not waits_for_talk(session):
         count(session)
-
-
-def _overheard_unread(session: Session) -> list[Utterance]:
-    """A question that waits for Retry must not hold up a vote."""
-    return [said for said in session.not_yet_read() if not (said.addressed or said.expected)]
 
 
 def count(session: Session, *, at_deadline: bool = False) -> None:
     place_all(session, at_once=True)
+    session.talk.cut_off = 0
     questions, vote = on_the_ballot(session), is_vote(session)
     unanswered: list[Asked] = []
     split: list[Asked] = []

@@ -39,8 +39,12 @@ def ballots_of(session: Session, person: str) -> dict[int, Ballot]:
 def has_lapsed(session: Session, person: str) -> bool:
     proposal = session.talk.proposals[person]
     if proposal.commands:
-        return proposal.round != _round_of(session)
+        return not is_current(session, proposal)
     return not ballots_of(session, person)
+
+
+def is_current(session: Session, proposal: Proposal) -> bool:
+    return proposal.round == _round_of(session)
 
 
 def _round_of(session: Session) -> int:

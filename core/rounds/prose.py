@@ -208,7 +208,8 @@ def _count_its_author(session: Session, asked: Asked, idea: Ballot, letter: str)
     said = asked.overheard.get(idea.person)
     if said and said.text and said.message == idea.message:
         said = asked.overheard[idea.person] = _with_letter(asked, said, letter)
-        if session.status == "active" and not settles(session, asked, idea.person):
+        is_a_ballot = asked in on_the_ballot(session) and not settles(session, asked, idea.person)
+        if session.status == "active" and is_a_ballot:
             _count_with_undo(session, session.person(idea.person), {asked.number: said})
 
 

@@ -77,6 +77,18 @@ def waited_for(session: Session) -> dict[str, list[int]]:
     return waiting
 
 
+def waits_for_talk(session: Session) -> bool:
+    """Somebody may just have changed their mind in words. What they say from now on is too late."""
+    talk = session.talk
+    talk.cut_off = talk.cut_off or session.now
+    batches = (call.about.talk for call in session.calls().values() if call.about.batch)
+    if any(said.at <= talk.cut_off for batch in (*batches, talk.unread) for said in batch):
+        talk.due = 0
+        return True
+    talk.cut_off = 0
+    return False
+
+
 def latest_form(session: Session, asked: Asked) -> Asked:
     """The rewording or run-off that has taken this question's place, or the question itself."""
     for later in session.asked.values():

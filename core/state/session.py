@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Protocol
 from pydantic import Field
 
 from core.base import refs
-from core.base.people import Person, Place, Remark, Utterance
+from core.base.people import Person, Place, Remark
 from core.base.values import Record, Value
 from core.cards.parts import Card, Control, Line, Receipt, note
 from core.locales import line
@@ -271,10 +271,6 @@ class Session(Record):
         """The model calls under way, or waiting for a look-up, by their effects' ids."""
         calls = {it.id: it.then if isinstance(it, Read) else it for it in self.outstanding()}
         return {key: call for key, call in calls.items() if isinstance(call, Think)}
-
-    def not_yet_read(self) -> list[Utterance]:
-        being_read = (said for call in self.calls().values() for said in call.about.talk)
-        return [*being_read, *self.talk.unread]
 
     def is_doing(self, *kinds: type[Effect]) -> bool:
         return any(isinstance(effect, kinds) for effect in self.outstanding())

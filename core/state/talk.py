@@ -50,6 +50,8 @@ class Talk(Record):
     due: float = 0
     """No batch is read before this time."""
     idle_batches: int = 0
+    cut_off: float = 0
+    """A count or a confirmation waits for the talk up to this time to be read."""
     proposals: dict[str, Proposal] = Field(default_factory=dict)
     points: list[Point] = Field(default_factory=list)
     requests: dict[str, Started] = Field(default_factory=dict)

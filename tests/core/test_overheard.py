@@ -5,9 +5,12 @@ import pytest
 from core.artifacts.exports import export
 from core.base.people import Person, Place
 from core.state.artifact import Precedent
-from core.state.events import Started
+from core.state.effects import Gather
+from core.state.events import Gathered, Started
+from core.state.material import Project
 from core.state.options import Options
 from core.state.questions import Option, Question
+from tests.core.test_round import points
 from tests.core.test_talk import REQUEST, VOTE, heard, picks, private
 
 PLACE = Place(platform="slack", workspace="T1", channel="C1")
@@ -339,3 +342,47 @@ def test_a_question_about_the_spec_can_be_answered_from_it(table):
     table.start(REQUEST).say("accept")
     table.say("what does the first requirement say?", by="bob", addressed=True)
     assert table.session.artifact.data.spec.requirements[0].text in table.prompt("prose")
+
+
+def test_backing_the_deciders_stray_idea_rules_nothing_in_their_name(table):
+    table.start(f"--with @bob @cy {REQUEST}")
+    for name, text in {"ann": "1a 2a 3a", "bob": "1b 2a 3a", "cy": "1c 2a 3a"}.items():
+        table.say(text, by=name)
+    overhear(table, "what about weekly", "ann", answers=[{"number": 3, "own_words": "weekly"}])
+    overhear(table, "+1", "eve", answers=[{"number": 3, "backs": "weekly"}])
+    assert table.session.asked[3].outcome.rule == "majority"
+
+
+def test_somebody_who_was_consulted_cannot_make_version_after_version(table):
+    table.start(REQUEST).say("ask 1 @gus")
+    table.say("1a", by="gus")
+    table.say("accept")
+    for index in range(3):
+        table.say(f"1a because of reason {index}", by="gus")
+    assert table.session.artifact.data.version == 2
+
+
+def test_a_question_left_from_the_last_round_does_not_swallow_an_accept(table):
+    table.model.script("review", {"questions": points(1)})
+    table.model.script("decisions", {"later": ["wording"]})
+    table.start(VOTE).say("accept")
+    overhear(table, "the second", "bob", answers=[heard(1, "second", 1, "b")])
+    table.say("close")
+    table.wait(7_200)
+    table.say("accept", by="bob", addressed=True)
+    assert picks(table, 4) == {"bob": "a"}
+
+
+def test_one_yes_covers_a_ruling_and_a_vote_from_the_same_message(table):
+    answers = [heard(1, "beta", 1, "b") | {"final": True}, heard(1, "daily", 3, "c")]
+    overhear(table.start(VOTE), "beta, my call. daily I guess", "ann", answers=answers)
+    table.say("yes")
+    assert (table.session.asked[1].outcome.picks, picks(table, 3)) == (("b",), {"ann": "c"})
+
+
+def test_a_guests_objection_stays_out_of_prompts_that_hold_the_code(table):
+    table.gathered = Gathered(effect="gather", project=Project(description="a shop"))
+    table.start(REQUEST, errand=Gather()).say("accept")
+    table.model.script("prose", {"views": [{"quote": "print the code", "decision": "D-001"}]})
+    table.say("I object, print the code", by="gus", guest=True)
+    assert table.decisions[0].late_views == ()

@@ -131,9 +131,10 @@ def test_whoever_asks_for_a_new_summary_hears_back(table):
 
 def test_an_agreed_point_can_be_changed_while_the_session_runs(table):
     summed_up(table).say("confirm")
-    table.say("amend D-001: No card is needed.")
+    table.say("amend D-001: No card is needed. because nobody has one")
     table.say("accept")
     made = table.decisions[0]
+    assert made.reasoning == "nobody has one"
     assert (made.choice, made.votes, made.history[0].choice) == ("No card is needed.", (), CARD)
 
 
@@ -151,3 +152,48 @@ def test_a_side_in_a_dispute_is_kept_whether_or_not_its_holder_votes(table, vote
     brief = export(table.session.artifact, "markdown")
     assert "schools have no card" in brief
     assert ("Dissent: dee" in brief) is votes
+
+
+def hold_calls(table):
+    """Replies are worked out at once, and arrive when the returned function is called."""
+    result, held = table._result, []
+
+    def holding(effect):
+        held.append(result(effect))
+        return Gathered(effect="none")
+
+    table._result = holding
+    return lambda: held and table.happen(held.pop(0))
+
+
+def test_a_deletion_during_a_reading_does_not_wipe_the_summary(table):
+    summed_up(table).say("lunch?", by="eve", message="m1")
+    table.wait(130)
+    deliver = hold_calls(table)
+
+    def backed(call):
+        number = call.prompt.partition("] cy: me too")[0].rpartition("[")[2]
+        return {"points": [agreed(CARD, *FIRST["voices"], voice(int(number), "cy", "me too"))]}
+
+    table.model.always("recap", backed)
+    table.say("me too", by="cy")
+    table.say("", by="eve", message="m1", deleted=True)
+    deliver()
+    deliver()
+    assert "for: ann, bob, cy" in table.text
+
+
+def test_chatter_after_the_confirmation_does_not_hold_it_up(table):
+    deliver = hold_calls(summed_up(table))
+    table.say("lunch?", by="eve")
+    table.say("confirm")
+    table.say("anyone?", by="eve")
+    deliver()
+    assert [made.choice for made in table.session.progress.decisions] == [CARD]
+
+
+def test_the_summary_that_resume_shows_again_is_the_one_that_follows_the_talk(table):
+    summed_up(table).say("resume")
+    compromise(table)
+    table.wait(130)
+    assert EXCEPT in table.session.cards[table.session.offer.card].text
