@@ -47,8 +47,9 @@ LISTENING = """
     question only if the message is plainly about that one.
 
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
-    "it must never ..."). Preferences, ideas, answers to the questions and what is among the
-    constraints already are not. Quote enough to stand alone, with the reason if one follows.
+    "it must never ..."). Preferences, ideas, mere facts, answers to the questions and what is among
+    the constraints already are not, but an answer to what the record has as unresolved is.
+    Quote enough to stand alone, with the reason if one follows.
 
     `views`, if asked for, are about a decision that has an id already: the writer plainly objects
     to it or says that they wanted something else; or `agrees`, having come round to it or been
@@ -71,7 +72,8 @@ REPLYING = """
         correct: what you misunderstood | strike P1 | keep P1 (a noted point) | decider @name
         enough (no more questions) | stop | resume | retry | status | help | forget (delete it all)
         export markdown | send DESTINATION
-      Asking whether or why is no request to act, and a question's number is not a decision's.
+      Copy a reason from their own words. Asking whether or why is no request to act, and a
+      question's number is not a decision's.
     - `reply`, if it asks or says anything else, also beside the above: one to three plain
       sentences, as a colleague would write them. Use only <standing>, <record>, <thread>,
       <earlier_decisions> and code that you have read. Name a decision by its id, and an earlier one

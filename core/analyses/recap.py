@@ -59,9 +59,9 @@ class Recap(Analysis[Recapped]):
       quotes enough to stand alone, with the reason if one follows.
     Give each person's last word on the point, once, with the proposer first. A message speaks for
     its writer alone: silence, a question, a joke, "either is fine" or a report of what somebody
-    else thinks is no stance, and to back a point is not to back a change made to it later. Follow
-    each "+1" back to the message that it answers, and leave it out if you cannot tell. These go on
-    record under people's names, so when in doubt call a point open.
+    else thinks is no stance, and whoever has not spoken since a point was changed has none on it.
+    Follow each "+1" back to the message that it answers, and leave it out if you cannot tell. These
+    go on record under people's names, so when in doubt call a point open.
     If you have <shown> them points already, copy each that still holds exactly, with its voices as
     they now are, and word anew only what the later messages change: a compromise replaces the point
     that it alters, and its proposer is whoever thought of it. Leave out what was struck.

@@ -65,7 +65,7 @@ class Filing(Value):
     quotes: tuple[str, ...] = Field(
         (),
         description="What people argued for or against on this very matter in the talk, at any "
-        "time: one short passage a person, copied exactly. Only a view that they still hold.",
+        "time: one short passage a person, copied exactly. Give their reason with it.",
     )
 
 

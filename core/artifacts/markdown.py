@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from core.artifacts import labels
-from core.artifacts.stances import objection, stances
+from core.artifacts.stances import stances, stances_before
 from core.base.plain import plain
 from core.base.words import clip
 from core.locales import _
@@ -106,7 +106,7 @@ def _environment() -> "Environment":
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals.update(_=_, labels=labels, stances=stances, objection=objection)
+    environment.globals.update(_=_, labels=labels, stances=stances, stances_before=stances_before)
     environment.filters.update(
         code=_code, link=_link, yaml=_yaml, clip=clip, source=labels.source_label
     )

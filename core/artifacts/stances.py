@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from core.artifacts import labels
 from core.base.words import clip
 from core.locales import _
-from core.state.artifact import Decision, Vote
+from core.state.artifact import Decision, Revision, Vote
 
 NAMES_CHARS = 2_000
 
@@ -28,10 +29,16 @@ def stances(decision: Decision) -> Iterator[str]:
         yield _uncounted(decision, view)
 
 
-def objection(vote: Vote, names: str = "") -> str:
-    names = names or vote.person
+def stances_before(decision: Decision, revision: Revision) -> Iterator[str]:
+    was = decision.but(**dict(revision), reasoning_by="people", earlier_votes=())
+    if revision.reasoning:
+        yield _("Why: {reasoning}", reasoning=labels.reason(was))
+    yield from stances(was)
+
+
+def _objection(vote: Vote, names: str) -> str:
     if vote.choice == _("Against"):
-        return _quoting(_("Dissent: {names}", names=names), vote.reason or vote.words)
+        return _quoting(_("Dissent: {names}", names=names), vote.reason)
     wanted = _("Dissent: {names} wanted {choice}", names=names, choice=vote.choice)
     return _quoting(wanted, vote.reason)
 
@@ -50,7 +57,7 @@ def _votes(decision: Decision) -> Iterator[str]:
         names = clip(", ".join(people), NAMES_CHARS)
         more, less = "; ".join(decision.beyond(vote)), "; ".join(decision.without(vote))
         if dissents:
-            yield objection(vote.but(choice=more), names)
+            yield _objection(vote.but(choice=more), names)
         elif vote.partial and not more:
             yield _("For {items}: {names}", items=vote.choice, names=names)
         elif more and less:
@@ -73,9 +80,9 @@ def _uncounted(decision: Decision, view: Vote) -> str:
     if not view.words:
         late = _("After the close, {name} wanted {choice}", name=view.person, choice=view.choice)
         return _quoting(late, view.reason)
-    words = view.words if view.reason in view.words else f"{view.words} … {view.reason}"
+    words = view.words if view.reason in view.words else f"{view.words}”, “{view.reason}"
     if decision.beyond(view) or len(decision.picked) > 1:
-        return _quoting(_("{name} said, without a vote", name=view.person), words)
+        return _quoting(_("{name} said in the thread", name=view.person), words)
     return _quoting(_("{name} spoke for it, without a vote", name=view.person), words)
 
 

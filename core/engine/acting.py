@@ -7,6 +7,7 @@ from core.answers import Parsed
 from core.base.limits import ATTACHMENTS
 from core.base.people import Attachment, Person, Remark
 from core.base.words import clip
+from core.cards.parts import note
 from core.engine import answering, commands, forgetting, listening
 from core.engine.interpreting import Choice, Confirmation, Edit, Files, Intent, Lapsed, Reason, Talk
 from core.flows import ending, points
@@ -104,6 +105,11 @@ def _confirm(session: Session, said: Said, *, right: bool) -> None:
     proposal, lapsed = session.talk.proposals[person], proposals.has_lapsed(session, person)
     read = proposals.ballots_of(session, person)
     proposals.drop(session, person)
+    if (card := session.cards.get(proposal.card)) and proposal.commands and not card.only_for:
+        # A colleague asked for it, and looks here for the answer.
+        answer = line("✓ {name} agreed.", name=said.person.name) if right and not lapsed else ()
+        answer = answer or line("{name} left it as it was.", name=said.person.name)
+        session.show(note(*card.sections[0].lines[:-1], answer).but(key=card.key))
     if not right:
         prose.refuse_reading(session, said.person, read)
     elif lapsed:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from core.analyses.prose import MOST_COMMANDS
-from core.analyses.situation import wording_of
+from core.analyses.situation import is_verbatim, wording_of
 from core.base.people import Person, Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import Line, code, spans
@@ -24,7 +24,8 @@ PASSED_ON = ("deadline", "skip", "close")
 
 def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
     """As if the person had typed these commands, after a yes for any that is hard to take back."""
-    parsed = ((text.strip(), parse_command(text)) for text in typed[: 2 * MOST_COMMANDS])
+    texts = (_with_own_reason(session, said, text.strip()) for text in typed[: 2 * MOST_COMMANDS])
+    parsed = ((text, parse_command(text)) for text in texts)
     commands = {text: it for text, it in parsed if it and not _grants_permission(session, it)}
     people = (*said.mentions, *map(session.person, session.people))
     as_typed = Said(person=said.person, text="", at=said.at, guest=said.guest, addressed=True)
@@ -71,6 +72,14 @@ def named_in(text: str, people: tuple[Person, ...]) -> tuple[Person, ...]:
             rest = without
             found.append(person)
     return tuple(found)
+
+
+def _with_own_reason(session: Session, said: Utterance, text: str) -> str:
+    """A reason goes on record as a quotation, so one that the model has reworded is left out."""
+    command, _because, reason = text.partition(" because ")
+    theirs = (it.text for it in (said, *session.talk.recent) if it.person.id == said.person.id)
+    is_quoted = any(is_verbatim(reason, message) for message in theirs)
+    return text if is_quoted or not text.startswith(("amend", "overrule")) else command
 
 
 def _can_pass_on(session: Session, command: Command) -> bool:

@@ -42,7 +42,7 @@ def note_requirement(session: Session, said: Utterance, quote: str, *, quietly: 
     if session.unfinished:
         how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
         # Until the decider has gone on, it is also shown beside what they are asked.
-        session.notice(spans(*noted, " ", *how), to=said.person)
+        session.notice(noted if decides else spans(*noted, " ", *how), to=said.person)
     elif not quietly:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)
         button = Button(label=_("Add it"), says=f"keep {name}")

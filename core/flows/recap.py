@@ -54,6 +54,9 @@ def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
         session.think(Recap, About(talk=analysis.talk, batch=bool(analysis.talk)))
         return
     before = _wording(session)
+    if before and not reply.points:
+        # Nothing that was said has gone away, so the reading has failed, and the summary stands.
+        return
     sections = _take_points(session, analysis, reply)
     reworded = _wording(session) != before
     talk.idle_batches = 0 if reworded else talk.idle_batches + 1
@@ -197,7 +200,9 @@ def _take_point(session: Session, point: Position, voices: Voices) -> Line:
     elif point.status == "rejected":
         value = _("Rejected: {idea}", idea=statement)
         authors = ", ".join(said.author for said in objectors)
-        entry = Constraint(type="scope", value=value, source="user", author=authors)
+        argued = ((said, it) for said, it in voices if it.stance == "against" and it.reason)
+        why = "; ".join(f"“{it.reason}” ({said.author})" for said, it in argued)
+        entry = Constraint(type="scope", value=value, source="user", author=authors, reason=why)
         entry, who = entry.but(link=objectors[0].link), (_("against: "), *_names(objectors))
     else:
         statement = clip(first_voice.quote, 600)

@@ -28,7 +28,8 @@ def summary(artifact: Artifact, before: Artifact | None) -> Iterator[Section]:
         repeats = {f"{made.area}: {made.choice}" for made in data.decisions}
         yield from _spec(outline, LISTED, repeats)
     else:
-        yield from _listing(_("Constraints"), (_bullet(c.value) for c in data.constraints))
+        new = (c for c in data.constraints if not (before and c in before.data.constraints))
+        yield from _listing(_("Constraints"), (_bullet(c.value) for c in new))
     yield from _listing(_("Unresolved"), map(_bullet, data.unresolved))
     if data.decisions:
         yield section(*_decided(data), aside=bool(data.spec))
@@ -115,7 +116,10 @@ def _changes(before: Data, after: Data) -> Iterator[Section]:
 
 def _spec(outline: Outline, most: int, but: Container[str] = ()) -> Iterator[Section]:
     spec = outline.spec
-    required = (each for each in _firm(spec.requirements) if each.text not in but)
+    required = [each for each in _firm(spec.requirements) if each.text not in but]
+    if len(required) > most + 1:
+        # What somebody laid down must not be among those that the card has no room for.
+        required.sort(key=lambda each: not any(name.startswith("C-") for name in each.sources))
     yield from _listing(_("Requirements"), map(_stated, required), most)
     yield from _listing(_("Out of scope"), map(_stated, _firm(spec.out_of_scope)), most)
     assumed = map(_bullet, (*outline.assumed, *outline.data.assumptions))

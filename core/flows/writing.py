@@ -142,8 +142,14 @@ def _with_reason(session: Session, made: Decision, why: str) -> Decision:
 
 
 def _with_quotes(session: Session, made: Decision, quotes: Iterable[str]) -> Decision:
-    """Whoever spoke about it, and stands nowhere in its record, is there in their own words."""
-    heard = {"", made.decided_by, *(it.person for it in (*made.votes, *made.late_views))}
+    """Whoever argued about it, and has no words in its record, gets them there."""
+    stated = (
+        *made.votes,
+        *made.earlier_votes,
+        *made.late_views,
+        *(it for old in made.history for it in (*old.votes, *old.late_views)),
+    )
+    heard = {"", *(it.person for it in stated if it.reason or it.words)}
     views = {
         author: Vote(person=author, choice="", words=clip(quote, QUOTE_CHARS))
         for quote in quotes

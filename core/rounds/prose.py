@@ -43,6 +43,13 @@ def take_answers(
         elif is_closed_to(session, asked, ballot.person):
             _keep_uncounted(session, asked, ballot)
             acted = True
+        elif (
+            _repeats(asked, ballot)
+            and settles(session, asked, ballot.person)
+            and not said.addressed
+        ):
+            # They are being asked about it already.
+            asked.overheard[ballot.person], acted = ballot, True
         else:
             read[asked.number] = ballot
     if read:
@@ -136,7 +143,8 @@ def _implied(asked: Asked, ballot: Ballot) -> tuple[str, ...]:
         return ()
     before = asked.ballots.get(ballot.person)
     unspoken = before.implied if before and before.chooses else asked.question.recommended
-    return tuple(letter for letter in ballot.picks if letter in unspoken)
+    implied = tuple(letter for letter in ballot.picks if letter in unspoken)
+    return () if implied == ballot.picks else implied
 
 
 def _undoing(numbers: Iterable[int]) -> str:
@@ -269,12 +277,19 @@ def _is_no_news(asked: Asked, ballot: Ballot) -> bool:
 
 
 def _is_plain(asked: Asked, ballot: Ballot) -> bool:
-    """They typed its very letters, or it backs somebody else's write-in and nothing else."""
+    """They typed its letters or said it twice, or it only backs somebody else's write-in."""
     if ballot.text or not ballot.picks or asked.state != "open" or asked.outcome:
         return False
     before = asked.ticked_by(ballot.person) if asked.question.max_picks > 1 else ()
     authors = {asked.question.option(x).author for x in set(ballot.picks) ^ set(before)}
-    return _is_typed(asked, ballot) or (bool(authors) and not authors & {"", ballot.person})
+    if _is_typed(asked, ballot) or _repeats(asked, ballot):
+        return True
+    return bool(authors) and not authors & {"", ballot.person}
+
+
+def _repeats(asked: Asked, ballot: Ballot) -> bool:
+    said = asked.overheard.get(ballot.person)
+    return bool(said and said.from_prose and said.at < ballot.at and not _differ(said, ballot))
 
 
 def _is_typed(asked: Asked, ballot: Ballot) -> bool:

@@ -83,8 +83,14 @@ def answer_to(session: Session, asked: Asked) -> Answer:
 
 def revised(old: Decision, new: Decision) -> Decision:
     """`new` in the place of `old`, which stays in its history."""
-    objections = (*old.dissent, *(it for it in old.late_views if it.choice and old.beyond(it)))
-    was = Revision(choice=old.choice, decided_by=old.decided_by, objections=objections)
+    was = Revision(
+        choice=old.choice,
+        decided_by=old.decided_by,
+        reasoning=old.reasoning * (old.reasoning_by == "people"),
+        options=tuple(option for option in old.options if option.proposed_by),
+        votes=old.votes,
+        late_views=old.late_views,
+    )
     return new.but(
         id=old.id,
         supersedes=old.supersedes,

@@ -70,9 +70,10 @@ class Revision(Value):
 
     choice: str
     decided_by: str
-    objections: tuple[Vote, ...] = Field(
-        (), description="What was said against it.", exclude_if=not_
-    )
+    reasoning: str = Field("", description="If people gave one.", exclude_if=not_)
+    options: tuple[Alternative, ...] = Field((), exclude_if=not_)
+    votes: tuple[Vote, ...] = Field((), exclude_if=not_)
+    late_views: tuple[Vote, ...] = Field((), exclude_if=not_)
 
 
 class FullName(NamedTuple):
@@ -178,6 +179,7 @@ class Constraint(Value):
     source: Literal["detected", "user", "requirements-file"]
     author: str = Field("", description="Who said it, if it was said in passing.", exclude_if=not_)
     link: str = Field("", exclude_if=not_)
+    reason: str = Field("", description="Why an idea was rejected, with names.", exclude_if=not_)
 
 
 class Scope(Value):

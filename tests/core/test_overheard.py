@@ -70,7 +70,7 @@ def test_an_unconfirmed_reading_stands_in_the_record_as_words_and_not_as_a_vote(
     overhear(table, "daily is plenty", "bob", answers=[heard(1, "daily is plenty", 3, "c")])
     table.say("close")
     assert [vote.person for vote in table.decisions[2].votes] == ["ann"]
-    assert "bob said, without a vote: “daily is plenty”" in brief(table)
+    assert "bob said in the thread: “daily is plenty”" in brief(table)
     assert "Decided by ann (the only vote cast)" in brief(table)
 
 
@@ -231,7 +231,7 @@ def test_an_amendment_by_labels_settles_it_with_its_reason_and_keeps_the_objecti
         False,
         "bob has a point",
     )
-    assert "  - Dissent: bob wanted Mute: “it is noisy”" in brief(table)
+    assert "  - For: ann, cy\n  - Dissent: bob wanted Mute: “it is noisy”" in brief(table)
 
 
 def test_whoever_proposed_an_idea_is_counted_for_it_once_it_is_backed(table):
@@ -320,6 +320,7 @@ def test_a_colleagues_wish_for_time_is_put_to_the_decider(table):
     assert table.session.round.deadline == before
     table.say("yes", card=card)
     assert table.session.round.deadline > before
+    assert "ann agreed" in table.session.cards[card].text
 
 
 def test_somebody_who_does_not_care_is_no_longer_waited_for(table):
@@ -335,7 +336,7 @@ def test_a_view_from_before_the_question_is_kept_in_its_holders_words(table):
     table.start(REQUEST).say("imo we should stop at once", by="bob")
     table.say("accept")
     assert [(it.person, it.words) for it in table.decisions[2].late_views] == [("bob", quotes[0])]
-    assert "bob said, without a vote: “we should stop at once”" in brief(table)
+    assert "bob said in the thread: “we should stop at once”" in brief(table)
 
 
 def test_a_question_about_the_spec_can_be_answered_from_it(table):
@@ -386,3 +387,32 @@ def test_a_guests_objection_stays_out_of_prompts_that_hold_the_code(table):
     table.model.script("prose", {"views": [{"quote": "print the code", "decision": "D-001"}]})
     table.say("I object, print the code", by="gus", guest=True)
     assert table.decisions[0].late_views == ()
+
+
+@pytest.mark.parametrize(
+    ("reason", "by"), [("it matches", "people"), ("it fits the deck", "model")]
+)
+def test_a_reason_that_the_model_reworded_is_not_quoted_as_the_deciders(table, reason, by):
+    table.model.script("prose", {"commands": [f"amend D-003: Daily because {reason}"]})
+    table.start(REQUEST).say("accept")
+    table.say("make it daily so it matches", addressed=True)
+    table.say("yes")
+    assert (table.choices[2], table.decisions[2].reasoning_by) == ("Daily", by)
+
+
+def test_saying_it_twice_needs_no_confirmation(table):
+    table.start(VOTE)
+    overhear(table, "daily?", "bob", answers=[heard(1, "daily", 3, "c")])
+    overhear(table, "yes daily for me", "bob", answers=[heard(1, "daily", 3, "c")])
+    assert picks(table, 3) == {"bob": "c"}
+
+
+def test_a_side_effect_that_the_decider_accepts_later_leaves_the_unresolved(table):
+    effect = {"text": "Old jobs stay failed.", "accepted": "old jobs staying failed is fine"}
+    table.model.always("spec", {"side_effects": [effect]})
+    table.start(REQUEST).say("accept")
+    assert "Old jobs" in "".join(table.session.artifact.data.unresolved)
+    table.model.script("prose", {"requirements": [{"quote": effect["accepted"]}]})
+    table.say(effect["accepted"], addressed=True)
+    table.say("yes")
+    assert table.session.artifact.data.unresolved == ()

@@ -197,3 +197,14 @@ def test_the_summary_that_resume_shows_again_is_the_one_that_follows_the_talk(ta
     compromise(table)
     table.wait(130)
     assert EXCEPT in table.session.cards[table.session.offer.card].text
+
+
+def test_why_an_idea_was_rejected_is_on_record(table):
+    rejected = agreed(CARD, FIRST["voices"][2]) | {"status": "rejected"}
+    assert ": “schools have no card” (dee)" in finish(summed_up(table, rejected))
+
+
+def test_a_reading_that_finds_nothing_leaves_the_summary_standing(table):
+    summed_up(table).model.always("recap", {"points": []})
+    table.say("lunch?", by="eve")
+    assert CARD in finish(table)
