@@ -179,8 +179,8 @@ def _change(session: Session, asked: Asked, ballot: Ballot) -> bool:
 
 def _revise(session: Session, decision_id: str, new: Decision) -> None:
     """Change the decision where it stands, and in the copy that `undo` would bring back."""
-    for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
-        if progress and (old := progress.decision(decision_id)):
+    for progress in session.all_progress:
+        if old := progress.decision(decision_id):
             progress.replace(revised(old, new))
             if progress.motivation == old.choice:
                 progress.motivation = new.choice

@@ -1,5 +1,7 @@
 """The commands that act on a session as a whole."""
 
+from contextlib import suppress
+
 from core.artifacts.build import iso_time
 from core.base.limits import TEXT_CHARS, InputError
 from core.base.words import clip
@@ -78,13 +80,18 @@ def resume(session: Session, said: Said, command: Command) -> None:
         session.acknowledge(said.person, line("Going on."))
 
 
+def closing_moment(session: Session, words: str) -> float:
+    """Raises `InputError`."""
+    flags = deadline_flags(words, now=session.now, time_zone=session.options.time_zone)
+    return float(session.now + flags["deadline"])
+
+
 def set_deadline(session: Session, said: Said, command: Command) -> None:
     try:
-        flags = deadline_flags(command.rest, now=session.now, time_zone=session.options.time_zone)
+        closes_at = closing_moment(session, command.rest)
     except InputError as error:
         session.tell(said.person, spans(str(error)))
         return
-    closes_at = session.now + flags["deadline"]
     # Later rounds keep their length, unless they open before this moment.
     session.options = session.options.but(closes_at=closes_at)
     if session.status == "paused":
@@ -102,13 +109,10 @@ def set_deadline(session: Session, said: Said, command: Command) -> None:
 
 def cuts_the_vote_short(session: Session, command: Command) -> bool:
     """Whoever says "give us until Friday" wants more time, and may not know that it is less."""
-    if command.name != "deadline" or not (session.round and is_vote(session)):
-        return False
-    try:
-        flags = deadline_flags(command.rest, now=session.now, time_zone=session.options.time_zone)
-    except InputError:
-        return False
-    return bool(session.now + flags["deadline"] < session.round.deadline)
+    with suppress(InputError):
+        if command.name == "deadline" and session.round and is_vote(session):
+            return closing_moment(session, command.rest) < session.round.deadline
+    return False
 
 
 def take_back(session: Session, said: Said, command: Command) -> None:

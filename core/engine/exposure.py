@@ -26,10 +26,9 @@ def withdraw(session: Session) -> None:
     material = session.material
     if material.project and material.project.name:
         material.project = Project(description=material.project.description)
-        for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
-            if progress:
-                progress.code_facts = []
-                progress.constraints = [c for c in progress.constraints if c.source != "detected"]
+        for progress in session.all_progress:
+            progress.code_facts = []
+            progress.constraints = [c for c in progress.constraints if c.source != "detected"]
     if any(map(_is_issue, material.documents)):
         material.documents = [
             file.but(text=file.title) if _is_issue(file) else file for file in material.documents

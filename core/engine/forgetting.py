@@ -45,9 +45,8 @@ def drop_copies(session: Session, other: str) -> None:
     for key, request in session.talk.requests.items():
         earlier = tuple(old for old in request.earlier if mark not in old.name)
         session.talk.requests[key] = request.but(earlier=earlier)
-    for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
-        if progress:
-            _drop_from_progress(progress, other)
+    for progress in session.all_progress:
+        _drop_from_progress(progress, other)
     for asked in session.asked.values():
         if _challenges(asked.question, other):
             asked.question = Question(area=_("A forgotten decision"), text="")

@@ -9,9 +9,9 @@ from core.answers.entered import as_parsed
 from core.base.limits import InputError
 from core.base.people import Attachment
 from core.engine.answering import gives_reason
+from core.engine.commands import closing_moment
 from core.locales import _
 from core.parsing.commands import Command, bare, parse_command, peel_commands
-from core.parsing.deadlines import deadline_flags
 from core.parsing.talk import agrees, disagrees, is_question
 from core.rounds import ballots, proposals
 from core.rounds.standing import answerable
@@ -151,7 +151,7 @@ def _is_a_sentence(session: Session, said: Said, command: Command) -> bool:
 def _is_a_deadline(session: Session, text: str) -> bool:
     """A word or two is meant as one, and so earns an error. `Deadline is too tight` is talk."""
     try:
-        return bool(deadline_flags(text, now=session.now, time_zone=session.options.time_zone))
+        return bool(closing_moment(session, text))
     except InputError:
         return len(text.split()) < 3 and not text.startswith(("is ", "was ", "seems "))
 

@@ -2,16 +2,14 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 
-from core.artifacts.labels import action_label, complexity_label, topic_label
+from core.artifacts.labels import action_label, complexity_label
 from core.artifacts.outline import Outline
 from core.base.words import clip
 from core.cards.parts import Line, Menu, MenuItem, Section, bold, code, italic, section, spans
 from core.locales import _, line
 from core.state.artifact import Artifact, Data, Decision, FilePlan, Statement
-from core.state.coverage import uncovered
 
 LISTED = 12
-GAPS = 3
 WHOLE = 100
 LINE_CHARS = 400
 
@@ -156,12 +154,6 @@ def _listing(heading: str, entries: Iterable[Line], most: int = LISTED) -> Itera
 
 def _facts(artifact: Artifact) -> Iterator[Line]:
     data, scope = artifact.data, artifact.scope
-    # A spec has its gaps as questions, which say more than the names of topics.
-    if not data.spec and (gaps := uncovered(data.coverage)):
-        topics = [*map(topic_label, gaps)]
-        if len(topics) > GAPS + 1:
-            topics[GAPS:] = [_("and {count} more", count=len(topics) - GAPS)]
-        yield line("Not fully covered: {topics}.", topics=", ".join(topics))
     if used := data.research:
         yield line(
             "Research: {findings} findings, {conflicts} conflicts.",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from core.base.limits import VOTERS
 from core.base.people import Utterance
 from core.base.words import clip
-from core.cards.parts import Line, TextBox, note
+from core.cards.parts import Line, TextBox
 from core.locales import _, line
 from core.rounds.record import answer_to, passed_over
 from core.state import lifecycle
@@ -64,7 +64,8 @@ def ask_why(session: Session, asked: Asked) -> None:
         return
     asked.why_asked_at, asked.why_is_next = session.now, True
     result = tally(asked.choices)
-    card = note(
+    session.tell(
+        session.person(outcome.by),
         line(
             "On {number}, {votes} of {voters} chose “{theirs}”, and you chose “{yours}”.",
             number=asked.number,
@@ -76,8 +77,6 @@ def ask_why(session: Session, asked: Asked) -> None:
         line("Why? Reply `because …`, and the record will say so."),
         controls=(TextBox(label=_("Give a reason…"), says="because"),),
     )
-    decider = session.person(outcome.by)
-    session.reply(decider, card.but(only_for=decider))
 
 
 def unexplained(session: Session, person: str) -> list[Asked]:
@@ -164,9 +163,8 @@ def update_record(session: Session, asked: Asked) -> None:
 
 
 def _rewrite(session: Session, change: Callable[[Decision], Decision]) -> None:
-    for progress in (session.progress, session.checkpoint and session.checkpoint.progress):
-        if progress:
-            progress.decisions = list(map(change, progress.decisions))
+    for progress in session.all_progress:
+        progress.decisions = list(map(change, progress.decisions))
     if artifact := session.artifact:
         decisions = tuple(map(change, artifact.data.decisions))
         session.artifact = artifact.but(data=artifact.data.but(decisions=decisions))

@@ -152,8 +152,8 @@ def _undoing(numbers: Iterable[int]) -> str:
 
 
 def _count_with_undo(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
-    card = note(*_count(session, read), controls=(Button(label=_("Undo"), says=_undoing(read)),))
-    session.show(card.but(only_for=writer, confidential=session.options.blind, passing=True))
+    undo = Button(label=_("Undo"), says=_undoing(read))
+    session.tell(writer, *_count(session, read), controls=(undo,))
 
 
 def _keep_uncounted(session: Session, asked: Asked, ballot: Ballot) -> None:

@@ -150,8 +150,9 @@ def _letter_of(asked: Asked, words: str) -> str:
 
 
 def _say_counted_as(session: Session, asked: Asked, ballot: Ballot, letter: str) -> None:
-    writer, number = session.person(ballot.person), asked.number
-    card = note(
+    number = asked.number
+    session.tell(
+        session.person(ballot.person),
         line(
             "I counted that for {pick}: {label}",
             pick=bold(f"{number}{letter}"),
@@ -160,7 +161,6 @@ def _say_counted_as(session: Session, asked: Asked, ballot: Ballot, letter: str)
         line("If you meant something else: `separate {number}`.", number=number),
         controls=(Button(label=_("Not the same"), says=f"separate {number}"),),
     )
-    session.show(card.but(only_for=writer, confidential=is_blind(session), passing=True))
 
 
 def _recall(session: Session, asked: Asked, letter: str, but: str = "") -> None:

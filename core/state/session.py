@@ -164,6 +164,11 @@ class Session(Record):
         times = (failure.retry_at for failure in self.failures.values() if self.unfinished)
         return min(filter(None, times), default=None)
 
+    @property
+    def all_progress(self) -> list[Progress]:
+        """The present, and the copy that `undo` would bring back."""
+        return [self.progress, *([self.checkpoint.progress] if self.checkpoint else [])]
+
     def person(self, person_id: str) -> Person:
         return Person(id=person_id, name=self.people[person_id])
 
@@ -191,14 +196,16 @@ class Session(Record):
     def say(self, *lines: Line, controls: tuple[Control, ...] = ()) -> str:
         return self.show(note(*lines, controls=controls))
 
-    def tell(self, person: Person, *lines: Line) -> None:
+    def tell(
+        self, person: Person, *lines: Line, controls: tuple[Control, ...] = (), echo: bool = False
+    ) -> None:
         """Say something that concerns one person alone."""
-        self.reply(person, note(*lines).but(only_for=person, confidential=self.options.blind))
+        card = note(*lines, controls=controls)
+        self.reply(person, card.but(only_for=person, confidential=self.options.blind, echo=echo))
 
     def acknowledge(self, person: Person, *lines: Line) -> None:
         """Confirm to one person what a card now shows."""
-        card = note(*lines).but(only_for=person, confidential=self.options.blind, echo=True)
-        self.reply(person, card)
+        self.tell(person, *lines, echo=True)
 
     def insist(self, before: set[str]) -> None:
         """A mention of the bot is never met with silence, so the echoes since are not dropped."""
