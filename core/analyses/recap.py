@@ -49,7 +49,8 @@ class Recap(Analysis[Recapped]):
     - agreed: somebody proposed or announced it, at least one other person backed it, and more were
       for it than against. Keep its names and numbers. List objectors too, as against.
     - decided: the <decider> has ruled on it or told you to change it so, whatever the others think.
-      The decider is for it, and the others are as they last spoke.
+      The decider is for it, and the others are as they last spoke. Where they changed one detail of
+      what was agreed, the rest stays an agreed point, and the detail is a point of its own.
     - rejected: an idea that was turned down, and that nobody still argues for. The statement is the
       idea; those who turned it down are against.
     - disputed: people still want different things. The statement is the question between them, and

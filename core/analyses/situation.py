@@ -79,7 +79,7 @@ def record(session: Session) -> str:
         *(_decision(made, named=not session.options.blind) for made in progress.decisions),
         *points,
         *(f"Assumed by the model: {text}" for text in progress.assumptions),
-        *(f"Unresolved: {text}" for text in progress.unresolved),
+        *(f"Unresolved: {text}" for text in (*progress.unresolved, *progress.spec_open)),
         *(
             f"The spec, {it.id}{' (assumed by the model)' * it.assumed}: {it.text}"
             for it in (progress.spec.statements if progress.spec else ())

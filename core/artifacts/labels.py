@@ -29,7 +29,7 @@ def rule_label(rule: Rule) -> str:
         "plurality": _("most votes"),
         "approval": _("approval vote"),
         "run-off": _("run-off vote"),
-        "consensus": _("a compromise that every voter chose"),
+        "consensus": _("a write-in that every voter chose"),
         "tie-break": _("tie-break"),
         "ruling": _("decider's ruling"),
         "overrule": _("overruled the vote"),

@@ -44,32 +44,32 @@ def _objection(vote: Vote, names: str) -> str:
 
 
 def _votes(decision: Decision) -> Iterator[str]:
-    """Alike votes share a line, so that a large vote stays short. A winner's reason is the why."""
+    """Alike votes share a line, so that a large vote stays short. No reason is given twice."""
     alike: dict[tuple[Vote, bool], list[str]] = {}
     dissent = set(decision.dissent)
     for vote in sorted(decision.votes, key=lambda vote: vote.choice != decision.choice):
-        shared = Vote(
-            person="", choice=vote.choice, reason=vote.reason * bool(decision.beyond(vote))
-        )
-        shared = shared.but(partial=vote.partial)
+        is_the_why = vote.reason in decision.reasoning and not decision.beyond(vote)
+        shared = vote.but(person="", words="", reason="" if is_the_why else vote.reason)
         alike.setdefault((shared, vote in dissent), []).append(vote.person)
     for (vote, dissents), people in alike.items():
         names = clip(", ".join(people), NAMES_CHARS)
         more, less = "; ".join(decision.beyond(vote)), "; ".join(decision.without(vote))
         if dissents:
             yield _objection(vote.but(choice=more), names)
-        elif vote.partial and not more:
-            yield _("For {items}: {names}", items=vote.choice, names=names)
         elif more and less:
             yield _first_wanted(names, vote)
-        elif more:
-            yield _quoting(
-                _("For, and also wanted {more}: {names}", more=more, names=names), vote.reason
-            )
-        elif less:
-            yield _("For, but did not tick {less}: {names}", less=less, names=names)
-        elif people != [decision.decided_by]:
-            yield _("For: {names}", names=names)
+        elif more or less or vote.reason or people != [decision.decided_by]:
+            yield _quoting(_support(vote, names, more, less), vote.reason)
+
+
+def _support(vote: Vote, names: str, more: str, less: str) -> str:
+    if more:
+        return _("For, and also wanted {more}: {names}", more=more, names=names)
+    if vote.partial:
+        return _("For {items}: {names}", items=vote.choice, names=names)
+    if less:
+        return _("For, but did not tick {less}: {names}", less=less, names=names)
+    return _("For: {names}", names=names)
 
 
 def _first_wanted(names: str, vote: Vote) -> str:

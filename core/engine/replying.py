@@ -80,6 +80,8 @@ def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
         return ""
     if answer.drop:
         return f"skip {asked.number}"
+    if answer.unsure and len(said.mentions) == 1:
+        return f"ask {asked.number} @{said.mentions[0].name}"
     if not (answer.final and answer.letters and is_voted_on(session, asked)):
         return ""
     because = f" because {answer.reason}" * is_verbatim(answer.reason, said.text)

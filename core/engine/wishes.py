@@ -38,18 +38,14 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
             acting.act(session, as_typed.but(mentions=named_in(text, people)), command)
         elif permit(session, as_typed, action):
             to_confirm[text] = command
-    proposal, shall_i = (
-        Proposal(message=said.message, at=said.at),
-        line("Shall I? Reply `yes` or `no`."),
-    )
+    proposal = Proposal(message=said.message, at=said.at)
     if to_confirm:
-        mentions = named_in(" ".join(to_confirm), people)
-        # This question replaces their last one, so it takes over the answers that it had read.
-        read = proposals.ballots_of(session, said.person.id)
-        echoes = (ballots.echo(session.asked[number], it) for number, it in read.items())
-        lines = (line("I read that as:"), *echoes, *_described(session, to_confirm), shall_i)
-        theirs = proposal.but(numbers=tuple(read), commands=tuple(to_confirm), mentions=mentions)
-        proposals.propose(session, said.person, theirs, *lines)
+        theirs = proposal.but(
+            commands=tuple(to_confirm),
+            described=tuple(_described(session, to_confirm)),
+            mentions=named_in(" ".join(to_confirm), people),
+        )
+        proposals.ask(session, said.person, theirs)
     if to_pass_on:
         decider = session.person(session.decider)
         lines = (
@@ -99,9 +95,9 @@ def _grants_permission(session: Session, command: Command) -> bool:
 def _described(session: Session, commands: dict[str, Command]) -> Iterator[Line]:
     """What a yes would do, for somebody who has never seen the command."""
     for text, command in commands.items():
-        sooner = cuts_the_vote_short(session, command)
+        sooner, summing_up = cuts_the_vote_short(session, command), session.talk.is_summing_up
         what = {
-            "accept": _("take the recommended answers"),
+            "accept": _("record the summary") if summing_up else _("take the recommended answers"),
             "close": _("count the votes now"),
             "deadline": _("end the vote earlier than it would") if sooner else _("give more time"),
             "skip": _("leave this out"),

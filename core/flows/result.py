@@ -29,6 +29,8 @@ def summary(artifact: Artifact, before: Artifact | None) -> Iterator[Section]:
         new = (c for c in data.constraints if not (before and c in before.data.constraints))
         yield from _listing(_("Constraints"), (_bullet(c.value) for c in new))
     yield from _listing(_("Unresolved"), map(_bullet, data.unresolved))
+    if data.unresolved:
+        yield section(line("Mention me with an answer, and I will add it."), aside=True)
     if data.decisions:
         yield section(*_decided(data), aside=bool(data.spec))
     earlier = (_bullet(f"{old.area}: {old.choice} ({old.name})") for old in data.relied_on)

@@ -1,19 +1,76 @@
 """Asking somebody whether a model has understood them. Each has one such question at a time."""
 
+import re
+
 from core.base.people import Person
 from core.cards.parts import Button, Line, note
-from core.locales import _
+from core.locales import _, line
+from core.rounds.ballots import echo
+from core.rounds.standing import is_blind, is_closed_to
 from core.state.questions import Ballot
 from core.state.session import Session
 from core.state.talk import Proposal
 
+_WORTH_KEEPING = ("skip", "overrule")
+"""Commands that are asked about again with a later question. A stray yes to them can be undone."""
+
+
+def ask(session: Session, person: Person, new: Proposal, *, closes: bool = False) -> None:
+    """A new question replaces their last one, so it takes over what that one had read."""
+    old = session.talk.proposals.get(person.id, Proposal())
+    ballots = {
+        number: session.asked[number].overheard[person.id]
+        for number in sorted({*ballots_of(session, person.id), *new.numbers})
+        if not is_closed_to(session, session.asked[number], person.id)
+    }
+    # What a colleague asked for is on a public card, and is no wish of theirs.
+    is_theirs = old.card in session.cards and session.cards[old.card].only_for
+    kept = zip(old.commands, old.described, strict=True) if is_theirs else ()
+    commands = {
+        text: described
+        for text, described in kept
+        if is_current(session, old) and text.startswith(_WORTH_KEEPING)
+        if not any(_subject(text) == _subject(other) for other in new.commands)
+    } | dict(zip(new.commands, new.described, strict=True))
+    is_unsent = old.at == new.at and old.card not in session.receipts
+    lead = (*old.lead * is_unsent, *new.lead)
+    opening, closing = _wording(ballots, has_commands=bool(commands), closes=closes)
+    echoes = (echo(session.asked[number], ballot) for number, ballot in ballots.items())
+    whole = new.but(
+        numbers=tuple(ballots),
+        commands=tuple(commands),
+        described=tuple(commands.values()),
+        lead=lead,
+        card=old.card * is_unsent,
+    )
+    lines = (*lead, opening, *echoes, *commands.values(), closing)
+    propose(
+        session, person, whole, *lines, private=is_blind(session) or bool(commands) or not closes
+    )
+
+
+def _subject(command: str) -> list[str]:
+    return re.findall(r"\d+", command)[:1]
+
+
+def _wording(ballots: dict[int, Ballot], *, has_commands: bool, closes: bool) -> tuple[Line, Line]:
+    if has_commands:
+        return line("I read that as:"), line("Shall I? Reply `yes` or `no`.")
+    if closes:
+        right = line("That would close the round. Is it right? Reply `yes` or `no`.")
+        return line("I read that as:"), right
+    if any(ballot.text for ballot in ballots.values()):
+        return line("Count that as your answer?"), line("Reply `yes` or `no`.")
+    labels = " ".join(f"{number}{''.join(it.picks)}" for number, it in ballots.items())
+    return line("Count that as {labels}?", labels=labels), line("Reply `yes` or `no`.")
+
 
 def propose(
-    session: Session, person: Person, proposal: Proposal, *lines: Line, private: bool = True
+    session: Session, person: Person, proposal: Proposal, *lines: Line, private: bool
 ) -> None:
     drop(session, person.id)
     buttons = (Button(label=_("Yes"), says="yes", primary=True), Button(label=_("No"), says="no"))
-    card = note(*lines, controls=buttons)
+    card = note(*lines, controls=buttons).but(key=proposal.card)
     if private:
         card = card.but(only_for=person, confidential=session.options.blind, passing=True)
     session.talk.proposals[person.id] = proposal.but(

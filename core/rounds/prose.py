@@ -13,7 +13,7 @@ from core.locales import _, line
 from core.rounds import proposals
 from core.rounds.afterwards import LATE_CHARS, forget_overheard, update_record
 from core.rounds.ballots import echo, settles, take, where_things_stand
-from core.rounds.standing import answerable, current, is_blind, is_closed_to, is_vote, on_the_ballot
+from core.rounds.standing import answerable, current, is_closed_to, is_vote, on_the_ballot
 from core.rounds.write_ins import letter_for_backed, picks_with
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
@@ -78,56 +78,22 @@ def refuse_reading(session: Session, person: Person, numbers: Iterable[int]) -> 
 
 def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) -> None:
     writer = session.person(next(iter(read.values())).person)
-    if not overheard:
-        if _would_close(session, read) and any(ballot.picks for ballot in read.values()):
-            _ask_before_closing(session, writer, read)
-        else:
-            take(session, _unquoted(read), show=True)
+    closes = _would_close(session, read) and any(ballot.picks for ballot in read.values())
+    if not (overheard or closes):
+        take(session, _unquoted(read), show=True)
         return
-    plain = {n: ballot for n, ballot in read.items() if _is_plain(session.asked[n], ballot)}
-    if plain and session.status == "active" and not _would_close(session, plain):
-        rest = {number: ballot for number, ballot in read.items() if number not in plain}
-        if rest:
-            _ask_whether_it_counts(session, writer, rest, _count(session, plain))
-        else:
-            _count_with_undo(session, writer, plain)
-    else:
-        _ask_whether_it_counts(session, writer, read)
-
-
-def _ask_before_closing(session: Session, writer: Person, read: dict[int, Ballot]) -> None:
-    proposal, ballots = _note(session, writer, read)
-    question = line("That would close the round. Is it right? Reply `yes` or `no`.")
-    lines = (line("I read that as:"), *_echoes(session, ballots), question)
-    proposals.propose(session, writer, proposal, *lines, private=is_blind(session))
-
-
-def _ask_whether_it_counts(
-    session: Session, writer: Person, read: dict[int, Ballot], counted: Iterable[Line] = ()
-) -> None:
-    proposal, ballots = _note(session, writer, read)
-    if not any(ballot.text for ballot in ballots.values()):
-        labels = " ".join(f"{number}{''.join(b.picks)}" for number, b in ballots.items())
-        question = line("Count that as {labels}?", labels=labels)
-    else:
-        question = line("Count that as your answer?")
-    how = line("Reply `yes` or `no`.")
-    lines = (*counted, question, *_echoes(session, ballots), how)
-    proposals.propose(session, writer, proposal, *lines)
-
-
-def _note(
-    session: Session, writer: Person, read: dict[int, Ballot]
-) -> tuple[Proposal, dict[int, Ballot]]:
-    """A new question replaces their last one, so it takes over what that one had read."""
-    for number, ballot in read.items():
+    plain = {n: it for n, it in read.items() if overheard and _is_plain(session.asked[n], it)}
+    if session.status != "active" or (plain and _would_close(session, plain)):
+        plain = {}
+    if plain == read:
+        _count_with_undo(session, writer, plain)
+        return
+    lead = tuple(_count(session, plain)) if plain else ()
+    doubtful = {number: ballot for number, ballot in read.items() if number not in plain}
+    for number, ballot in doubtful.items():
         session.asked[number].overheard[writer.id] = ballot
-    ballots = {
-        number: ballot
-        for number, ballot in sorted((proposals.ballots_of(session, writer.id) | read).items())
-        if not is_closed_to(session, session.asked[number], writer.id)
-    }
-    return Proposal(numbers=tuple(ballots), at=max(it.at for it in read.values())), ballots
+    new = Proposal(numbers=tuple(doubtful), lead=lead, at=max(it.at for it in read.values()))
+    proposals.ask(session, writer, new, closes=not overheard)
 
 
 def _count(session: Session, read: dict[int, Ballot]) -> list[Line]:

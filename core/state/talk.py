@@ -6,6 +6,7 @@ from pydantic import Field
 
 from core.base.people import Person, Utterance
 from core.base.values import Record, Value
+from core.cards.parts import Line
 from core.state.artifact import Constraint, Decision, Precedent
 from core.state.events import Started
 from core.state.questions import Ballot, Question
@@ -22,6 +23,10 @@ class Proposal(Value):
     numbers: tuple[int, ...] = ()
     """The questions on which they were overheard."""
     commands: tuple[str, ...] = ()
+    described: tuple[Line, ...] = ()
+    """What each command would do."""
+    lead: tuple[Line, ...] = ()
+    """What was counted at once from the same message."""
     mentions: tuple[Person, ...] = ()
     fresh: bool = True
     """They have said nothing since, so a bare `yes` is not meant for a colleague."""

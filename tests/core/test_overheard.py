@@ -377,6 +377,7 @@ def test_a_question_left_from_the_last_round_does_not_swallow_an_accept(table):
 def test_one_yes_covers_a_ruling_and_a_vote_from_the_same_message(table):
     answers = [heard(1, "beta", 1, "b") | {"final": True}, heard(1, "daily", 3, "c")]
     overhear(table.start(VOTE), "beta, my call. daily I guess", "ann", answers=answers)
+    assert private(table, "ann").count("Reply yes or no") == 1
     table.say("yes")
     assert (table.session.asked[1].outcome.picks, picks(table, 3)) == (("b",), {"ann": "c"})
 
@@ -416,3 +417,34 @@ def test_a_side_effect_that_the_decider_accepts_later_leaves_the_unresolved(tabl
     table.say(effect["accepted"], addressed=True)
     table.say("yes")
     assert table.session.artifact.data.unresolved == ()
+
+
+def test_a_wish_that_waits_for_a_yes_is_asked_about_again_with_the_next_question(table):
+    table.start(VOTE)
+    overhear(table, "lets drop 2", "ann", answers=[{"number": 2, "drop": True}])
+    overhear(table, "daily I guess", "ann", answers=[heard(1, "daily", 3, "c")])
+    assert "leave this out" in table.last
+    table.say("yes")
+    assert (table.session.asked[2].outcome.excluded, picks(table, 3)) == (True, {"ann": "c"})
+
+
+def test_a_wish_to_delete_does_not_ride_along_with_a_later_question(table):
+    table.model.script("prose", {"commands": ["forget"]})
+    table.start(VOTE).say("bin it", addressed=True)
+    overhear(table, "no wait, daily", "ann", answers=[heard(1, "daily", 3, "c")])
+    table.say("yes")
+    assert (table.session.status, picks(table, 3)) == ("active", {"ann": "c"})
+
+
+def test_a_question_that_the_decider_passes_to_a_colleague_is_held_and_not_reworded(table):
+    table.start(REQUEST)
+    overhear(table, "no idea about 2, @hana ?", "ann", answers=[{"number": 2, "unsure": True}])
+    assert (table.session.asked[2].held_for, len(table.session.asked)) == ("hana", 3)
+
+
+def test_a_supporters_reason_is_kept_beside_the_deciders_own(table):
+    table.start(VOTE).say("3c because it drains", by="bob")
+    table.say("overrule 3c because bob convinced me")
+    table.say("overrule 1a 2a")
+    assert "- Why: bob convinced me\n" in brief(table)
+    assert "- For: bob: “it drains”" in brief(table)
