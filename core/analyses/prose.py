@@ -95,6 +95,7 @@ class ReadAnswer(Value):
     own_words: str = Field(
         "", description="If it answers with something that is not an option: that part, quoted."
     )
+    amends: bool = Field(False, description="These words change only part of their earlier answer.")
     backs: str = Field("", description="That idea, quoted from the message that put it forward.")
     label: str = Field("", description="With `backs`: the idea as an option that stands alone.")
     reason: str = Field("", description="The writer's reason for this answer, if they give one.")
@@ -218,7 +219,7 @@ class ReadProse(Analysis[Reading]):
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
-            *(() if self.sections else ("label", "drop", "final")),
+            *(() if self.sections else ("label", "amends", "drop", "final")),
             *(() if self.sections and self.briefing.decided else ("views",)),
             *(("requirements",) if self.summing_up else ("sum_up",)),
         }

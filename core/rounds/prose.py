@@ -204,6 +204,12 @@ def _ballot(asked: Asked, said: Utterance, answer: ReadAnswer) -> Ballot:
             not (answer.letters or answer.unsure)
         )
     gives_reason = is_verbatim(answer.reason, said.text) and not is_verbatim(answer.reason, words)
+    before = asked.ballots.get(said.person.id)
+    if answer.amends and words and not adds and before and before.chooses:
+        # "Make it 2500 for engineers" leaves the rest of what they said standing.
+        words = _(
+            "{earlier} (changed later: {words})", earlier=asked.wording_of(before), words=words
+        )
     return Ballot(
         person=said.person.id,
         at=said.at,

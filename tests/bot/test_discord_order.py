@@ -6,14 +6,15 @@ import time
 from bot.discord import inbound
 from bot.discord.backlog import Backlog
 from tests.bot.test_discord_sessions import REQUEST, choices, running
+from workers import inbox
 
 
 def test_a_click_does_not_overtake_a_typed_answer(tmp_path, monkeypatch):
-    with running(tmp_path) as (peer, rig):
+    with running(tmp_path) as (peer, _rig):
         peer.start(REQUEST)
         peer.say("1a 2a")
         listener, ann, typed = peer.discord.world.bot, peer.member("ann"), inbound.typed
-        answer, heard, say = listener._answer, [], rig.desk.say
+        answer, heard, submit = listener._answer, [], inbox.submit
 
         async def slowly(*arguments):
             await asyncio.to_thread(time.sleep, 0.2)
@@ -24,13 +25,13 @@ def test_a_click_does_not_overtake_a_typed_answer(tmp_path, monkeypatch):
             await asyncio.to_thread(time.sleep, 0.01)
             await answer(*arguments)
 
-        def noting(ref, origin, message, **where):
-            heard.append(message.text)
-            say(ref, origin, message, **where)
+        def noting(runtime, ref, event, *event_id):
+            heard.append(event.text)
+            return submit(runtime, ref, event, *event_id)
 
         monkeypatch.setattr(inbound, "typed", slowly)
         monkeypatch.setattr(listener, "_answer", just_after_a_message)
-        monkeypatch.setattr(rig.desk, "say", noting)
+        monkeypatch.setattr(inbox, "submit", noting)
         peer.click("3a")
         assert heard == ["1b", "3a"]
         assert choices(peer)[0] == "Beta"

@@ -114,7 +114,9 @@ def test_amend_issues_a_new_version_and_keeps_the_old_choice(chat):
     chat.say("4c because it is cheaper")
     data = chat.artifact["data"]
     assert (data["version"], chat.choices) == (2, ["Staff", "Files", "At once"])
-    assert data["decisions"][1]["history"] == [{"choice": "Postgres", "decided_by": "ann"}]
+    (was,) = data["decisions"][1]["history"]
+    assert (was["choice"], was["decided_by"]) == ("Postgres", "ann")
+    assert was["reasoning"] == "we run it already"
     [found] = search(chat.rig.store.redis, chat.place, "postgres", 5)
     assert (found.choice, found.rejected[0].label) == ("Files", "Postgres")
 

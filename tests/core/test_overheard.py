@@ -448,3 +448,11 @@ def test_a_supporters_reason_is_kept_beside_the_deciders_own(table):
     table.say("overrule 1a 2a")
     assert "- Why: bob convinced me\n" in brief(table)
     assert "- For: bob: “it drains”" in brief(table)
+
+
+def test_correcting_part_of_an_answer_keeps_the_rest(table):
+    table.start(REQUEST).say("3: 3000 for engineers, 1500 for the rest")
+    change = {"number": 3, "own_words": "engineers is 2500", "amends": True}
+    overhear(table, "hm, engineers is 2500", "ann", answers=[change])
+    said = "3000 for engineers, 1500 for the rest (changed later: engineers is 2500)"
+    assert table.session.asked[3].outcome.text == said
