@@ -49,7 +49,7 @@ LISTENING = """
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
     "it must never ..."). Preferences, ideas, mere facts, answers to the questions and what is among
     the constraints already are not, but an answer to what the record has as unresolved is.
-    Quote enough to stand alone, with the reason if one follows.
+    Quote enough to stand alone, with the reason if one follows, and who they have it from.
 
     `views`, if asked for, are about a decision that has an id already: the writer plainly objects
     to it or says that they wanted something else; or `agrees`, having come round to it or been

@@ -61,6 +61,7 @@ class Recap(Analysis[Recapped]):
     Give each person's last word on the point, once, with the proposer first. A message speaks for
     its writer alone: silence, a question, a joke, "either is fine" or a report of what somebody
     else thinks is no stance, and whoever has not spoken since a point was changed has none on it.
+    To state a fact about a point, or to ask for an exception to it, is not to back it.
     Follow each "+1" back to the message that it answers, and leave it out if you cannot tell. These
     go on record under people's names, so when in doubt call a point open.
     If you have <shown> them points already, copy each that still holds exactly, with its voices as

@@ -24,7 +24,9 @@ def stances(decision: Decision) -> Iterator[str]:
             choice=vote.choice,
         )
     for vote in decision.earlier_votes:
-        yield _first_wanted(vote.person, vote)
+        # An answer that was only added to has not been left.
+        if not (decision.in_own_words and vote.choice in decision.choice):
+            yield _first_wanted(vote.person, vote)
     for view in decision.late_views:
         yield _uncounted(decision, view)
 
@@ -47,7 +49,9 @@ def _votes(decision: Decision) -> Iterator[str]:
     """Alike votes share a line, so that a large vote stays short. No reason is given twice."""
     alike: dict[tuple[Vote, bool], list[str]] = {}
     dissent = set(decision.dissent)
-    for vote in sorted(decision.votes, key=lambda vote: vote.choice != decision.choice):
+    wavering = {view.person for view in decision.late_views if _wavers(decision, view)}
+    standing = (vote for vote in decision.votes if vote.person not in wavering)
+    for vote in sorted(standing, key=lambda vote: vote.choice != decision.choice):
         is_the_why = vote.reason in decision.reasoning and not decision.beyond(vote)
         shared = vote.but(person="", words="", reason="" if is_the_why else vote.reason)
         alike.setdefault((shared, vote in dissent), []).append(vote.person)
@@ -81,9 +85,23 @@ def _uncounted(decision: Decision, view: Vote) -> str:
         late = _("After the close, {name} wanted {choice}", name=view.person, choice=view.choice)
         return _quoting(late, view.reason)
     words = view.words if view.reason in view.words else f"{view.words}”, “{view.reason}"
-    if decision.beyond(view) or len(decision.picked) > 1:
-        return _quoting(_("{name} said in the thread", name=view.person), words)
-    return _quoting(_("{name} spoke for it, without a vote", name=view.person), words)
+    name, more = view.person, "; ".join(decision.beyond(view))
+    if _wavers(decision, view):
+        said = _quoting(_("{name} voted for it, but said later", name=name), words)
+    elif more or not view.choice or len(decision.picked) > 1:
+        said = _quoting(_("{name} said in the thread", name=name), words)
+    else:
+        return _quoting(_("{name} spoke for it, without a vote", name=name), words)
+    # "Same here" says nothing without what it answered.
+    if view.choice in ("", _("Against")):
+        return said
+    reading = _("for {items}", items=more) if more else _("for some of what was chosen")
+    return _("{said} (the model's reading: {reading})", said=said, reading=reading)
+
+
+def _wavers(decision: Decision, view: Vote) -> bool:
+    supported = any(vote.person == view.person for vote in decision.support)
+    return supported and bool(view.words and view.choice and decision.beyond(view))
 
 
 def _quoting(sentence: str, words: str) -> str:

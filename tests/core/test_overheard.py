@@ -456,3 +456,16 @@ def test_correcting_part_of_an_answer_keeps_the_rest(table):
     overhear(table, "hm, engineers is 2500", "ann", answers=[change])
     said = "3000 for engineers, 1500 for the rest (changed later: engineers is 2500)"
     assert table.session.asked[3].outcome.text == said
+
+
+def test_a_voter_who_spoke_for_something_else_later_is_no_plain_supporter(table):
+    table.start(VOTE).say("accept", by="bob")
+    table.say("accept")
+    overhear(table, "same, seems fair", "bob", answers=[heard(1, "same, seems fair", 3, "c")])
+    table.say("close")
+    timing = brief(table).partition("### D-003")[2]
+    assert "For: ann\n" in timing
+    assert (
+        "bob voted for it, but said later: “same, seems fair” (the model's reading: for Daily)"
+        in timing
+    )
