@@ -59,8 +59,8 @@ class Filing(Value):
     )
     why: str = Field(
         "",
-        description="Only if it is marked `no reason`: what speaks for it. If somebody argued for "
-        "it in the talk, copy just their words, exactly. Empty where it only states a fact.",
+        description="Only if it is marked `no reason`: what speaks for it, in words of your own. "
+        "Empty where it only states a fact, or `quotes` give the reason.",
     )
     quotes: tuple[str, ...] = Field(
         (),

@@ -95,7 +95,7 @@ def _uncounted(decision: Decision, view: Vote) -> str:
     # "Same here" says nothing without what it answered.
     if view.choice in ("", _("Against")):
         return said
-    reading = _("for {items}", items=more) if more else _("for some of what was chosen")
+    reading = _("for {items}", items=more) if more else _("in support")
     return _("{said} (the model's reading: {reading})", said=said, reading=reading)
 
 

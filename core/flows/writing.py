@@ -124,21 +124,12 @@ def _filed(session: Session, made: Decision, filing: Filing | None) -> Decision:
     if filing is None:
         return made
     if made.reasoning_by == "nobody" and filing.why.strip():
-        made = _with_reason(session, made, filing.why.strip())
+        made = made.but(reasoning=filing.why.strip(), reasoning_by="model")
     made = _with_quotes(session, made, filing.quotes)
     if made.in_own_words and figures(filing.meaning) == figures(made.choice):
         made = made.but(meaning=filing.meaning.strip() or made.meaning)
     words = (clip(word.strip(), 60) for word in filing.words.replace("，", ",").split(","))
     return made.but(search_words=tuple(filter(None, words))[:SEARCH_WORDS] or made.search_words)
-
-
-def _with_reason(session: Session, made: Decision, why: str) -> Decision:
-    """It is a person's only in their very words, and not if they were against the decision."""
-    quoted = why.strip('“”"')
-    author = _author_of(session, quoted)
-    if author and author not in {vote.person for vote in made.dissent}:
-        return made.but(reasoning=f"“{quoted}” ({author})", reasoning_by="people")
-    return made.but(reasoning=why, reasoning_by="model")
 
 
 def _with_quotes(session: Session, made: Decision, quotes: Iterable[str]) -> Decision:
@@ -150,10 +141,11 @@ def _with_quotes(session: Session, made: Decision, quotes: Iterable[str]) -> Dec
         *(it for old in made.history for it in (*old.votes, *old.late_views)),
     )
     heard = {"", *(it.person for it in stated if it.reason or it.words)}
+    given = made.reasoning if made.reasoning_by == "people" else ""
     views = {
         author: Vote(person=author, choice="", words=clip(quote, QUOTE_CHARS))
         for quote in quotes
-        if (author := _author_of(session, quote)) not in heard and quote not in made.reasoning
+        if (author := _author_of(session, quote)) not in heard and quote not in given
     }
     return made.but(late_views=(*made.late_views, *views.values()))
 

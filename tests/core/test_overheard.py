@@ -272,18 +272,12 @@ def test_a_change_and_a_requirement_in_one_message_make_one_version(table):
     )
 
 
-@pytest.mark.parametrize(
-    ("why", "shown"),
-    [
-        ("nobody reads more", "Why: “nobody reads more” (bob)"),
-        ("People read little.", "Why: People read little. (the model's reason)"),
-    ],
-)
-def test_a_reason_from_the_talk_is_its_speakers_only_in_their_words(table, why, shown):
-    table.model.always("spec", {"decisions": [{"id": "D-003", "words": "", "why": why}]})
+def test_a_reason_that_the_model_infers_from_the_talk_is_not_the_speakers(table):
+    filed = {"id": "D-003", "words": "", "why": "nobody reads more"}
+    table.model.always("spec", {"decisions": [filed]})
     table.start(REQUEST).say("honestly nobody reads more", by="bob")
     table.say("1a 2a\n3: Weekly")
-    assert shown in brief(table)
+    assert "Why: nobody reads more (the model's reason)" in brief(table)
 
 
 @pytest.mark.parametrize("text", ["amend D-001: b", "amend D-001 to Beta", "amend d1: beta"])
