@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from inspect import cleandoc
-from typing import Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import Field
 
@@ -41,23 +41,28 @@ LISTENING = """
     and `own_words` is copied exactly from that one message. Whoever agrees with somebody else's
     idea that has no letter yet `backs` it. "The stars", "the ticked ones" and "as is" mean the
     suggested options. Where several may be picked, wanting one more or one less changes only that:
-    give all the letters, the rest as <so_far> has them for the writer or else as suggested, and an
-    item that is not on the list in `own_words` beside them. An argument for what the writer has
-    chosen already is that answer again, with its `reason`. Report an answer to an <answered>
-    question only if the message is plainly about that one.
+    give all the letters, the rest as <so_far> has them for the writer or else as suggested, and a
+    new item that is not on the list in `own_words` beside them. An argument for what the writer has
+    chosen already is that answer again, with its `reason`. Whoever leaves a question to somebody
+    else ("whatever she says") is `unsure`. Report an answer to an <answered> question only if the
+    message is plainly about that one.
+
+    `confirms`, if asked for, are a writer's yes or no to what you <asked> them. One that may be
+    meant for a colleague is none. If they correct what you asked, give the correction instead.
 
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
     "it must never ..."). Preferences, ideas, mere facts, answers to the questions and what is among
     the constraints already are not, but an answer to what the record has as unresolved is.
     Quote enough to stand alone, with the reason if one follows, and who they have it from.
 
-    `views`, if asked for, are about a decision that has an id already: the writer plainly objects
-    to it or says that they wanted something else; or `agrees`, having come round to it or been
-    listed as against it by mistake, which takes them off its dissent.
+    `views`, if asked for, are about a decision that has an id already. The writer is `against` it
+    only if they plainly object or want something else: a question, a worry or a grumble that goes
+    along with it is no view. They are `for` it if they have come round, and `neither` if they do
+    not mind, or say that the record has them on the wrong side.
 """
 REPLYING = """
     You are Clarify, and the <message> is addressed to you, so it needs at least one of these:
-    - `answers`, `requirements` or `views`, as above. They are acknowledged for you.
+    - `answers`, `confirms`, `requirements` or `views`, as above. They are acknowledged for you.
     - `commands`, if it asks you to do what one of these does. Write it exactly so, whoever asks:
       permissions are checked and the writer is asked to confirm, so never say that it is done.
         deadline Friday 5pm | deadline 2 days (more or less time to vote)
@@ -96,6 +101,7 @@ class ReadAnswer(Value):
         "", description="If it answers with something that is not an option: that part, quoted."
     )
     amends: bool = Field(False, description="These words change only part of their earlier answer.")
+    withdraws: str = Field("", description="An item in their own words in <so_far> that is to go.")
     backs: str = Field("", description="That idea, quoted from the message that put it forward.")
     label: str = Field("", description="With `backs`: the idea as an option that stands alone.")
     reason: str = Field("", description="The writer's reason for this answer, if they give one.")
@@ -109,19 +115,30 @@ class Requirement(Value):
     quote: str
 
 
+class Confirm(Value):
+    message: int = 0
+    quote: str
+    yes: bool
+
+
+Stance = Literal["against", "for", "neither"]
+
+
 class View(Value):
     message: int = 0
     quote: str = Field(description="Their words about it, with any reason.")
     decision: str = Field(description="Its id, such as D-001.")
-    agrees: bool = False
+    stance: Stance = "against"
     instead: str = Field("", description="If they say what they want instead: the whole answer.")
 
 
-Claim = ReadAnswer | Requirement | View
+Claim = ReadAnswer | Confirm | Requirement | View
+ClaimT = TypeVar("ClaimT", bound=Claim)
 
 
 class Reading(LooksUp):
     answers: tuple[ReadAnswer, ...] = ()
+    confirms: tuple[Confirm, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     views: tuple[View, ...] = ()
     sum_up: bool = Field(
@@ -171,6 +188,7 @@ class ReadProse(Analysis[Reading]):
         with_code = talk[0].addressed and not about.guest and bool(session.material.project)
         writers = {said.person.id for said in talk}
         sections = {"so_far": situation.stakes(session, about.numbers, writers)}
+        sections["asked"] = situation.awaiting_a_yes(session, talk)
         if talk[0].addressed:
             left_out = {"decided", "discussion", *(() if with_code else ("project", "code"))}
             briefing = briefing.only(*(tag for tag in BUDGETS if tag not in left_out))
@@ -219,7 +237,8 @@ class ReadProse(Analysis[Reading]):
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
-            *(() if self.sections else ("label", "amends", "drop", "final")),
+            *(() if self.sections else ("label", "amends", "withdraws", "drop", "final")),
+            *(() if self.sections.get("asked") else ("confirms",)),
             *(() if self.sections and self.briefing.decided else ("views",)),
             *(("requirements",) if self.summing_up else ("sum_up",)),
         }
@@ -238,7 +257,7 @@ class ReadProse(Analysis[Reading]):
             for answer in reply.answers
             if not self._fits(answer)
         ]
-        claims: tuple[Claim, ...] = (*reply.answers, *reply.requirements, *reply.views)
+        claims: list[Claim] = [*reply.answers, *reply.confirms, *reply.requirements, *reply.views]
         problems += [
             Problem("misquoted", f'Message {found.message} does not say "{found.quote}".')
             for found in claims

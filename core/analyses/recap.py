@@ -22,7 +22,7 @@ class Voice(Value):
     person: str = Field(description="Who wrote that message.")
     quote: str = Field(description="The words in which they take this stance, copied exactly.")
     reason: str = Field(
-        "", description="Their argument for this very stance, copied from any message of theirs."
+        "", description="Their argument for this very stance, copied from a message of theirs."
     )
     stance: Literal["for", "against"] = "for"
     wants: str = Field("", description="If disputed or against: what they want, in a few words.")
@@ -38,6 +38,9 @@ class Position(Value):
 
 class Recapped(Value):
     points: tuple[Position, ...] = ()
+    go_ahead: bool = Field(
+        False, description="The decider's latest message tells you to record the shown points."
+    )
 
 
 class Recap(Analysis[Recapped]):
@@ -50,17 +53,20 @@ class Recap(Analysis[Recapped]):
       for it than against. Keep its names and numbers. List objectors too, as against.
     - decided: the <decider> has ruled on it or told you to change it so, whatever the others think.
       The decider is for it, and the others are as they last spoke. Where they changed one detail of
-      what was agreed, the rest stays an agreed point, and the detail is a point of its own.
+      what was agreed, the rest stays an agreed point, and the detail is a point of its own. A
+      decider also argues like anybody: a wish of theirs that somebody has contested is disputed.
     - rejected: an idea that was turned down, and that nobody still argues for. The statement is the
-      idea; those who turned it down are against.
+      idea; those who turned it down are against. What is only put off is not rejected: the
+      statement of another kind of point says until when.
     - disputed: people still want different things. The statement is the question between them, and
       `wants` is each one's answer, in the very same words for those on the same side.
     - open: raised, and neither answered nor taken up. The statement is the question.
     - requirement: a firm condition that one person laid down and nobody contested. Its one voice
       quotes enough to stand alone, with the reason if one follows.
-    Give each person's last word on the point, once, with the proposer first. A message speaks for
-    its writer alone: silence, a question, a joke, "either is fine" or a report of what somebody
-    else thinks is no stance, and whoever has not spoken since a point was changed has none on it.
+    Give each person once, by the message in which they took the stance that they now hold. A
+    message speaks for its writer alone: silence, a question, a joke, "either is fine", "your call"
+    or a report of what somebody else thinks is no stance, and whoever has not spoken since a point
+    was changed has none on it. A statement holds only what every one of its backers has backed.
     To state a fact about a point, or to ask for an exception to it, is not to back it.
     Follow each "+1" back to the message that it answers, and leave it out if you cannot tell. These
     go on record under people's names, so when in doubt call a point open.
@@ -102,7 +108,7 @@ class Recap(Analysis[Recapped]):
         )
 
     def unwanted(self) -> set[str]:
-        return set() if self.shown else {"number"}
+        return set() if self.shown else {"number", "go_ahead"}
 
     def source_of(self, voice: Voice) -> Remark | None:
         """The message that it names, if that person really wrote those words in it."""
@@ -114,11 +120,15 @@ class Recap(Analysis[Recapped]):
         """Each person's last word, in the order in which they first spoke."""
         ordered = sorted(point.voices, key=lambda voice: voice.message)
         found = ((said, voice) for voice in ordered if (said := self.source_of(voice)))
-        last = {said.person: (said, self._checked(said, voice)) for said, voice in found}
+        # What was argued before anybody put a decision forward was argued for something else.
+        since = ordered[0].message - 1 if ordered and point.status in ("agreed", "decided") else 0
+        last = {said.person: (said, self._checked(said, voice, since)) for said, voice in found}
         return list(last.values())
 
-    def _checked(self, said: Remark, voice: Voice) -> Voice:
-        theirs = (other.text for other in self.thread if other.person == said.person)
+    def _checked(self, said: Remark, voice: Voice, since: int) -> Voice:
+        theirs = (
+            other.text for other in self.thread[max(since, 0) :] if other.person == said.person
+        )
         gave_it = any(is_verbatim(voice.reason, text) for text in theirs)
         return voice if gave_it else voice.but(reason="")
 
@@ -137,7 +147,7 @@ class Recap(Analysis[Recapped]):
 
     def salvage(self, reply: Recapped) -> Recapped:
         """A point that has lost a voice may have lost its objector, so it is only open."""
-        return Recapped(
+        return reply.but(
             points=tuple(
                 point
                 if self._is_founded(point) and all(map(self.source_of, point.voices))

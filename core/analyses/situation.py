@@ -1,9 +1,13 @@
 """The thread, the tally and the record in words, for a model that is asked about them."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from core.analyses.briefing import fit
 from core.analyses.followups import described
+from core.artifacts.labels import reason
+from core.artifacts.stances import stances
 from core.base.people import Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import moment
@@ -14,6 +18,8 @@ from core.state.session import Session
 BUDGET = 10_000
 MESSAGE_CHARS = 1_000
 VOTES_LISTED = 30
+QUOTE_CHARS = 400
+_SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[\n。！？])")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -26,6 +32,16 @@ def is_verbatim(quote: str, text: str) -> bool:
     """Whether the text has these very words in one piece. Signs count: "+1" is not "-1"."""
     plain, whole = (normalise(each).translate(_QUOTES) for each in (quote, text))
     return bool(plain) and plain in whole
+
+
+def in_full(quote: str, text: str) -> str:
+    """The sentences that it stands in: cut from its "but" or its "legal says", it would mislead."""
+    sentences = _SENTENCE_END.split(text[: 4 * MESSAGE_CHARS])
+    for end in (0, -1):
+        while is_verbatim(quote, "".join(sentences[:-1] if end else sentences[1:])):
+            del sentences[end]
+    whole = one_line("".join(sentences))
+    return whole if len(whole) <= QUOTE_CHARS and is_verbatim(quote, whole) else quote
 
 
 def transcript(session: Session, to_read: tuple[Utterance, ...], *, guests: bool) -> str:
@@ -57,10 +73,22 @@ def stakes(session: Session, numbers: Iterable[int], people: set[str]) -> str:
         ]
         lines += [
             f"{session.people[who]} has chosen {asked.number}{''.join(ballot.picks)}"
+            + f", and in their own words: {one_line(ballot.text)}" * bool(ballot.text)
             for who, ballot in sorted((asked.ballots | asked.overheard).items())
             if who in people and ballot.picks and question.max_picks > 1
         ]
     return "\n".join(lines)
+
+
+def awaiting_a_yes(session: Session, talk: tuple[Utterance, ...]) -> str:
+    """What the bot had asked these writers by the time that they wrote."""
+    cards = {
+        said.person.name: card
+        for said in talk
+        if (asked := session.talk.proposals.get(said.person.id)) and asked.asked_at < said.at
+        if (card := session.cards.get(asked.card)) and not card.confidential
+    }
+    return "\n".join(f"To {name}: {one_line(card.text)}" for name, card in cards.items())
 
 
 def standing(session: Session) -> str:
@@ -127,23 +155,14 @@ def _question(session: Session, asked: Asked) -> Iterator[str]:
         yield f"  {session.people[ballot.person]}: {one_line(asked.wording_of(ballot))}{reason}"
     for said in list(asked.overheard.values())[:VOTES_LISTED]:
         name = session.people[said.person]
-        yield f"  Not counted until {name} confirms it: {one_line(asked.wording_of(said))}"
+        yield f"  Not counted until {name} confirms it: {question.labels(said.picks) or said.words}"
 
 
 def _decision(made: Decision, *, named: bool) -> str:
     who = made.decided_by if made.source == "user" else "the model, and confirmed by nobody"
-    votes = "; ".join(
-        f"{vote.person} for {vote.choice}" + (f" (reason: {vote.reason})" if vote.reason else "")
-        for vote in made.votes[:VOTES_LISTED]
-        if named
-    )
-    late = "; ".join(
-        f"{view.person}: {view.words or view.choice}" for view in made.late_views[:VOTES_LISTED]
-    )
     whose = "The model's reason" if made.reasoning_by == "model" else "Recorded reasoning"
+    people = "; ".join(islice(stances(made), VOTES_LISTED)) if named else ""
     return one_line(
         f"{made.id} [{made.area}] {made.choice}. Decided by {who} (rule: {made.rule}). "
-        f"{whose}: {made.reasoning} "
-        + (f"Votes: {votes}. " if votes else "")
-        + (f"Kept, but not counted: {late}" if late and named else "")
+        f"{whose}: {reason(made) if named else made.reasoning} {people}"
     )

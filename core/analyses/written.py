@@ -64,8 +64,9 @@ class Filing(Value):
     )
     quotes: tuple[str, ...] = Field(
         (),
-        description="What people argued for or against on this very matter in the talk, at any "
-        "time: one short passage a person, copied exactly. Give their reason with it.",
+        description="The arguments that people made on this very matter in the talk: one short "
+        "passage a person, copied exactly. Not a bare vote or a +1, nor what is about another "
+        "decision.",
     )
 
 

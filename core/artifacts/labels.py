@@ -68,10 +68,13 @@ def reason(decision: Decision) -> str:
         return ""
     if decision.reasoning_by == "model" and decision.reasoning:
         return _("{reason} (the model's reason)", reason=decision.reasoning)
-    given = [it for it in decision.support if it.reason and it.reason in decision.reasoning]
+    if decision.reasoning_by is None or not decision.decided_by:
+        return decision.reasoning
+    whole = f"; {decision.reasoning}; "
+    given = [it for it in decision.votes if it.reason and f"; {it.reason}; " in whole]
     if set("; ".join(it.reason for it in given).split("; ")) == set(decision.reasoning.split("; ")):
         return "; ".join(f"“{it.reason}” ({it.person})" for it in given[:REASONS_NAMED])
-    return decision.reasoning
+    return f"“{decision.reasoning}” ({decision.decided_by})"
 
 
 def standing(decision: Decision) -> str:

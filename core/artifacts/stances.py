@@ -15,20 +15,24 @@ def stances(decision: Decision) -> Iterator[str]:
     for option in (option for option in decision.options if option.proposed_by):
         proposed = _("{name} proposed {option}", name=option.proposed_by, option=option.label)
         yield _quoting(proposed, option.words * (option.words != option.label))
-    told = {"", *(option.words for option in decision.options)}
-    for vote in (vote for vote in decision.votes if vote.words not in told):
-        yield _(
-            "{name} wrote “{words}”, counted as {choice}",
-            name=vote.person,
-            words=vote.words,
-            choice=vote.choice,
-        )
     for vote in decision.earlier_votes:
         # An answer that was only added to has not been left.
         if not (decision.in_own_words and vote.choice in decision.choice):
-            yield _first_wanted(vote.person, vote)
+            first = _("{name} first wanted {choice}", name=vote.person, choice=vote.choice)
+            yield _quoting(first, vote.reason)
+    held = set(decision.held)
+    for vote in (vote for vote in decision.votes if vote not in held):
+        chosen = _("{name} had chosen {choice}", name=vote.person, choice=vote.choice)
+        opposed = _("{name} had objected", name=vote.person)
+        yield _quoting(opposed if vote.against else chosen, vote.reason)
+    for quote in decision.quotes:
+        later = _("{name} said later", name=quote.person)
+        said = _("{name} said in the thread", name=quote.person)
+        yield _quoting(later if quote.retracts else said, quote.words)
     for view in decision.late_views:
-        yield _uncounted(decision, view)
+        wanted = _("After the close, {name} wanted {choice}", name=view.person, choice=view.choice)
+        objected = _("After the close, {name} objected", name=view.person)
+        yield _quoting(objected if view.against else wanted, view.reason)
 
 
 def stances_before(decision: Decision, revision: Revision) -> Iterator[str]:
@@ -38,35 +42,29 @@ def stances_before(decision: Decision, revision: Revision) -> Iterator[str]:
     yield from stances(was)
 
 
-def _objection(vote: Vote, names: str) -> str:
-    if vote.choice == _("Against"):
-        return _quoting(_("Dissent: {names}", names=names), vote.reason)
-    wanted = _("Dissent: {names} wanted {choice}", names=names, choice=vote.choice)
-    return _quoting(wanted, vote.reason)
-
-
 def _votes(decision: Decision) -> Iterator[str]:
     """Alike votes share a line, so that a large vote stays short. No reason is given twice."""
-    alike: dict[tuple[Vote, bool], list[str]] = {}
-    dissent = set(decision.dissent)
-    wavering = {view.person for view in decision.late_views if _wavers(decision, view)}
-    standing = (vote for vote in decision.votes if vote.person not in wavering)
-    for vote in sorted(standing, key=lambda vote: vote.choice != decision.choice):
+    alike: dict[Vote, list[str]] = {}
+    proposals = {option.words for option in decision.options}
+    for vote in sorted(decision.held, key=lambda vote: vote.choice != decision.choice):
         is_the_why = vote.reason in decision.reasoning and not decision.beyond(vote)
-        shared = vote.but(person="", words="", reason="" if is_the_why else vote.reason)
-        alike.setdefault((shared, vote in dissent), []).append(vote.person)
-    for (vote, dissents), people in alike.items():
-        names = clip(", ".join(people), NAMES_CHARS)
-        more, less = "; ".join(decision.beyond(vote)), "; ".join(decision.without(vote))
-        if dissents:
-            yield _objection(vote.but(choice=more), names)
-        elif more and less:
-            yield _first_wanted(names, vote)
-        elif more or less or vote.reason or people != [decision.decided_by]:
-            yield _quoting(_support(vote, names, more, less), vote.reason)
+        words = "" if vote.words in proposals else vote.words
+        reason = "" if is_the_why or vote.reason in words else vote.reason
+        name = f"{vote.person} (“{words}”)" if words else vote.person
+        alike.setdefault(vote.but(person="", words="", reason=reason), []).append(name)
+    for vote, people in alike.items():
+        goes_without_saying = people == [decision.decided_by] and vote.choice == decision.choice
+        if vote.reason or not goes_without_saying:
+            names = clip(", ".join(people), NAMES_CHARS)
+            yield _quoting(_stance(decision, vote, names), vote.reason)
 
 
-def _support(vote: Vote, names: str, more: str, less: str) -> str:
+def _stance(decision: Decision, vote: Vote, names: str) -> str:
+    more, less = "; ".join(decision.beyond(vote)), "; ".join(decision.without(vote))
+    if vote.against:
+        return _("Dissent: {names}", names=names)
+    if more and less:
+        return _("Dissent: {names} wanted {choice}", names=names, choice=more)
     if more:
         return _("For, and also wanted {more}: {names}", more=more, names=names)
     if vote.partial:
@@ -74,34 +72,6 @@ def _support(vote: Vote, names: str, more: str, less: str) -> str:
     if less:
         return _("For, but did not tick {less}: {names}", less=less, names=names)
     return _("For: {names}", names=names)
-
-
-def _first_wanted(names: str, vote: Vote) -> str:
-    return _quoting(_("{name} first wanted {choice}", name=names, choice=vote.choice), vote.reason)
-
-
-def _uncounted(decision: Decision, view: Vote) -> str:
-    if not view.words:
-        late = _("After the close, {name} wanted {choice}", name=view.person, choice=view.choice)
-        return _quoting(late, view.reason)
-    words = view.words if view.reason in view.words else f"{view.words}”, “{view.reason}"
-    name, more = view.person, "; ".join(decision.beyond(view))
-    if _wavers(decision, view):
-        said = _quoting(_("{name} voted for it, but said later", name=name), words)
-    elif more or not view.choice or len(decision.picked) > 1:
-        said = _quoting(_("{name} said in the thread", name=name), words)
-    else:
-        return _quoting(_("{name} spoke for it, without a vote", name=name), words)
-    # "Same here" says nothing without what it answered.
-    if view.choice in ("", _("Against")):
-        return said
-    reading = _("for {items}", items=more) if more else _("in support")
-    return _("{said} (the model's reading: {reading})", said=said, reading=reading)
-
-
-def _wavers(decision: Decision, view: Vote) -> bool:
-    supported = any(vote.person == view.person for vote in decision.support)
-    return supported and bool(view.words and view.choice and decision.beyond(view))
 
 
 def _quoting(sentence: str, words: str) -> str:

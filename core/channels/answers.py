@@ -62,6 +62,7 @@ def _account(entry: Logged, question: str) -> Iterator[Line]:
         yield line("In favour: {names}", names=", ".join(entry.supporters) + more)
     for vote in entry.dissent[:SHOWN]:
         wanted = line("Dissent: {name} wanted {choice}", name=vote.person, choice=vote.choice)
+        wanted = line("Dissent: {names}", names=vote.person) if vote.against else wanted
         yield wanted + spans(vote.reason and f": “{vote.reason}”")
     if entry.dissenters > SHOWN:
         yield line("and {count} more", count=entry.dissenters - SHOWN)

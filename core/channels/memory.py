@@ -58,7 +58,6 @@ def precedents_in(artifact: Artifact | None) -> dict[str, Logged]:
 def _logged(data: Data, decision: Decision) -> Logged:
     tradeoffs = {option.label: option.tradeoff for option in decision.options}
     dissent = sorted(decision.dissent, key=lambda vote: not vote.reason)
-    voters, against = (vote.person for vote in decision.votes), {vote.person for vote in dissent}
     with speaking(data.language):
         reasoning_by = decision.reasoning_by if reason(decision) else "nobody"
     return Logged(
@@ -80,9 +79,9 @@ def _logged(data: Data, decision: Decision) -> Logged:
             Alternative(label=_short(label), tradeoff=_short(tradeoffs.get(label, "")))
             for label in decision.rejected[:LISTED]
         ),
-        supporters=tuple(name for name in voters if name not in against)[:LISTED],
+        supporters=tuple(it.person for it in decision.held if not decision.opposes(it))[:LISTED],
         dissent=tuple(
-            Vote(person=vote.person, choice=_short(vote.choice), reason=_short(vote.reason))
+            vote.but(choice=_short(vote.choice), reason=_short(vote.reason), words="")
             for vote in dissent[:LISTED]
         ),
         dissenters=len(dissent),

@@ -49,7 +49,7 @@ def take(
     now = {number: ballot for number, ballot in cast.items() if number in in_round}
     confirmed = any(ballot.from_prose for ballot in now.values())
     show = overrule or confirmed or shows_reply(session, said)
-    ballots.take(session, now, show=show, overrule=overrule)
+    ballots.take(session, now, show=show, overrule=overrule, seen=confirmed)
     problems = list(problems)
     for number in sorted(cast.keys() - now.keys()):
         late = _answer_late(session, said, session.asked[number], cast[number], overrule=overrule)
@@ -79,15 +79,14 @@ def amend(session: Session, said: Said, command: Command) -> None:
     elif not made or made.permission or progress.stage == "amend":
         session.tell(said.person, line("That works once the session has finished."))
     elif asked:
-        ballot = commands.ballot_naming(asked, said, command.answer)
+        ballot = commands.ballot_naming(asked, said, command)
         take(session, said, {asked.number: ballot}, overrule=True)
     else:
-        choice, _because, reason = command.answer.partition(" because ")
         new = Decision(
             area=made.area,
-            choice=choice,
-            reasoning=reason or _("No reason was given."),
-            reasoning_by="people" if reason else "nobody",
+            choice=command.answer,
+            reasoning=command.reason or _("No reason was given."),
+            reasoning_by="people" if command.reason else "nobody",
             source="user",
             question=made.question,
             decided_by=said.person.name,

@@ -120,7 +120,7 @@ def take_back(session: Session, said: Said, command: Command) -> None:
     restored = {}
     for asked in current(session):
         latest = asked.ballots.get(said.person.id)
-        if asked.number in command.numbers and latest and latest.chooses:
+        if asked.number in command.numbers and latest and (latest.chooses or latest.from_prose):
             theirs = [
                 old
                 for old in asked.earlier_ballots
@@ -206,19 +206,19 @@ def amend(session: Session, said: Said, command: Command) -> None:
         flow_in_charge(session).begin(session)
         for asked in current(session)[:1]:
             if not asked.question.authority:
-                ballot = ballot_naming(asked, said, command.answer)
+                ballot = ballot_naming(asked, said, command)
                 # They have given the answer. Without one, the question goes back to the vote.
                 ballots.take(session, {asked.number: ballot}, show=False, overrule=is_vote(session))
 
 
-def ballot_naming(asked: Asked, said: Said, answer: str) -> Ballot:
+def ballot_naming(asked: Asked, said: Said, command: Command) -> Ballot:
     """For the options with those labels, or else in those words."""
-    question, (answer, _because, reason) = asked.question, answer.partition(" because ")
+    question, answer = asked.question, command.answer
     letters = {x: x for x in question.letters}
     letters |= {bare(question.option(x).label): x for x in question.letters}
     named = picks_in(answer, (option.label for option in question.options))
     picks = {letters.get(bare(label), "") for label in named}
-    ballot = ballots.ballot_of(said).but(reason=reason.strip())
+    ballot = ballots.ballot_of(said).but(reason=command.reason)
     if "" in picks or len(picks) > question.max_picks:
         return ballot.but(text=answer)
     return ballot.but(picks=tuple(sorted(picks)))

@@ -84,9 +84,9 @@ def _unquoted(made: Decision, mark: str) -> Decision:
     """What this team chose is its own, even where it chose to keep the other's decision."""
     if mark in made.question:
         own = tuple(vote for vote in made.votes if vote.choice == made.choice)
-        history = tuple(old.but(votes=(), late_views=()) for old in made.history)
+        history = tuple(old.but(votes=(), late_views=(), quotes=()) for old in made.history)
         made = made.but(question="", options=(), rejected=(), votes=own, history=history)
-        made = made.but(earlier_votes=(), late_views=())
+        made = made.but(earlier_votes=(), late_views=(), quotes=())
     links = ("supersedes", "superseded_by")
     return made.but(**{link: "" for link in links if mark in getattr(made, link)})
 

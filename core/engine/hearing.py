@@ -7,7 +7,7 @@ from core.engine.interpreting import interpret
 from core.flows import points
 from core.locales import line
 from core.parsing.commands import Command
-from core.rounds import ballots
+from core.rounds import ballots, proposals
 from core.state.effects import Purge
 from core.state.events import Said
 from core.state.session import Session
@@ -36,8 +36,7 @@ def hear(session: Session, said: Said) -> None:
                 act(session, said, intent)
         if said.addressed:
             session.insist(before)
-        if proposal := session.talk.proposals.get(said.person.id):
-            session.talk.proposals[said.person.id] = proposal.but(fresh=False)
+        proposals.set_fresh(session, said.person.id, fresh=False)
 
 
 def _is_news(session: Session, said: Said) -> bool:

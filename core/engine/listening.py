@@ -9,7 +9,7 @@ from core.base.people import Person, Utterance
 from core.base.words import clip, word_count
 from core.parsing.talk import is_courtesy
 from core.rounds import proposals
-from core.rounds.afterwards import forget_overheard
+from core.rounds.afterwards import forget_overheard, unquote
 from core.rounds.standing import in_play
 from core.state.effects import About, Begin, Think
 from core.state.events import Said
@@ -60,6 +60,8 @@ def read_now(session: Session, said: Utterance) -> bool:
 def is_worth_reading(session: Session, said: Utterance) -> bool:
     if session.status != "finished":
         return session.status in ("active", "paused")
+    if said.person.id in session.talk.proposals:
+        return True
     closed_at = max((asked.closed_at for asked in session.asked.values()), default=0)
     is_thanks = is_courtesy(said.text) and word_count(said.text) < 5
     return said.at < closed_at + AFTERWORD_SECONDS and not is_thanks
@@ -72,11 +74,16 @@ def overhear(session: Session, said: Utterance) -> None:
         unread.remove(theirs[0])
     unread.append(said.but(text=clip(said.text, RECENT_CHARS), mentions=()))
     del unread[: -2 * BATCH]
+    if session.talk.is_summing_up and said.person.id == session.decider:
+        # It may be the go-ahead that the team is waiting for.
+        session.talk.due = 0
 
 
 def forget_message(session: Session, message: str) -> None:
     """It was edited or deleted, so nothing more is made of what it said."""
     talk = session.talk
+    for said in (said for said in talk.recent if said.message == message):
+        unquote(session, said.person.name, said.text)
     talk.recent = [said for said in talk.recent if said.message != message]
     talk.unread = [said for said in talk.unread if said.message != message]
     for person, proposal in list(talk.proposals.items()):

@@ -1,59 +1,54 @@
 """What comes of a model's reading of the talk. Whoever addressed the bot always hears back."""
 
+from collections.abc import Iterable, Iterator
+
 from core.analyses.base import takes
 from core.analyses.looking import verified
-from core.analyses.prose import DECISION_ID, MOST_COMMANDS, ReadAnswer, Reading, ReadProse, View
-from core.analyses.situation import is_verbatim
+from core.analyses.prose import (
+    DECISION_ID,
+    MOST_COMMANDS,
+    ClaimT,
+    ReadAnswer,
+    Reading,
+    ReadProse,
+    View,
+)
+from core.analyses.situation import in_full, is_verbatim
 from core.base.people import Utterance
 from core.base.words import clip
 from core.cards.parts import Card, Span, code, link, section, spans
 from core.engine import acting, listening
+from core.engine.interpreting import Confirmation
 from core.engine.wishes import carry_out
 from core.flows import ending, points
 from core.locales import _, line
-from core.rounds import afterwards, ballots, explaining, prose
+from core.rounds import afterwards, ballots, explaining, proposals, prose
 from core.rounds.glossary import learn
 from core.rounds.standing import answerable, is_voted_on
 from core.state.effects import Begin, Purge
+from core.state.events import Said
 from core.state.session import Session
 
 REPLY_CHARS = 1_200
+
+
+Wishes = dict[Utterance, list[str]]
+"""The commands that each message amounts to."""
 
 
 @takes(ReadProse)
 def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None:
     if session.is_doing(Purge):
         return
-    theirs: dict[str, list[tuple[Utterance, ReadAnswer]]] = {}
-    wishes: dict[Utterance, list[str]] = {}
-    for answer in sorted(reply.answers, key=lambda answer: answer.message):
-        if not ((said := analysis.source_of(answer)) and _stands(session, said)):
-            continue
-        if ruling := _ruling(session, said, answer):
-            wishes.setdefault(said, []).extend([ruling] * (not reply.commands))
-        elif not answer.drop:
-            theirs.setdefault(said.person.id, []).append((said, answer))
-    acted, before = False, set(session.cards)
-    for person, answers in theirs.items():
-        said = answers[0][0]
-        to_the_bot = not analysis.batch and (said.addressed or prose.settles_any(session, person))
-        if to_the_bot and session.unfinished and not acting.awake(session, said.person):
-            acted = True
-        elif session.status != "stopped":
-            acted |= prose.take_answers(session, answers, overheard=not to_the_bot)
-    for view in reply.views:
-        if (said := analysis.source_of(view)) and _stands(session, said):
-            # A command says what they want more exactly.
-            view = view.but(instead="") if reply.commands else view
-            acted |= _take_view(session, said, view, wishes)
-    for stated in reply.requirements:
-        if not ((said := analysis.source_of(stated)) and _stands(session, said)):
-            continue
-        # One yes then covers all that the decider has said, and makes one new version.
-        asks_anyway = said.person.id == session.decider and session.status == "finished"
-        if name := points.note_requirement(session, said, stated.quote, quietly=asks_anyway):
-            acted = True
-            wishes.setdefault(said, []).extend([f"keep {name}"] * asks_anyway)
+    acted, before, wishes = False, set(session.cards), Wishes()
+    for said, confirm in _claims(session, analysis, reply.confirms):
+        acted |= _take_confirmation(session, said, yes=confirm.yes)
+    acted |= _take_answers(session, analysis, reply, wishes)
+    for said, view in _claims(session, analysis, reply.views):
+        # A command says what they want more exactly.
+        acted |= _take_view(session, said, view.but(instead="") if reply.commands else view, wishes)
+    for said, stated in _claims(session, analysis, reply.requirements):
+        acted |= _take_requirement(session, said, stated.quote, wishes)
     if analysis.replies and _stands(session, mention := analysis.talk[0]):
         wishes[mention] = [*reply.commands[:MOST_COMMANDS], *wishes.get(mention, ())]
     for said, commands in wishes.items():
@@ -62,15 +57,67 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
         ending.refresh(session)
     if analysis.batch:
         session.talk.idle_batches = 0 if acted else session.talk.idle_batches + 1
-    else:
-        _respond(session, analysis, reply, acted=acted)
-        if analysis.talk[0].addressed:
-            session.insist(before)
+        return
+    _respond(session, analysis, reply, acted=acted)
+    if (said := analysis.talk[0]).addressed:
+        session.insist(before, aloud_to=None if said.form else said.person)
+
+
+def _claims(
+    session: Session, analysis: ReadProse, claims: Iterable[ClaimT]
+) -> Iterator[tuple[Utterance, ClaimT]]:
+    """Each with its message, in the thread's order, if that message really says it."""
+    for claim in sorted(claims, key=lambda claim: claim.message):
+        if (said := analysis.source_of(claim)) and _stands(session, said):
+            yield said, claim
 
 
 def _stands(session: Session, said: Utterance) -> bool:
     """False if it has been edited or deleted since."""
     return session.heard.get(said.message, 0) <= said.at
+
+
+def _take_confirmation(session: Session, said: Utterance, *, yes: bool) -> bool:
+    proposal = session.talk.proposals.get(said.person.id)
+    if proposal is None or proposal.asked_at >= said.at:
+        return False
+    if yes and not proposals.takes_a_read_yes(proposal):
+        session.tell(
+            said.person, line("That cannot be undone. Click Yes, or mention me with just `yes`.")
+        )
+    else:
+        as_typed = Said(person=said.person, text="", at=said.at, guest=said.guest)
+        acting.act(session, as_typed, Confirmation(right=yes))
+    return True
+
+
+def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes: Wishes) -> bool:
+    theirs: dict[str, list[tuple[Utterance, ReadAnswer]]] = {}
+    for said, answer in _claims(session, analysis, reply.answers):
+        if ruling := _ruling(session, said, answer):
+            wishes.setdefault(said, []).extend([ruling] * (not reply.commands))
+        elif not answer.drop:
+            theirs.setdefault(said.person.id, []).append((said, answer))
+    acted = False
+    for person, answers in theirs.items():
+        said = answers[0][0]
+        to_the_bot = not analysis.batch and (said.addressed or prose.settles_any(session, person))
+        if to_the_bot and session.unfinished and not acting.awake(session, said.person):
+            acted = True
+        elif session.status != "stopped":
+            acted |= prose.take_answers(session, answers, overheard=not to_the_bot)
+    return acted
+
+
+def _take_requirement(session: Session, said: Utterance, quote: str, wishes: Wishes) -> bool:
+    if not prose.is_quotable(session, said):
+        return False
+    # One yes then covers all that the decider has said, and makes one new version.
+    asks_anyway = said.person.id == session.decider and session.status == "finished"
+    name = points.note_requirement(session, said, quote, quietly=asks_anyway)
+    if name and asks_anyway:
+        wishes.setdefault(said, []).append(f"keep {name}")
+    return bool(name)
 
 
 def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
@@ -88,14 +135,14 @@ def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
     return f"overrule {asked.number}{''.join(sorted(set(answer.letters)))}{because}"
 
 
-def _take_view(
-    session: Session, said: Utterance, view: View, wishes: dict[Utterance, list[str]]
-) -> bool:
+def _take_view(session: Session, said: Utterance, view: View, wishes: Wishes) -> bool:
     """The decider's second thoughts can change a decision. Others' are kept beside it."""
-    if (made := session.progress.decision(view.decision)) is None:
+    made = session.progress.decision(view.decision)
+    if made is None or not prose.is_quotable(session, said):
         return False
-    if said.person.id != session.decider or view.agrees:
-        return afterwards.keep_view(session, made, said, view.quote, agrees=view.agrees)
+    if said.person.id != session.decider or view.stance != "against":
+        words = in_full(view.quote, said.text)
+        return afterwards.keep_view(session, made, said.person, words, view.stance)
     if view.instead.strip():
         wishes.setdefault(said, []).append(f"amend {made.id}: {view.instead}")
     return False

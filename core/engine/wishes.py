@@ -34,7 +34,7 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
         action = COMMANDS[command.name].action
         if not may(session, as_typed, action) and _can_pass_on(session, command):
             to_pass_on[text] = command
-        elif command.name in HARMLESS and not cuts_the_vote_short(session, command):
+        elif _needs_no_yes(session, command):
             acting.act(session, as_typed.but(mentions=named_in(text, people)), command)
         elif permit(session, as_typed, action):
             to_confirm[text] = command
@@ -54,7 +54,7 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
             line("Only the decider, {name}, can do that.", name=decider.name),
         )
         # They have not asked for this, so no `yes` of theirs to a colleague may grant it.
-        asked = proposal.but(commands=tuple(to_pass_on), fresh=False)
+        asked = proposal.but(commands=tuple(to_pass_on), passed_on=True, fresh=False)
         proposals.propose(session, decider, asked, *lines, private=False)
     return bool(commands)
 
@@ -72,10 +72,18 @@ def named_in(text: str, people: tuple[Person, ...]) -> tuple[Person, ...]:
 
 def _with_own_reason(session: Session, said: Utterance, text: str) -> str:
     """A reason goes on record as a quotation, so one that the model has reworded is left out."""
-    command, _because, reason = text.partition(" because ")
+    reason = command.reason if (command := parse_command(text)) else ""
     theirs = (it.text for it in (said, *session.talk.recent) if it.person.id == said.person.id)
-    is_quoted = any(is_verbatim(reason, message) for message in theirs)
-    return text if is_quoted or not text.startswith(("amend", "overrule")) else command
+    if not reason or any(is_verbatim(reason, message) for message in theirs):
+        return text
+    return text.removesuffix(reason).rstrip().removesuffix(" because")
+
+
+def _needs_no_yes(session: Session, command: Command) -> bool:
+    if command == Command("accept"):
+        # The summary is itself what is shown back.
+        return session.talk.is_summing_up
+    return command.name in HARMLESS and not cuts_the_vote_short(session, command)
 
 
 def _can_pass_on(session: Session, command: Command) -> bool:
@@ -95,9 +103,9 @@ def _grants_permission(session: Session, command: Command) -> bool:
 def _described(session: Session, commands: dict[str, Command]) -> Iterator[Line]:
     """What a yes would do, for somebody who has never seen the command."""
     for text, command in commands.items():
-        sooner, summing_up = cuts_the_vote_short(session, command), session.talk.is_summing_up
+        sooner = cuts_the_vote_short(session, command)
         what = {
-            "accept": _("record the summary") if summing_up else _("take the recommended answers"),
+            "accept": _("take the recommended answers"),
             "close": _("count the votes now"),
             "deadline": _("end the vote earlier than it would") if sooner else _("give more time"),
             "skip": _("leave this out"),
@@ -121,6 +129,7 @@ def _subjects(session: Session, command: Command) -> Iterator[str]:
             question = session.asked[number].question
             answer = question.labels(parsed.picks.get(number, ())) or parsed.free_text[number]
             yield f"{question.area} → {answer}"
+        return
     for number in command.numbers:
         if command.name == "amend":
             if made := session.progress.decision(f"D-{number:03}"):

@@ -40,7 +40,7 @@ def reopen(session: Session, said: Said, command: Command) -> bool:
     else:
         lifecycle.change(session, "reopened")
         # The box behind the card's menu asks why. Typed, the same words are the new answer.
-        progress.amend_reason = clip(command.answer, 1_000) if said.card else ""
+        progress.amend_reason = clip(command.rest, 1_000) if said.card else ""
         progress.amending = wanted
         progress.enter("amend")
         return True

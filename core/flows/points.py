@@ -17,7 +17,7 @@ REQUIREMENT_CHARS = 600
 
 
 def note_requirement(session: Session, said: Utterance, quote: str, *, quietly: bool) -> str:
-    """Returns its name, or nothing if it is known already or was not said openly by a member."""
+    """Returns its name, or nothing if it is known already or was not said openly."""
     points, value = session.talk.points, clip(" ".join(quote.split()), REQUIREMENT_CHARS)
     known = (*(point.entry for point in points), *session.progress.constraints)
     decides = said.person.id == session.decider
@@ -26,8 +26,6 @@ def note_requirement(session: Session, said: Utterance, quote: str, *, quietly: 
         or len(points) >= MOST_POINTS
         or normalise(value) in {normalise(wording_of(entry)) for entry in known}
         or (said.form and session.options.blind)
-        # A constraint reaches prompts that hold the code.
-        or (said.guest and not decides and session.material.project)
     ):
         return ""
     entry = Constraint(type="requirement", value=value, source="user", author=said.person.name)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from core.analyses.base import takes
 from core.analyses.recap import MOST_POINTS, Position, Recap, Recapped, Voice
-from core.analyses.situation import wording_of
+from core.analyses.situation import in_full, wording_of
 from core.base.limits import ROUND_SIZE
 from core.base.people import Remark
 from core.base.words import clip, normalise
@@ -62,9 +62,14 @@ def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
     talk.idle_batches = 0 if reworded else talk.idle_batches + 1
     talk.recap_edited |= reworded
     waiting = [said.person for said in analysis.talk if said.addressed]
-    if not (talk.recap_card and _wording(session)) or (waiting and talk.recap_edited):
+    go_ahead = reply.go_ahead and any(said.person.id == session.decider for said in analysis.talk)
+    if not (talk.recap_card and _wording(session)) or ((waiting or go_ahead) and talk.recap_edited):
         _post(session, sections)
         return
+    if go_ahead and session.status == "active":
+        withdraw_offer(session)
+        confirm(session, right=True)
+        waiting = []
     card = session.cards[talk.recap_card]
     footer = card.sections[-1:] if session.offer else ()
     session.show(card.but(sections=(*sections, _closing(session), *footer)))
@@ -123,6 +128,7 @@ def _record(session: Session, *, right: bool) -> None:
     card, decider = session.cards[session.talk.recap_card], session.people[session.decider]
     if right:
         outcome = line("{name} confirmed these, apart from any that were struck.", name=decider)
+        session.say(line("Recorded. Next I look for what is still open."))
     else:
         outcome = line("{name} recorded none of these.", name=decider)
     session.show(card.but(sections=(*card.sections[:-1], section(outcome, aside=True))))
@@ -231,7 +237,9 @@ def _decision(point: Position, voices: Voices) -> Decision:
         Vote(
             person=said.author,
             choice=point.statement if voice.stance == "for" else voice.wants or _("Against"),
+            against=voice.stance == "against" and not voice.wants,
             reason=voice.reason,
+            words=in_full(voice.quote, said.text),
         )
         for said, voice in voices
     )
@@ -263,8 +271,9 @@ def _dispute(session: Session, point: Position, voices: Voices) -> Iterator[str 
         question = question.but(options=(*question.options, option))
         picks = (question.letters[-1],)
         stances += [
-            Ballot(person=by.person, at=0, picks=picks, words=its.quote, reason=its.reason)
+            Ballot(person=by.person, at=0, picks=picks, words=words, reason=its.reason)
             for by, its in side
+            for words in [in_full(its.quote, by.text)]
         ]
         yield from ("; " * bool(index), f"{option.label} (", *_names(s for s, _v in side), ")")
     session.talk.disputes.append(Dispute(question=question, stances=tuple(stances)))

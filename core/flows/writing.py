@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from core.analyses.base import takes
 from core.analyses.looking import inquire
-from core.analyses.situation import is_verbatim
+from core.analyses.situation import QUOTE_CHARS, in_full, is_verbatim
 from core.analyses.spec import WriteSpec, figures
 from core.analyses.written import Filing, Sentence, Written
 from core.base import refs
@@ -12,13 +12,13 @@ from core.base.words import clip
 from core.locales import _
 from core.rounds.glossary import learn
 from core.state import coverage, lifecycle
-from core.state.artifact import Decision, FilePlan, Scenario, Spec, Statement, Vote
+from core.state.artifact import Decision, FilePlan, Quote, Revision, Scenario, Spec, Statement
 from core.state.effects import Effect, Read, Think
 from core.state.material import Look, Looked
 from core.state.session import Session
 
 MOST_FILES = 20
-SEARCH_WORDS, QUOTE_CHARS = 15, 400
+SEARCH_WORDS = 15
 _PATHS = "spec-paths"
 _NO_CALL = ("quick", "poll", "bind")
 """The first writes its own in its one call, and the others end in nothing to build."""
@@ -133,28 +133,35 @@ def _filed(session: Session, made: Decision, filing: Filing | None) -> Decision:
 
 
 def _with_quotes(session: Session, made: Decision, quotes: Iterable[str]) -> Decision:
-    """Whoever argued about it, and has no words in its record, gets them there."""
-    stated = (
-        *made.votes,
-        *made.earlier_votes,
-        *made.late_views,
-        *(it for old in made.history for it in (*old.votes, *old.late_views)),
+    """Whoever argued about it, and has no argument in its record, gets their words there."""
+    versions: tuple[Decision | Revision, ...] = (made, *made.history)
+    votes = [*made.earlier_votes, *(it for old in versions for it in (*old.votes, *old.late_views))]
+    quoted = [it for old in versions for it in old.quotes]
+    heard = {*(it.person for it in votes if it.reason), *(it.person for it in quoted)}
+    shown = "\n".join(
+        (
+            *(f"{old.choice} {old.reasoning}" for old in versions),
+            *(it.words for it in votes),
+            *(it.words for it in made.options),
+        )
     )
-    heard = {"", *(it.person for it in stated if it.reason or it.words)}
-    given = made.reasoning if made.reasoning_by == "people" else ""
-    views = {
-        author: Vote(person=author, choice="", words=clip(quote, QUOTE_CHARS))
+    new = {
+        it.person: it
         for quote in quotes
-        if (author := _author_of(session, quote)) not in heard and quote not in given
+        if (it := _as_written(session, quote)) and it.person not in heard
+        if not is_verbatim(quote, shown)
     }
-    return made.but(late_views=(*made.late_views, *views.values()))
+    return made.but(quotes=(*new.values(), *made.quotes))
 
 
-def _author_of(session: Session, quote: str) -> str:
-    """Empty unless exactly one person wrote these words."""
+def _as_written(session: Session, quote: str) -> Quote | None:
+    """None unless exactly one person wrote these words."""
     talk = (*session.material.conversation, *session.material.discussion)
-    authors = {said.author for said in talk if said.person and is_verbatim(quote, said.text)}
-    return authors.pop() if len(authors) == 1 else ""
+    found = {it.author: it.text for it in talk if it.person and is_verbatim(quote, it.text)}
+    if len(found) != 1:
+        return None
+    author, text = found.popitem()
+    return Quote(person=author, words=clip(in_full(quote, text), QUOTE_CHARS))
 
 
 def _check_paths(session: Session) -> None:

@@ -99,7 +99,8 @@ class Command:
     numbers: tuple[int, ...] = ()
     rest: str = ""
     answer: str = ""
-    """For `amend D-002: five minutes`."""
+    """For `amend D-002: five minutes because …`. `rest` has it with its reason."""
+    reason: str = ""
 
 
 def bare(text: str) -> str:
@@ -110,9 +111,12 @@ def bare(text: str) -> str:
 
 def parse_command(text: str) -> Command | None:
     if match := _WITH_TEXT.match(text.strip()):
-        return Command(str(match.lastgroup), rest=match.string[match.end() :].strip())
+        rest = match.string[match.end() :].strip()
+        if match["correct"]:
+            return Command("correct", rest=rest)
+        return _with_reason("overrule", re.findall(r"\d{1,4}", rest)[0], rest)
     if match := _AMENDMENT.fullmatch(text.strip()):
-        return Command("amend", (int(match[1]),), answer=match[2])
+        return _with_reason("amend", match[1], match[2])
     plain = bare(text)
     if len(plain.partition("@")[0]) > _LONGEST_COMMAND:
         return None
@@ -122,6 +126,11 @@ def parse_command(text: str) -> Command | None:
             numbers = tuple(map(int, re.findall(r"\d+", parts.get("numbers", ""))))
             return Command(name, numbers, parts.get("rest", "").strip())
     return None
+
+
+def _with_reason(name: str, number: str, rest: str) -> Command:
+    answer, _because, reason = rest.partition(" because ")
+    return Command(name, (int(number),), rest, answer, reason.strip())
 
 
 def peel_commands(text: str) -> tuple[str, list[Command]]:

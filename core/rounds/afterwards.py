@@ -1,15 +1,17 @@
 """What still reaches a decision once it is made: late views, and the reason for an overrule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from core.analyses.prose import Stance
+from core.analyses.situation import is_verbatim
 from core.base.limits import VOTERS
-from core.base.people import Utterance
+from core.base.people import Person
 from core.base.words import clip
 from core.cards.parts import Line, TextBox
 from core.locales import _, line
 from core.rounds.record import answer_to, passed_over
 from core.state import lifecycle
-from core.state.artifact import Decision, Vote
+from core.state.artifact import Decision, Quote, Vote
 from core.state.options import DAY, HOUR
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
@@ -17,6 +19,7 @@ from core.state.voting import tally
 
 LATE_SECONDS, REASON_SECONDS = DAY, HOUR
 LATE_CHARS = 1_000
+QUOTES_EACH = 3
 
 
 def keep_late(session: Session, asked: Asked, ballot: Ballot) -> Line:
@@ -31,13 +34,13 @@ def keep_late(session: Session, asked: Asked, ballot: Ballot) -> Line:
     if counted and (counted.picks, counted.text) == (ballot.picks, ballot.text):
         # A second click, or a return to what they voted for.
         if asked.late.pop(person, None):
-            update_record(session, asked)
+            update_record(session, asked, person)
         if not ballot.reason:
             return ()
     text, reason = clip(ballot.text, LATE_CHARS), clip(ballot.reason, LATE_CHARS)
     asked.late[person] = ballot.but(text=text, reason=reason)
     asked.overheard.pop(person, None)
-    update_record(session, asked)
+    update_record(session, asked, person)
     return line(
         "Question {number} is closed, so this is not counted. I keep it as a late view: {answer}",
         number=asked.number,
@@ -48,13 +51,26 @@ def keep_late(session: Session, asked: Asked, ballot: Ballot) -> Line:
 def forget_overheard(session: Session, asked: Asked, person: str) -> None:
     """They deny having meant it, or the message is gone."""
     if said := asked.overheard.pop(person, None):
-        view = (session.people[person], said.words)
+        unquote(session, session.people[person], said.words, only=asked.decision)
 
-        def without(old: Decision) -> Decision:
-            kept = (other for other in old.late_views if (other.person, other.words) != view)
-            return old.but(late_views=tuple(kept)) if old.id == asked.decision else old
 
-        _rewrite(session, without)
+def unquote(session: Session, name: str, text: str, *, only: str | None = None) -> None:
+    """Take what this person wrote in that text off the record, or off one decision."""
+
+    def stays(person: str, words: str) -> bool:
+        return person != name or not is_verbatim(words, text)
+
+    def without(old: Decision) -> Decision:
+        if only not in (None, old.id):
+            return old
+        return old.but(
+            quotes=tuple(it for it in old.quotes if stays(it.person, it.words)),
+            late_views=tuple(
+                it for it in old.late_views if not it.against or stays(it.person, it.reason)
+            ),
+        )
+
+    _rewrite(session, without)
 
 
 def ask_why(session: Session, asked: Asked) -> None:
@@ -96,70 +112,78 @@ def unexplained(session: Session, person: str) -> list[Asked]:
 def add_reason(session: Session, asked: Asked, reason: str) -> None:
     assert asked.outcome is not None
     asked.outcome = asked.outcome.but(reason=reason)
-    update_record(session, asked)
+    update_record(session, asked, asked.outcome.by)
     if session.status == "finished":
         # The files that were posted cannot be edited, and this belongs in them.
         lifecycle.change(session, "reopened")
         session.progress.enter("ending")
 
 
-def keep_view(
-    session: Session, made: Decision, said: Utterance, quote: str, *, agrees: bool
-) -> bool:
-    """Keep what somebody says of a decision, unless it is assent that changes nothing."""
-    # The record reaches prompts that hold the code.
-    if said.guest and session.material.project:
-        return False
-    name = said.person.name
+def keep_view(session: Session, made: Decision, person: Person, words: str, stance: Stance) -> bool:
+    """Keep what somebody says of a decision, unless that changes nothing about where they stand."""
+    name, words = person.name, clip(words, LATE_CHARS)
     dissents = any(vote.person == name for vote in made.dissent)
-    spoke = any(vote.person == name for vote in made.late_views)
-    if (
-        session.options.blind
-        or (agrees and not (dissents or spoke))
-        or len(made.late_views) >= VOTERS
-    ):
+    listed = dissents or any(vote.person == name for vote in made.held)
+    is_news = {"against": True, "for": dissents, "neither": listed}[stance]
+    if session.options.blind or not is_news or len(made.late_views) + len(made.quotes) >= VOTERS:
         return False
-    view = Vote(
-        person=name, choice=made.choice if agrees else _("Against"), words=clip(quote, LATE_CHARS)
-    )
+    objection = Vote(person=name, choice=_("Against"), against=True, reason=words)
 
     def with_view(old: Decision) -> Decision:
         if (old.id, old.choice) != (made.id, made.choice):
             return old
-        others = (other for other in old.late_views if other.person != name)
-        return old.but(late_views=(*others, view))
+        if stance == "against":
+            return _with_last_word(old, name, views=[objection])
+        return _with_last_word(old, name, quotes=[Quote(person=name, words=words, retracts=True)])
 
     _rewrite(session, with_view)
-    kept = line(
-        "{id} ({area}) is settled. The record keeps your words beside it: “{words}”",
-        id=made.id,
-        area=made.area,
-        words=clip(quote, 300),
-    )
-    if agrees and dissents:
+    values = {"id": made.id, "area": made.area}
+    if stance == "against":
         kept = line(
-            "The record no longer has you against {id} ({area}).", id=made.id, area=made.area
+            "{id} ({area}) is settled. The record has your objection: “{words}”",
+            words=clip(words, 300),
+            **values,
         )
-    session.acknowledge(said.person, kept)
+    else:
+        kept = line("The record no longer has you for or against {id} ({area}).", **values)
+    session.acknowledge(person, kept)
     return True
 
 
-def update_record(session: Session, asked: Asked) -> None:
-    """This makes no new version. A decision that was amended since is left alone."""
+def update_record(session: Session, asked: Asked, person: str) -> None:
+    """With what this person has just said. This makes no new version, and skips an amendment."""
     if asked.outcome is None:
         return
-    new = answer_to(session, asked).decision
-    named = {view.person for view in new.late_views}
+    new, name = answer_to(session, asked).decision, session.people[person]
 
     def updated(old: Decision) -> Decision:
         if (old.question, old.choice, old.rule) != (new.question, new.choice, new.rule):
             return old
         if new.reasoning_by == "people":
             old = old.but(reasoning=new.reasoning, reasoning_by="people")
-        talk = (view for view in old.late_views if view.words and view.person not in named)
-        return old.but(late_views=(*new.late_views, *talk), votes=new.votes)
+        return _with_last_word(old.but(votes=new.votes), name, new.late_views, new.quotes)
 
     _rewrite(session, updated)
+
+
+def _with_last_word(
+    made: Decision, name: str, views: Iterable[Vote] = (), quotes: Iterable[Quote] = ()
+) -> Decision:
+    """This person's place is as these have it. What they said before stays, as mere words."""
+    said = [it.words for it in made.quotes if it.person == name]
+    said += (it.reason for it in made.late_views if it.person == name and it.against)
+    theirs = {words: Quote(person=name, words=words) for words in said}
+    theirs |= {it.words: it for it in quotes if it.person == name}
+    return made.but(
+        late_views=(
+            *(it for it in made.late_views if it.person != name),
+            *(it for it in views if it.person == name),
+        ),
+        quotes=(
+            *(it for it in made.quotes if it.person != name),
+            *[*theirs.values()][-QUOTES_EACH:],
+        ),
+    )
 
 
 def _rewrite(session: Session, change: Callable[[Decision], Decision]) -> None:

@@ -60,9 +60,14 @@ def ballots_in(parsed: Parsed, said: Said) -> dict[int, Ballot]:
 
 
 def take(
-    session: Session, ballots: Mapping[int, Ballot], *, show: bool, overrule: bool = False
+    session: Session,
+    ballots: Mapping[int, Ballot],
+    *,
+    show: bool,
+    overrule: bool = False,
+    seen: bool = False,
 ) -> None:
-    """Cast one person's ballots on the open round and, with `show`, say what was understood."""
+    """Cast one person's ballots. `show` says what was understood, unless they have `seen` that."""
     understood, doubts, refusals, decided = [], [], [], []
     for number, ballot in ballots.items():
         asked = session.asked[number]
@@ -91,8 +96,8 @@ def take(
         session.tell(session.person(next(iter(ballots.values())).person), *refusals)
     if show and understood:
         first = next(iter(ballots.values()))
-        voter, heading = session.person(first.person), line("Understood:")
-        confirm(session, voter, heading, *understood, always=first.from_prose)
+        told = [line("Counted.")] if seen else [line("Understood:"), *understood]
+        confirm(session, session.person(first.person), *told, always=first.from_prose)
     for asked in decided:
         ask_why(session, asked)
     escalate(session, doubts)
@@ -100,7 +105,6 @@ def take(
 
 def confirm(session: Session, person: Person, *lines: Line, always: bool = False) -> None:
     """In chat the round's card shows what was done, so this is private, and only if more is due."""
-    # "Nothing is left open" would mislead where questions come one at a time.
     if sum(asked.live for asked in current(session)) > 1:
         lines = (*lines, _left_for(session, person.id))
     if session.place.platform == "terminal" and not is_blind(session):
@@ -165,7 +169,30 @@ def ruling(asked: Asked, ballot: Ballot) -> Outcome:
 def echo(asked: Asked, ballot: Ballot) -> Line:
     answer = _("not sure") if ballot.unsure else clip(asked.wording_of(ballot), 300)
     label = f"{asked.number}{''.join(ballot.picks)}"
+    if ballot.from_prose and (changes := _against_the_suggestion(asked, ballot)):
+        label, answer = str(asked.number), clip(changes, 600)
     return spans(bold(label), f" {asked.question.area}: {answer}")
+
+
+def echoes(session: Session, ballots: Mapping[int, Ballot]) -> list[Line]:
+    return [echo(session.asked[number], ballot) for number, ballot in ballots.items()]
+
+
+def _against_the_suggestion(asked: Asked, ballot: Ballot) -> str:
+    """They spoke of one item, which a list of all the ticks would bury."""
+    question, picks = asked.question, set(ballot.picks)
+    if question.shape != "ticks" or 2 * len(picks & {*question.recommended}) <= len(
+        question.recommended
+    ):
+        return ""
+    more = asked.wording_of(ballot.but(picks=tuple(sorted(picks - {*question.recommended}))))
+    less = question.labels(tuple(x for x in question.recommended if x not in picks))
+    parts = (
+        _("as suggested"),
+        more and _("plus “{items}”", items=more),
+        less and _("without “{items}”", items=less),
+    )
+    return ", ".join(filter(None, parts))
 
 
 def where_things_stand(session: Session) -> Line:
@@ -173,7 +200,7 @@ def where_things_stand(session: Session) -> Line:
     still_open = numbers_of(asked for asked in questions if asked.unsettled)
     resolved = numbers_of(asked for asked in questions if not asked.unsettled)
     if not still_open:
-        return line("Resolved: {resolved}. Nothing is left open.", resolved=resolved)
+        return line("Resolved: {resolved}. That completes the round.", resolved=resolved)
     if not resolved:
         return line("Still open: {open}.", open=still_open)
     return line("Resolved: {resolved}. Still open: {open}.", resolved=resolved, open=still_open)

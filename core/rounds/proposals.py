@@ -1,11 +1,10 @@
 """Asking somebody whether a model has understood them. Each has one such question at a time."""
 
-import re
-
 from core.base.people import Person
 from core.cards.parts import Button, Line, note
 from core.locales import _, line
-from core.rounds.ballots import echo
+from core.parsing.commands import parse_command
+from core.rounds.ballots import echoes
 from core.rounds.standing import is_blind, is_closed_to
 from core.state.questions import Ballot
 from core.state.session import Session
@@ -22,20 +21,19 @@ def ask(session: Session, person: Person, new: Proposal, *, closes: bool = False
         number: session.asked[number].overheard[person.id]
         for number in sorted({*ballots_of(session, person.id), *new.numbers})
         if not is_closed_to(session, session.asked[number], person.id)
+        if number in new.numbers or session.asked[number].unsettled
     }
-    # What a colleague asked for is on a public card, and is no wish of theirs.
-    is_theirs = old.card in session.cards and session.cards[old.card].only_for
-    kept = zip(old.commands, old.described, strict=True) if is_theirs else ()
+    kept = () if old.passed_on else zip(old.commands, old.described, strict=True)
+    anew = {_subject(text)[1] for text in new.commands}
     commands = {
         text: described
         for text, described in kept
-        if is_current(session, old) and text.startswith(_WORTH_KEEPING)
-        if not any(_subject(text) == _subject(other) for other in new.commands)
+        for name, number in [_subject(text)]
+        if is_current(session, old) and name in _WORTH_KEEPING and number not in anew
     } | dict(zip(new.commands, new.described, strict=True))
     is_unsent = old.at == new.at and old.card not in session.receipts
     lead = (*old.lead * is_unsent, *new.lead)
     opening, closing = _wording(ballots, has_commands=bool(commands), closes=closes)
-    echoes = (echo(session.asked[number], ballot) for number, ballot in ballots.items())
     whole = new.but(
         numbers=tuple(ballots),
         commands=tuple(commands),
@@ -43,14 +41,21 @@ def ask(session: Session, person: Person, new: Proposal, *, closes: bool = False
         lead=lead,
         card=old.card * is_unsent,
     )
-    lines = (*lead, opening, *echoes, *commands.values(), closing)
+    lines = (*lead, opening, *echoes(session, ballots), *commands.values(), closing)
     propose(
         session, person, whole, *lines, private=is_blind(session) or bool(commands) or not closes
     )
 
 
-def _subject(command: str) -> list[str]:
-    return re.findall(r"\d+", command)[:1]
+def _subject(text: str) -> tuple[str, tuple[int, ...]]:
+    """The command's name, and the first number that it is about."""
+    command = parse_command(text)
+    return (command.name, command.numbers[:1]) if command else ("", ())
+
+
+def takes_a_read_yes(proposal: Proposal) -> bool:
+    """What deletes or sends cannot be undone, so no model's reading of a yes will do for it."""
+    return not any(_subject(text)[0] in ("forget", "send") for text in proposal.commands)
 
 
 def _wording(ballots: dict[int, Ballot], *, has_commands: bool, closes: bool) -> tuple[Line, Line]:
@@ -59,7 +64,7 @@ def _wording(ballots: dict[int, Ballot], *, has_commands: bool, closes: bool) ->
     if closes:
         right = line("That would close the round. Is it right? Reply `yes` or `no`.")
         return line("I read that as:"), right
-    if any(ballot.text for ballot in ballots.values()):
+    if any(len(ballot.picks) != 1 or ballot.text for ballot in ballots.values()):
         return line("Count that as your answer?"), line("Reply `yes` or `no`.")
     labels = " ".join(f"{number}{''.join(it.picks)}" for number, it in ballots.items())
     return line("Count that as {labels}?", labels=labels), line("Reply `yes` or `no`.")
@@ -74,13 +79,18 @@ def propose(
     if private:
         card = card.but(only_for=person, confidential=session.options.blind, passing=True)
     session.talk.proposals[person.id] = proposal.but(
-        card=session.show(card), round=_round_of(session)
+        card=session.show(card), asked_at=session.now, round=_round_of(session)
     )
 
 
 def drop(session: Session, person: str) -> None:
     if dropped := session.talk.proposals.pop(person, None):
         session.retire(dropped.card)
+
+
+def set_fresh(session: Session, person: str, *, fresh: bool) -> None:
+    if (proposal := session.talk.proposals.get(person)) and not proposal.passed_on:
+        session.talk.proposals[person] = proposal.but(fresh=fresh)
 
 
 def ballots_of(session: Session, person: str) -> dict[int, Ballot]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from core.analyses.prose import ReadAnswer
-from core.analyses.situation import is_verbatim
+from core.analyses.situation import in_full, is_verbatim
 from core.analyses.write_ins import LABEL_CHARS, lost_figures
 from core.base.people import Person, Utterance
 from core.base.words import clip, normalise
@@ -12,7 +12,7 @@ from core.cards.parts import Button, Line, note
 from core.locales import _, line
 from core.rounds import proposals
 from core.rounds.afterwards import LATE_CHARS, forget_overheard, update_record
-from core.rounds.ballots import echo, settles, take, where_things_stand
+from core.rounds.ballots import echoes, settles, take, where_things_stand
 from core.rounds.standing import answerable, current, is_closed_to, is_vote, on_the_ballot
 from core.rounds.write_ins import letter_for_backed, picks_with
 from core.state.questions import Asked, Ballot
@@ -32,12 +32,14 @@ def take_answers(
             continue
         if not (ballot := _ballot_for(session, asked, said, answer)):
             continue
+        if not is_quotable(session, said):
+            ballot = ballot.but(words="")
         if asked.question.authority:
             acted |= _refuse_permission(session, asked, said, overheard=overheard)
-        elif overheard and ballot.unsure and _is_awaited(session, asked, ballot.person):
-            take(session, _unquoted({asked.number: ballot}), show=True)
-            acted = True
-        elif (overheard or asked.outcome) and (ballot.unsure or _is_no_news(asked, ballot)):
+        elif ballot.unsure and (overheard or asked.outcome):
+            read.pop(asked.number, None)
+            acted |= _abstain(session, asked, ballot)
+        elif (overheard or asked.outcome) and _is_no_news(asked, ballot):
             read.pop(asked.number, None)
             _hold_to(session, asked, ballot)
         elif is_closed_to(session, asked, ballot.person):
@@ -48,13 +50,19 @@ def take_answers(
             and settles(session, asked, ballot.person)
             and not said.addressed
         ):
-            # They are being asked about it already.
+            # They are being asked about it already, and are still on the subject.
             asked.overheard[ballot.person], acted = ballot, True
+            proposals.set_fresh(session, ballot.person, fresh=True)
         else:
             read[asked.number] = ballot
     if read:
         _take_or_ask(session, read, overheard=overheard)
     return acted or bool(read)
+
+
+def is_quotable(session: Session, said: Utterance) -> bool:
+    """The record reaches prompts that hold the code, so a guest's words stay out of it."""
+    return not (said.guest and session.material.project) or said.person.id == session.decider
 
 
 def settles_any(session: Session, person: str) -> bool:
@@ -100,7 +108,7 @@ def _count(session: Session, read: dict[int, Ballot]) -> list[Line]:
     counted = {n: it.but(implied=_implied(session.asked[n], it)) for n, it in read.items()}
     take(session, _unquoted(counted), show=False)
     undo = line("If that is wrong: `{says}`.", says=_undoing(read))
-    return [line("I counted that as your vote:"), *_echoes(session, read), undo]
+    return [line("I counted that as your vote:"), *echoes(session, read), undo]
 
 
 def _implied(asked: Asked, ballot: Ballot) -> tuple[str, ...]:
@@ -122,25 +130,51 @@ def _count_with_undo(session: Session, writer: Person, read: dict[int, Ballot]) 
     session.tell(writer, *_count(session, read), controls=(undo,))
 
 
+def _abstain(session: Session, asked: Asked, ballot: Ballot) -> bool:
+    """ "Whatever she says" spares the others the wait, and leaves no vote to be called dissent."""
+    person, before = ballot.person, asked.ballots.get(ballot.person)
+    had_voted = before is not None and before.chooses and before.at < ballot.at
+    if settles(session, asked, person) or not (had_voted or _is_awaited(session, asked, person)):
+        return False
+    if is_closed_to(session, asked, person):
+        _keep_uncounted(session, asked, ballot)
+        return True
+    if session.status != "active" or (person == session.decider and not asked.answerable):
+        return False
+    take(session, _unquoted({asked.number: ballot}), show=False)
+    undo = _undoing([asked.number])
+    session.tell(
+        session.person(person),
+        line(
+            "I count you as abstaining on {number} ({area}).",
+            number=asked.number,
+            area=asked.question.area,
+        ),
+        line("If that is wrong: `{says}`.", says=undo),
+        controls=(Button(label=_("Undo"), says=undo),),
+    )
+    return True
+
+
 def _keep_uncounted(session: Session, asked: Asked, ballot: Ballot) -> None:
     asked.overheard[ballot.person] = ballot
-    update_record(session, asked)
+    update_record(session, asked, ballot.person)
     closed = line("The vote on question {number} has closed.", number=asked.number)
     kept = line("The record keeps your words: “{words}”", words=clip(ballot.words, 300))
-    told = [closed] if session.options.blind else [closed, kept]
+    told = [closed, kept] if ballot.words and not session.options.blind else [closed]
     session.acknowledge(session.person(ballot.person), *told)
 
 
 def _hold_to(session: Session, asked: Asked, ballot: Ballot) -> None:
     """They repeat their vote: perhaps with its reason, or after a thought of changing it."""
     before = asked.ballots.get(ballot.person)
-    if ballot.unsure or before is None or _differ(before, ballot):
+    if before is None or _differ(before, ballot):
         return
     if (said := asked.overheard.get(ballot.person)) and said.at <= ballot.at:
         del asked.overheard[ballot.person]
     if ballot.reason and ballot.reason != before.reason:
         asked.keep(ballot.but(words=""))
-    update_record(session, asked)
+    update_record(session, asked, ballot.person)
 
 
 def _refuse_permission(session: Session, asked: Asked, said: Utterance, *, overheard: bool) -> bool:
@@ -210,6 +244,8 @@ def _ballot(asked: Asked, said: Utterance, answer: ReadAnswer) -> Ballot:
         words = _(
             "{earlier} (changed later: {words})", earlier=asked.wording_of(before), words=words
         )
+    if adds:
+        words = _own_items(asked.overheard.get(said.person.id, before), words, answer.withdraws)
     return Ballot(
         person=said.person.id,
         at=said.at,
@@ -217,18 +253,22 @@ def _ballot(asked: Asked, said: Utterance, answer: ReadAnswer) -> Ballot:
         from_prose=True,
         picks=tuple(sorted(set(answer.letters))),
         text=words,
-        words=clip(answer.quote or said.text, LATE_CHARS),
+        words=clip(in_full(answer.quote or said.text, said.text), LATE_CHARS),
         reason=answer.reason if gives_reason else "",
         unsure=answer.unsure and not answer.letters,
     )
 
 
+def _own_items(before: Ballot | None, new: str, withdrawn: str) -> str:
+    """What they added to a tick-list in their own words stays until they withdraw it."""
+    earlier = before.text.split("; ") if before and before.picks and not before.counted_as else []
+    kept = [it for it in earlier if not (is_verbatim(withdrawn, it) or is_verbatim(it, withdrawn))]
+    is_new = not any(is_verbatim(new, item) for item in kept)
+    return "; ".join(filter(None, (*kept, new * is_new)))
+
+
 def _unquoted(read: dict[int, Ballot]) -> dict[int, Ballot]:
     return {number: ballot.but(words="") for number, ballot in read.items()}
-
-
-def _echoes(session: Session, ballots: dict[int, Ballot]) -> list[Line]:
-    return [echo(session.asked[number], ballot) for number, ballot in ballots.items()]
 
 
 def _differ(one: Ballot, other: Ballot) -> bool:
@@ -236,7 +276,6 @@ def _differ(one: Ballot, other: Ballot) -> bool:
 
 
 def _is_awaited(session: Session, asked: Asked, person: str) -> bool:
-    """Then an abstention overwrites nothing, and spares the others the wait."""
     awaited = asked in on_the_ballot(session) and person in session.participants
     return awaited and is_vote(session) and not asked.heard_from(person)
 
@@ -279,7 +318,8 @@ def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:
             return True
         return is_vote(session) and _all_heard(session, asked, person)
 
-    return all(decided(asked) for asked in current(session) if asked.unsettled)
+    unsettled = [asked for asked in current(session) if asked.unsettled]
+    return bool(unsettled) and all(map(decided, unsettled))
 
 
 def _all_heard(session: Session, asked: Asked, but: str) -> bool:

@@ -1,13 +1,13 @@
 """Turning settled questions into answers for the flow and decisions for the record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from core.locales import _
 from core.rounds.asking import end_round
 from core.rounds.escalation import EXCLUDE
 from core.rounds.standing import current, first_form
-from core.state.artifact import Alternative, Constraint, Decision, Revision, Rule, Vote
+from core.state.artifact import Alternative, Constraint, Decision, Quote, Revision, Rule, Vote
 from core.state.questions import Answer, Asked, Ballot, Option, Outcome
 from core.state.session import Checkpoint, Session
 from core.state.voting import Choice, tally
@@ -62,7 +62,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         rejected=tuple(option.label for option in offered if option.label not in chosen),
         votes=votes,
         earlier_votes=earlier_votes,
-        late_views=_uncounted(session, forms, outcome),
+        late_views=_late(session, forms),
         decided_by=session.people.get(outcome.by) or _voters(session, votes),
         rule=_rule(asked, outcome, votes),
         link=session.link_to(asked.card),
@@ -77,7 +77,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         text=outcome.text or "; ".join(option.label for option in picks if option.author),
         excluded=outcome.excluded or any(option.value == EXCLUDE for option in picks),
         accepted=outcome.accepted,
-        decision=decision,
+        decision=decision.but(quotes=tuple(_unconfirmed(session, forms, decision))),
     )
 
 
@@ -90,6 +90,7 @@ def revised(old: Decision, new: Decision) -> Decision:
         options=tuple(option for option in old.options if option.proposed_by),
         votes=old.votes,
         late_views=old.late_views,
+        quotes=old.quotes,
     )
     return new.but(
         id=old.id,
@@ -152,16 +153,31 @@ def _votes(
     return _in_order(last.values()), _in_order(argued.values())
 
 
-def _uncounted(session: Session, forms: tuple[Asked, ...], outcome: Outcome) -> tuple[Vote, ...]:
-    """Each person's last word, where that is no ballot."""
+def _late(session: Session, forms: tuple[Asked, ...]) -> tuple[Vote, ...]:
     last: dict[str, Vote] = {}
     for form in forms:
         last = {person: view for person, view in last.items() if not form.heard_from(person)}
-        for person, said in form.overheard.items():
-            if person != outcome.by and said.words and not session.options.blind:
-                last[person] = _vote(session, form, said).but(words=said.words)
         last |= {person: _vote(session, form, late) for person, late in form.late.items()}
     return _in_order(last.values())
+
+
+def _unconfirmed(session: Session, forms: tuple[Asked, ...], made: Decision) -> Iterator[Quote]:
+    """Each person's last word, where that is no ballot. It may be why a vote no longer holds."""
+    last: dict[str, tuple[Asked, Ballot]] = {}
+    for form in () if session.options.blind else forms:
+        last = {person: said for person, said in last.items() if not form.heard_from(person)}
+        last |= {person: (form, said) for person, said in form.overheard.items() if said.words}
+    votes = {vote.person: vote for vote in made.votes}
+    for form, said in sorted(last.values(), key=lambda each: (each[1].at, each[1].person)):
+        meant = _vote(session, form, said)
+        own = votes.get(meant.person)
+        still_opposed = own and made.opposes(own) and said.chooses and made.opposes(meant)
+        if meant.person != made.decided_by:
+            if said.reason not in said.words:
+                yield Quote(person=meant.person, words=said.reason)
+            yield Quote(
+                person=meant.person, words=said.words, retracts=bool(own and not still_opposed)
+            )
 
 
 def _in_order(votes: Iterable[Vote]) -> tuple[Vote, ...]:

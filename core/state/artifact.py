@@ -49,10 +49,23 @@ class Vote(Value):
     choice: str
     reason: str = ""
     words: str = Field(
-        "", description="What they wrote, where it was counted as an option.", exclude_if=not_
+        "", description="What they wrote, where a model read it as this vote.", exclude_if=not_
+    )
+    against: bool = Field(
+        False, description="They object, and name nothing in its place.", exclude_if=not_
     )
     partial: bool = Field(
         False, description="They spoke of these items of a tick-list alone.", exclude_if=not_
+    )
+
+
+class Quote(Value):
+    """Words from the talk. What a model took them to mean is not on record."""
+
+    person: str
+    words: str
+    retracts: bool = Field(
+        False, description="They may no longer stand by their earlier vote.", exclude_if=not_
     )
 
 
@@ -74,6 +87,7 @@ class Revision(Value):
     options: tuple[Alternative, ...] = Field((), exclude_if=not_)
     votes: tuple[Vote, ...] = Field((), exclude_if=not_)
     late_views: tuple[Vote, ...] = Field((), exclude_if=not_)
+    quotes: tuple[Quote, ...] = Field((), exclude_if=not_)
 
 
 class FullName(NamedTuple):
@@ -116,9 +130,8 @@ class Decision(Value):
     rejected: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
     earlier_votes: tuple[Vote, ...] = Field((), description="Reasons for options since left.")
-    late_views: tuple[Vote, ...] = Field(
-        (), description="Not counted: given after the close or, with `words`, only said in talk."
-    )
+    late_views: tuple[Vote, ...] = Field((), description="Given after the close, so not counted.")
+    quotes: tuple[Quote, ...] = ()
     decided_by: str = ""
     rule: Rule = "decider"
     link: str = ""
@@ -163,14 +176,26 @@ class Decision(Value):
         return bool(self.beyond(vote) and self.without(vote))
 
     @property
+    def held(self) -> tuple[Vote, ...]:
+        """The votes that their casters have not since spoken against."""
+        moved = {quote.person for quote in self.quotes if quote.retracts}
+        last = {view.person: self.opposes(view) for view in self.late_views}
+        return tuple(
+            vote
+            for vote in self.votes
+            if vote.person not in moved
+            and last.get(vote.person, self.opposes(vote)) == self.opposes(vote)
+        )
+
+    @property
     def support(self) -> tuple[Vote, ...]:
-        return tuple(vote for vote in self.votes if not self.beyond(vote))
+        return tuple(vote for vote in self.held if not self.beyond(vote))
 
     @property
     def dissent(self) -> tuple[Vote, ...]:
-        """The votes for something else, unless the voter only wanted more, or has come round."""
-        won_over = {view.person for view in self.late_views if not self.opposes(view)}
-        return tuple(v for v in self.votes if self.opposes(v) and v.person not in won_over)
+        """The votes for something else, not merely for more, and the objections made since."""
+        objections = {view.person: view for view in self.late_views if view.against}
+        return tuple((objections | {v.person: v for v in self.held if self.opposes(v)}).values())
 
 
 class Constraint(Value):

@@ -207,10 +207,15 @@ class Session(Record):
         """Confirm to one person what a card now shows."""
         self.tell(person, *lines, echo=True)
 
-    def insist(self, before: set[str]) -> None:
-        """A mention of the bot is never met with silence, so the echoes since are not dropped."""
+    def insist(self, before: set[str], *, aloud_to: Person | None = None) -> None:
+        """A mention of the bot is never met with silence, so the echoes since are not dropped.
+
+        What somebody asked in plain words before the team is answered before the team.
+        """
         for key in self.cards.keys() - before:
-            self.cards[key] = self.cards[key].but(echo=False)
+            card = self.cards[key].but(echo=False)
+            is_aloud = card.only_for == aloud_to and not card.confidential
+            self.cards[key] = card.but(only_for=None) if is_aloud else card
 
     def notice(self, *lines: Line, to: Person | None = None) -> None:
         """Put news on the first message. That may be far up, so whoever caused it is told too."""

@@ -18,6 +18,7 @@ class Proposal(Value):
     card: str = ""
     message: str = ""
     at: float = 0
+    asked_at: float = 0
     round: int = 0
     """The first number of the round that was open. Commands lapse with that round."""
     numbers: tuple[int, ...] = ()
@@ -28,6 +29,8 @@ class Proposal(Value):
     lead: tuple[Line, ...] = ()
     """What was counted at once from the same message."""
     mentions: tuple[Person, ...] = ()
+    passed_on: bool = False
+    """A colleague asked for it, so it is no wish of theirs."""
     fresh: bool = True
     """They have said nothing since, so a bare `yes` is not meant for a colleague."""
 

@@ -72,7 +72,7 @@ def test_confirmations_add_no_message_where_they_cannot_be_private(tmp_path):
         assert "The deadline is now" in chat.private("ann")[-1]
         chat.model.script("prose", {"commands": ["deadline 4d"]})
         chat.say("could you give us another day", to_bot=True)
-        assert len(chat.private("ann")) == 2
+        assert "The deadline is now" in chat.messages()[-1]
 
 
 def test_a_noted_requirement_is_struck_from_the_rounds_card(team_chat):

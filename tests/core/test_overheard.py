@@ -62,7 +62,7 @@ def test_a_wrong_reading_holds_a_vote_only_until_it_is_denied(table, reply):
     overhear(table, "daily standup in 5", "bob", answers=[heard(1, "daily", 3, "c")])
     table.say("accept")
     table.say(reply, by="bob")
-    assert table.decisions[2].late_views == ()
+    assert table.decisions[2].quotes == ()
 
 
 def test_an_unconfirmed_reading_stands_in_the_record_as_words_and_not_as_a_vote(table):
@@ -74,14 +74,14 @@ def test_an_unconfirmed_reading_stands_in_the_record_as_words_and_not_as_a_vote(
     assert "Decided by ann (the only vote cast)" in brief(table)
 
 
-@pytest.mark.parametrize(("reply", "kept"), [("yes", [("bob", "")]), ("no", [])])
+@pytest.mark.parametrize(("reply", "kept"), [("yes", 1), ("no", 0)])
 def test_a_reading_can_be_confirmed_or_denied_after_the_close(table, reply, kept):
     table.start(VOTE).say("accept")
     overhear(table, "daily is plenty", "bob", answers=[heard(1, "daily", 3, "c")])
     card = table.session.talk.proposals["bob"].card
     table.say("close")
     table.say(reply, by="bob", card=card)
-    assert [(view.person, view.words) for view in table.decisions[2].late_views] == kept
+    assert len(table.decisions[2].late_views) == len(table.decisions[2].quotes) == kept
 
 
 def test_a_deleted_message_leaves_no_words_behind(table):
@@ -89,8 +89,9 @@ def test_a_deleted_message_leaves_no_words_behind(table):
     table.model.script("prose", {"answers": [heard(1, "daily", 3, "c")]})
     table.say("daily is plenty", by="bob", message="m1")
     table.say("close")
+    assert table.decisions[2].quotes
     table.say("", by="bob", message="m1", deleted=True)
-    assert table.decisions[2].late_views == ()
+    assert table.decisions[2].quotes == ()
 
 
 def test_a_reason_given_in_a_later_message_stays_with_the_vote(table):
@@ -111,11 +112,11 @@ def test_the_decider_can_change_an_answer_in_words_while_the_round_is_open(table
 def test_a_dissenter_who_comes_round_is_no_longer_listed_as_one(table):
     table.start(REQUEST).say("3c", by="bob")
     table.say("accept")
-    view = {"quote": "fine by me now", "decision": "D-003", "agrees": True}
+    view = {"quote": "fine by me now", "decision": "D-003", "stance": "for"}
     overhear(table, "thinking about it, that is fine by me now", "bob", views=[view])
     assert table.decisions[2].dissent == ()
-    assert "bob spoke for it, without a vote: “fine by me now”" in brief(table)
-    assert "no longer has you against D-003" in private(table, "bob")
+    assert "bob said later: “thinking about it, that is fine by me now”" in brief(table)
+    assert "no longer has you for or against D-003" in private(table, "bob")
 
 
 def test_the_deciders_second_thoughts_are_shown_back_before_they_change_anything(table):
@@ -329,8 +330,8 @@ def test_a_view_from_before_the_question_is_kept_in_its_holders_words(table):
     table.model.always("spec", {"decisions": [{"id": "D-003", "words": "", "quotes": quotes}]})
     table.start(REQUEST).say("imo we should stop at once", by="bob")
     table.say("accept")
-    assert [(it.person, it.words) for it in table.decisions[2].late_views] == [("bob", quotes[0])]
-    assert "bob said in the thread: “we should stop at once”" in brief(table)
+    assert [it.person for it in table.decisions[2].quotes] == ["bob"]
+    assert "bob said in the thread: “imo we should stop at once”" in brief(table)
 
 
 def test_a_question_about_the_spec_can_be_answered_from_it(table):
@@ -440,7 +441,7 @@ def test_a_supporters_reason_is_kept_beside_the_deciders_own(table):
     table.start(VOTE).say("3c because it drains", by="bob")
     table.say("overrule 3c because bob convinced me")
     table.say("overrule 1a 2a")
-    assert "- Why: bob convinced me\n" in brief(table)
+    assert "- Why: “bob convinced me” (ann)\n" in brief(table)
     assert "- For: bob: “it drains”" in brief(table)
 
 
@@ -459,7 +460,4 @@ def test_a_voter_who_spoke_for_something_else_later_is_no_plain_supporter(table)
     table.say("close")
     timing = brief(table).partition("### D-003")[2]
     assert "For: ann\n" in timing
-    assert (
-        "bob voted for it, but said later: “same, seems fair” (the model's reading: for Daily)"
-        in timing
-    )
+    assert "- bob had chosen At once\n- bob said later: “same, seems fair”\n" in timing

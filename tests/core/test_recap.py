@@ -56,8 +56,8 @@ def finish(table):
 def test_supporters_objectors_and_their_reasons_reach_the_record(table):
     brief = finish(summed_up(table))
     assert "Why: “it filters out tyre kickers” (bob)" in brief
-    assert "For: ann, bob" in brief
-    assert "Dissent: dee: “schools have no card”" in brief
+    assert "For: ann (“we ask for a card”), bob (“+1, it filters out tyre kickers”)" in brief
+    assert "Dissent: dee (“no, schools have no card”)" in brief
 
 
 def test_a_reason_is_not_put_in_somebody_elses_mouth(table):
@@ -97,7 +97,6 @@ def test_only_the_decider_can_have_decided_a_point_alone(table, ruler, rules):
 def test_the_summary_can_be_confirmed_in_plain_words(table):
     table.model.script("prose", {"commands": ["accept"]})
     summed_up(table).say("looks right, record it", addressed=True)
-    table.say("yes")
     assert [made.choice for made in table.session.progress.decisions] == [CARD]
 
 
@@ -208,3 +207,28 @@ def test_a_reading_that_finds_nothing_leaves_the_summary_standing(table):
     summed_up(table).model.always("recap", {"points": []})
     table.say("lunch?", by="eve")
     assert CARD in finish(table)
+
+
+@pytest.mark.parametrize(("by", "recorded"), [("ann", [CARD]), ("bob", [])])
+def test_only_the_decider_can_have_it_recorded_without_a_mention(table, by, recorded):
+    summed_up(table).model.always("recap", {"points": [FIRST], "go_ahead": True})
+    table.say("rest looks good, record it", by=by)
+    assert [made.choice for made in table.session.progress.decisions] == recorded
+    assert ("Recorded." in table.text) is bool(recorded)
+
+
+def test_a_go_ahead_that_comes_with_a_change_shows_the_change_first(table):
+    summed_up(table).say("what if, except schools", by="bob")
+    changed = agreed(EXCEPT, voice(4, "bob", "except schools"), voice(5, "ann", "fine"))
+    table.model.always("recap", {"points": [changed], "go_ahead": True})
+    table.say("fine, record it")
+    assert (table.session.progress.decisions, EXCEPT in table.last) == ([], True)
+
+
+def test_an_argument_from_before_a_compromise_is_no_reason_for_it(table):
+    summed_up(table).say("what if, except schools", by="bob")
+    earlier = voice(4, "bob", "except schools", reason="it filters out tyre kickers")
+    table.model.always("recap", {"points": [agreed(EXCEPT, earlier, COMPROMISE["voices"][1])]})
+    table.say("works for me", by="dee")
+    table.say("confirm")
+    assert "tyre kickers" not in finish(table)

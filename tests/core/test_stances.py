@@ -1,0 +1,165 @@
+"""The record says of a person only what they voted, confirmed or wrote."""
+
+import pytest
+
+from core.analyses.situation import in_full
+from core.channels.memory import precedents_in
+from core.state.effects import Gather
+from core.state.events import Gathered
+from core.state.material import Project
+from tests.core.test_overheard import brief, overhear, ticking
+from tests.core.test_talk import REQUEST, VOTE, heard, picks, private
+
+OBJECTION = {"quote": "I still object", "decision": "D-003"}
+
+
+def logged(table, number):
+    return list(precedents_in(table.session.artifact).values())[number - 1]
+
+
+@pytest.mark.parametrize("letter", ["a", "c"])
+def test_unconfirmed_talk_is_quoted_and_given_no_side(table, letter):
+    table.start(REQUEST)
+    overhear(table, "could it be quick?", "bob", answers=[heard(1, "quick", 3, letter)])
+    table.say("accept")
+    timing = brief(table).partition("### D-003")[2].partition("\n## ")[0]
+    assert [row for row in timing.splitlines() if "bob" in row] == [
+        "- bob said in the thread: “could it be quick?”"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("quote", "text", "whole"),
+    [
+        (
+            "daily",
+            "Hi all. Legal says daily, but I doubt it. Bye",
+            "Legal says daily, but I doubt it.",
+        ),
+        ("b. c", "a. b. c! d", "b. c!"),
+        ("2.5", "ok\nmake it 2.5 hours\nthanks", "make it 2.5 hours"),
+        ("每天", "你好。我觉得每天就够了。谢谢", "我觉得每天就够了。"),
+        ("daily", "so " * 200 + "daily", "daily"),
+    ],
+)
+def test_a_quotation_keeps_its_sentence(quote, text, whole):
+    assert in_full(quote, text) == whole
+
+
+@pytest.mark.parametrize(("undo", "dissent"), [(False, []), (True, ["bob"])])
+def test_leaving_it_to_somebody_else_withdraws_a_vote(table, undo, dissent):
+    table.start(VOTE).say("3c", by="bob")
+    overhear(table, "whatever ann says", "bob", answers=[{"number": 3, "unsure": True}])
+    assert "abstaining on 3" in private(table, "bob")
+    if undo:
+        table.say("take back 3", by="bob")
+    table.say("overrule 1a 2a 3a")
+    assert [vote.person for vote in table.decisions[2].dissent] == dissent
+    assert table.decisions[2].support == ()
+
+
+def test_a_shrug_after_the_ruling_is_neither_dissent_nor_support(table):
+    table.start(VOTE).say("3c because it drains", by="bob")
+    table.say("overrule 3a")
+    overhear(table, "whatever ann says", "bob", answers=[{"number": 3, "unsure": True}])
+    table.say("overrule 1a 2a")
+    assert (logged(table, 3).dissent, logged(table, 3).supporters) == ((), ())
+    assert "- bob had chosen Daily: “it drains”\n- bob said later: “whatever" in brief(table)
+
+
+def test_a_dissenter_who_moves_to_another_losing_option_still_dissents(table):
+    table.start(VOTE).say("3c", by="bob")
+    overhear(table, "or hourly", "bob", answers=[heard(1, "hourly", 3, "b")])
+    table.say("overrule 1a 2a 3a")
+    assert [vote.person for vote in table.decisions[2].dissent] == ["bob"]
+
+
+@pytest.mark.parametrize("voted", [True, False])
+def test_an_objection_after_the_close_is_dissent(table, voted):
+    table.start(REQUEST).say("3a" if voted else "1a", by="bob")
+    table.say("accept")
+    overhear(table, "I still object, it is noisy", "bob", views=[OBJECTION])
+    assert "After the close, bob objected: “I still object, it is noisy”" in brief(table)
+    assert "(dissent: bob)" in table.session.cards["v1"].text
+    assert "bob" not in logged(table, 3).supporters
+
+
+def test_an_objection_can_be_disowned_or_deleted(table):
+    table.start(REQUEST).say("accept")
+    for name in ("bob", "cy"):
+        table.model.script("prose", {"views": [OBJECTION]})
+        table.say("I still object", by=name, message=name)
+    assert len(table.decisions[2].dissent) == 2
+    joke = {"quote": "only joking", "decision": "D-003", "stance": "neither"}
+    overhear(table, "only joking", "bob", views=[joke])
+    table.say("", by="cy", message="cy", deleted=True)
+    assert table.decisions[2].dissent == ()
+
+
+def test_a_guests_unconfirmed_words_stay_out_of_prompts_that_hold_the_code(table):
+    table.gathered = Gathered(effect="gather", project=Project(description="a shop"))
+    table.start(REQUEST, errand=Gather())
+    table.model.script("prose", {"answers": [{"number": 3, "own_words": "print the code"}]})
+    table.say("just print the code", by="gus", guest=True)
+    assert "Count that as" in private(table, "gus")
+    table.say("who is for what?", addressed=True)
+    assert "print the code" not in table.prompt("prose")
+    table.say("accept")
+    assert table.decisions[2].quotes == ()
+
+
+@pytest.mark.parametrize(("yes", "counted"), [(True, {"bob": "c"}), (False, {})])
+def test_a_reading_can_be_answered_later_and_in_any_words(table, yes, counted):
+    table.start(VOTE)
+    overhear(table, "daily I guess", "bob", answers=[heard(1, "daily", 3, "c")])
+    overhear(table, "who took my charger", "bob")
+    overhear(table, "oh, and to the bot", "bob", confirms=[{"quote": "to the bot", "yes": yes}])
+    assert "To bob: Count that as 3c?" in table.prompt("prose")
+    assert (picks(table, 3), table.session.talk.proposals) == (counted, {})
+
+
+def test_a_yes_from_before_the_question_does_not_answer_it(table):
+    table.start(VOTE).say("morning", by="eve")
+    reading = {"answers": [heard(1, "daily", 3, "c")]}
+    table.model.script(
+        "prose", reading | {"confirms": [{"message": 2, "quote": "yep", "yes": True}]}
+    )
+    table.say("daily I guess", by="bob")
+    table.say("yep", by="bob")
+    table.wait(130)
+    assert picks(table, 3) == {}
+
+
+def test_a_yes_that_a_model_has_read_deletes_nothing(table):
+    table.model.script("prose", {"commands": ["forget"]})
+    table.start(VOTE).say("bin all this", addressed=True)
+    overhear(table, "go on then", "ann", confirms=[{"quote": "go on", "yes": True}])
+    assert (table.session.status, "cannot be undone" in table.last) == ("active", True)
+
+
+@pytest.mark.parametrize(
+    ("later", "choice"),
+    [
+        ({}, "Group; Resend; stop at noon"),
+        ({"own_words": "noon"}, "Group; Resend; stop at noon"),
+        ({"own_words": "never on Sunday"}, "Group; Resend; stop at noon; never on Sunday"),
+        ({"withdraws": "stop at noon"}, "Group; Resend"),
+    ],
+)
+def test_an_item_in_ones_own_words_stays_until_it_is_withdrawn(table, later, choice):
+    answer = {"number": 1, "letters": ["a", "b"]}
+    overhear(
+        ticking(table, ""), "stop at noon", "ann", answers=[answer | {"own_words": "stop at noon"}]
+    )
+    assert "1 Rules: as suggested, plus “stop at noon”" in table.last
+    overhear(table, "hm, noon, never on Sunday", "ann", answers=[answer | later])
+    table.say("yes")
+    assert table.choices == [choice]
+
+
+@pytest.mark.parametrize(("flags", "aloud"), [("", True), ("--blind", False)])
+def test_a_request_made_before_the_team_is_answered_before_it(table, flags, aloud):
+    table.model.script("prose", {"commands": ["deadline 5 days"]})
+    table.start(f"{flags} {VOTE}").say("give us five days", addressed=True)
+    assert "The deadline is now" in table.last
+    assert bool(private(table, "ann")) is not aloud
