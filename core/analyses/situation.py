@@ -85,8 +85,7 @@ def awaiting_a_yes(session: Session, talk: tuple[Utterance, ...]) -> str:
     cards = {
         said.person.name: card
         for said in talk
-        if (asked := session.talk.proposals.get(said.person.id)) and asked.asked_at < said.at
-        if (card := session.cards.get(asked.card)) and not card.confidential
+        if (card := session.cards.get(said.asked)) and not card.confidential
     }
     return "\n".join(f"To {name}: {one_line(card.text)}" for name, card in cards.items())
 

@@ -61,6 +61,8 @@ class Utterance(Value):
     message: str = ""
     numbers: tuple[int, ...] = ()
     """The questions that were open when it was written."""
+    asked: str = ""
+    """The card that was waiting for its writer's yes or no."""
     mentions: tuple[Person, ...] = ()
     guest: bool = False
     addressed: bool = False

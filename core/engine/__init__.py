@@ -8,7 +8,7 @@ from core.cards.parts import ROOT
 from core.engine import exposure, forgetting, hearing, listening, restoring, results
 from core.engine import replying as replying  # It takes the model's readings.
 from core.engine.overview import root_card
-from core.flows import points, precedents
+from core.flows import ending, points, precedents
 from core.flows.modes import FLOWS
 from core.flows.stages import flow_in_charge
 from core.locales import language_of, speaking
@@ -66,6 +66,7 @@ def fold(
         return None, []
     with speaking(session.language):
         listening.poll(session)
+        ending.refresh(session)
         results.report_failures(session)
         show_round(session)
         clock.notify(session)

@@ -8,7 +8,7 @@ from core.base.limits import ROUND_SIZE
 from core.base.words import clip, word_count
 from core.cards.parts import Line, spans
 from core.engine import commands
-from core.flows import ending, points
+from core.flows import points
 from core.flows.modes import main_flow
 from core.locales import _, line
 from core.parsing.commands import Command
@@ -54,8 +54,6 @@ def take(
     for number in sorted(cast.keys() - now.keys()):
         late = _answer_late(session, said, session.asked[number], cast[number], overrule=overrule)
         problems += late
-    if session.status == "finished":
-        ending.refresh(session)
     if problems:
         session.tell(said.person, *problems[: 2 * ROUND_SIZE])
 

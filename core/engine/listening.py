@@ -14,6 +14,7 @@ from core.rounds.standing import in_play
 from core.state.effects import About, Begin, Think
 from core.state.events import Said
 from core.state.session import Session
+from core.state.talk import Proposal
 
 RECENT, RECENT_CHARS = 30, 1_000
 BATCH, EACH_IN_A_BATCH = 30, 10
@@ -30,6 +31,7 @@ def utterance(session: Session, said: Said) -> Utterance:
         at=said.at,
         message=said.message,
         numbers=tuple(asked.number for asked in in_play(session)),
+        asked=session.talk.proposals.get(said.person.id, Proposal()).card,
         mentions=said.mentions,
         guest=said.guest,
         form=bool(said.card),

@@ -20,7 +20,7 @@ from core.cards.parts import Card, Span, code, link, section, spans
 from core.engine import acting, listening
 from core.engine.interpreting import Confirmation
 from core.engine.wishes import carry_out
-from core.flows import ending, points
+from core.flows import points
 from core.locales import _, line
 from core.rounds import afterwards, ballots, explaining, proposals, prose
 from core.rounds.glossary import learn
@@ -53,8 +53,6 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
         wishes[mention] = [*reply.commands[:MOST_COMMANDS], *wishes.get(mention, ())]
     for said, commands in wishes.items():
         acted |= carry_out(session, said, commands)
-    if acted and session.status == "finished":
-        ending.refresh(session)
     if analysis.batch:
         session.talk.idle_batches = 0 if acted else session.talk.idle_batches + 1
         return
@@ -79,7 +77,7 @@ def _stands(session: Session, said: Utterance) -> bool:
 
 def _take_confirmation(session: Session, said: Utterance, *, yes: bool) -> bool:
     proposal = session.talk.proposals.get(said.person.id)
-    if proposal is None or proposal.asked_at >= said.at:
+    if proposal is None or proposal.card != said.asked:
         return False
     if yes and not proposals.takes_a_read_yes(proposal):
         session.tell(

@@ -47,7 +47,7 @@ class MainFlow(Flow):
     asks_deferred = False
     """It asks what the gate left in `progress.queue`; otherwise the gate asks what is required."""
     has_spec_call = False
-    """The model writes its spec anew after a change. Other flows word their own documents."""
+    """A change to a decision reopens those that rested on it, and then the spec is written anew."""
     revises_in_place = False
     """A closed answer can change without taking back what followed it."""
 

@@ -29,6 +29,8 @@ from core.state.events import Said
 from core.state.options import GITHUB, Destination
 from core.state.session import Session
 
+MOST_REPOSTS = 5
+"""For one version. Past that, the card and `export` alone follow people's late words."""
 _HERE = "here"
 _FOR_AGENTS = "spec-kit"
 
@@ -44,7 +46,7 @@ class Ending(Flow):
         if before:
             session.retire(_key(before))
         artifact = session.artifact = flow.completed(session, build_artifact(session))
-        session.progress.decisions = list(artifact.data.decisions)
+        session.progress.decisions, session.talk.touched = list(artifact.data.decisions), {}
         lifecycle.change(session, "finished")
         writing.cancel_calls(session)
         for key, failure in list(session.failures.items()):
@@ -84,12 +86,20 @@ class Ending(Flow):
 
 
 def refresh(session: Session) -> None:
-    """Bring the finished card's lines on the decisions, and its files, up to date in place."""
-    artifact = session.artifact
-    if artifact is None or (card := session.cards.get(_key(artifact))) is None:
+    """Bring the finished card up to date. Posted files cannot be edited, so some are replaced."""
+    artifact, touched = session.artifact, session.talk.touched
+    if not (artifact and touched and session.status == "finished"):
         return
-    parts = (result.with_decisions(part, artifact.data) for part in card.sections)
-    session.show(card.but(sections=tuple(parts), files=files_of(session, artifact)))
+    session.talk.touched, files = {}, files_of(session, artifact)
+    if card := session.cards.get(_key(artifact)):
+        parts = (result.with_decisions(part, artifact.data) for part in card.sections)
+        session.show(card.but(sections=tuple(parts), files=files))
+    moved = [made for made in artifact.data.decisions if touched.get(made.id)]
+    keys = (f"{_key(artifact)}-again{number}" for number in range(MOST_REPOSTS))
+    if moved and (key := next((key for key in keys if key not in session.cards), "")):
+        news = line("Who is for and against has changed, so these files replace those above.")
+        lines = (news, *map(result.decision_line, moved))
+        session.show(Card(key=key, sections=(section(*lines),), files=files))
 
 
 def files_of(session: Session, artifact: Artifact) -> tuple[File, ...]:

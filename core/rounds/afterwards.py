@@ -192,3 +192,11 @@ def _rewrite(session: Session, change: Callable[[Decision], Decision]) -> None:
     if artifact := session.artifact:
         decisions = tuple(map(change, artifact.data.decisions))
         session.artifact = artifact.but(data=artifact.data.but(decisions=decisions))
+        touched = session.talk.touched
+        for old, new in zip(artifact.data.decisions, decisions, strict=True):
+            if old != new:
+                touched[old.id] = touched.get(old.id, False) or _sides(old) != _sides(new)
+
+
+def _sides(made: Decision) -> tuple[set[str], set[str]]:
+    return {vote.person for vote in made.held}, {vote.person for vote in made.dissent}

@@ -79,7 +79,7 @@ def propose(
     if private:
         card = card.but(only_for=person, confidential=session.options.blind, passing=True)
     session.talk.proposals[person.id] = proposal.but(
-        card=session.show(card), asked_at=session.now, round=_round_of(session)
+        card=session.show(card), round=_round_of(session)
     )
 
 

@@ -77,7 +77,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         text=outcome.text or "; ".join(option.label for option in picks if option.author),
         excluded=outcome.excluded or any(option.value == EXCLUDE for option in picks),
         accepted=outcome.accepted,
-        decision=decision.but(quotes=tuple(_unconfirmed(session, forms, decision))),
+        decision=decision.but(quotes=tuple(_unconfirmed(session, forms, decision, outcome.by))),
     )
 
 
@@ -161,7 +161,9 @@ def _late(session: Session, forms: tuple[Asked, ...]) -> tuple[Vote, ...]:
     return _in_order(last.values())
 
 
-def _unconfirmed(session: Session, forms: tuple[Asked, ...], made: Decision) -> Iterator[Quote]:
+def _unconfirmed(
+    session: Session, forms: tuple[Asked, ...], made: Decision, by: str
+) -> Iterator[Quote]:
     """Each person's last word, where that is no ballot. It may be why a vote no longer holds."""
     last: dict[str, tuple[Asked, Ballot]] = {}
     for form in () if session.options.blind else forms:
@@ -172,7 +174,7 @@ def _unconfirmed(session: Session, forms: tuple[Asked, ...], made: Decision) -> 
         meant = _vote(session, form, said)
         own = votes.get(meant.person)
         still_opposed = own and made.opposes(own) and said.chooses and made.opposes(meant)
-        if meant.person != made.decided_by:
+        if said.person != by:
             if said.reason not in said.words:
                 yield Quote(person=meant.person, words=said.reason)
             yield Quote(

@@ -18,7 +18,6 @@ class Proposal(Value):
     card: str = ""
     message: str = ""
     at: float = 0
-    asked_at: float = 0
     round: int = 0
     """The first number of the round that was open. Commands lapse with that round."""
     numbers: tuple[int, ...] = ()
@@ -62,6 +61,8 @@ class Talk(Record):
     """A count or a confirmation waits for the talk up to this time to be read."""
     proposals: dict[str, Proposal] = Field(default_factory=dict)
     points: list[Point] = Field(default_factory=list)
+    touched: dict[str, bool] = Field(default_factory=dict)
+    """The artifact's decisions that late words have reached, and whether anybody changed sides."""
     requests: dict[str, Started] = Field(default_factory=dict)
     """By message, the sessions that mentions would start if they turn out to be new requests."""
     recalled: tuple[Precedent, ...] = ()

@@ -37,7 +37,7 @@ class Chat:
             for name, text in files
             if name.startswith("clarify-") and name.endswith(".json")
         ]
-        return max(found, key=lambda it: it["data"]["date"], default=None)
+        return max(reversed(found), key=lambda it: it["data"]["date"], default=None)
 
     @property
     def choices(self):

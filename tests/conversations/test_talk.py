@@ -96,6 +96,28 @@ def test_prose_that_looks_like_a_vote_is_asked_about(team_chat):
     assert [ballot.picks for ballot in chat.rig.session.asked[3].choices] == [("c",)]
 
 
+def test_a_later_yes_counts_and_so_does_an_objection_after_the_close(team_chat):
+    chat = team_chat
+    chat.start(f"--with @bob {REQUEST}")
+    chat.say("1a 2a", by="bob")
+    chat.model.script(
+        "prose",
+        {"answers": [{"number": 3, "letters": ["c"]}]},
+        {"confirms": [{"quote": "I said yes", "yes": True}]},
+        {"views": [{"quote": "I object", "decision": "D-001"}]},
+    )
+    chat.say("I think daily for 3", by="bob")
+    chat.say("I said yes, count it", by="bob", to_bot=True)
+    assert "Counted." in chat.messages()[-1]
+    chat.say("1a 2a 3c")
+    chat.say("I object to Alpha", by="cy")
+    first, _second, third = chat.artifact["data"]["decisions"]
+    assert [(v["person"], v["reason"]) for v in first["late_views"]] == [
+        ("cy", "I object to Alpha")
+    ]
+    assert [vote["person"] for vote in third["votes"]] == ["ann", "bob"]
+
+
 def test_a_requirement_in_passing_becomes_a_constraint(team_chat):
     chat = team_chat
     chat.start(REQUEST)

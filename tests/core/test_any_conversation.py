@@ -195,7 +195,7 @@ def check(session):
         assert list(recorded) == session.progress.decisions, "The record and session differ."
         assert all(made.choice for made in recorded), "A decision chose nothing."
         for made in recorded:
-            assert made.decided_by not in {v.person for v in made.dissent}, (
+            assert made.decided_by not in {v.person for v in made.dissent if not v.against}, (
                 "They overruled themselves."
             )
 

@@ -4,6 +4,7 @@ import pytest
 
 from core.analyses.situation import in_full
 from core.channels.memory import precedents_in
+from core.flows.ending import MOST_REPOSTS
 from core.state.effects import Gather
 from core.state.events import Gathered
 from core.state.material import Project
@@ -82,6 +83,19 @@ def test_an_objection_after_the_close_is_dissent(table, voted):
     assert "After the close, bob objected: “I still object, it is noisy”" in brief(table)
     assert "(dissent: bob)" in table.session.cards["v1"].text
     assert "bob" not in logged(table, 3).supporters
+
+
+def test_files_that_misstate_a_side_are_posted_again_but_not_for_ever(table):
+    def posts():
+        return [card for card in table.session.cards.values() if card.files]
+
+    table.start(REQUEST).say("accept")
+    table.say("3c", by="eve")
+    assert len(posts()) == 1
+    for number in range(2 * MOST_REPOSTS):
+        overhear(table, "I still object", f"p{number}", views=[OBJECTION])
+    assert len(posts()) == 1 + MOST_REPOSTS
+    assert "p0 objected" in posts()[1].files[1].content
 
 
 def test_an_objection_can_be_disowned_or_deleted(table):
