@@ -172,7 +172,7 @@ def _latest(remarks: tuple[Remark, ...]) -> Iterator[str]:
 
 def _decision(decision: Decision) -> str:
     # Who decided and by what rule are left out, so that a guessed outcome gives the same prompt.
-    reasons = "; ".join(sorted({vote.reason for vote in decision.votes if vote.reason}))
+    reasons = "; ".join(sorted({vote.reason for vote in decision.support if vote.reason}))
     answer = f"{decision.id} [{decision.area}] {decision.choice} (asked: {decision.question})"
     if decision.in_own_words and decision.options:
         answer += f" (offered: {' / '.join(option.label for option in decision.options)})"

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterator
 from inspect import cleandoc
-from typing import Literal, Self, TypeVar
+from typing import Self
 
 from pydantic import Field
 
 from core.analyses import situation
-from core.analyses.base import Analysis, LooksUp, Problem
+from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import BUDGETS, INPUT_BUDGET, Briefing
 from core.analyses.followups import described
-from core.analyses.looking import Known, verified
+from core.analyses.looking import verified
+from core.analyses.reading import Agreement, Backing, Claim, ReadAnswer, Reading
 from core.analyses.request import ModelRequest
 from core.analyses.situation import is_verbatim
-from core.analyses.terms import CorrectedTerms
 from core.base.people import Utterance
-from core.base.values import Value
 from core.base.words import clip
 from core.state.effects import About
 from core.state.questions import Question
@@ -33,27 +32,31 @@ LISTENING = """
     that number in `message`; those marked [-] are there to make sense of them. A message speaks
     for its own writer alone: "Bob wants b" is nobody's answer, and nor is a question, a joke, a
     condition or a case made for both sides. If a writer changes their mind, report the last view.
-    "+1", "what she said" and the same idea in other words choose the option that they agree with:
-    follow the thread to the message meant, and give that option's letter. If you cannot tell which
-    message or question is meant, report nothing: a missed vote costs little and a wrong one a lot.
-    Use `own_words` only for an answer that no option gives, or one that changes an option; an idea
-    put forward for a question ("what about ...") is its writer's answer. Every `quote`, `reason`
-    and `own_words` is copied exactly from that one message. Whoever agrees with somebody else's
-    idea that has no letter yet `backs` it. "The stars", "the ticked ones" and "as is" mean the
-    suggested options. Where several may be picked, wanting one more or one less changes only that:
-    give all the letters, the rest as <so_far> has them for the writer or else as suggested, and a
-    new item that is not on the list in `own_words` beside them. An argument for what the writer has
-    chosen already is that answer again, with its `reason`. Whoever leaves a question to somebody
-    else ("whatever she says") is `unsure`. Report an answer to an <answered> question only if the
-    message is plainly about that one.
+    "+1", "what she said", "whatever she picked" and the same idea in other words choose the option
+    that they agree with: follow the thread, or <so_far>, and give that option's letter. If you
+    cannot tell which message or question is meant, report nothing: a missed vote costs little and
+    a wrong one a lot. Whoever does not mind, or leaves it to somebody who has yet to answer, is
+    `unsure`. Use `own_words` only for an answer that no option gives, or one that changes an
+    option; an idea put forward for a question ("what about ...") is its writer's answer. Whoever
+    agrees with somebody else's idea that has no letter yet `backs` it. Every `quote`, `reason` and
+    `own_words` is copied exactly from that one message. A `reason` argues for the answer that it
+    comes with. An argument for what the writer has chosen already is that answer again, with its
+    `reason`. Report an answer to an <answered> question only if the message is plainly about that.
+    "The stars", "the ticked ones" and "as is" mean the suggested options. Where several may be
+    picked, give only those that the message speaks of, in `letters` or `against`, and a new item in
+    `own_words`. Never fill in the others: `rest` says what the writer makes of them.
 
     `confirms`, if asked for, are a writer's yes or no to what you <asked> them. One that may be
     meant for a colleague is none. If they correct what you asked, give the correction instead.
 
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
-    "it must never ..."). Preferences, ideas, mere facts, answers to the questions and what is among
-    the constraints already are not, but an answer to what the record has as unresolved is.
-    Quote enough to stand alone, with the reason if one follows, and who they have it from.
+    "it must never ..."), a detail that the decider adds to an answer, or an answer to what is
+    unresolved. Preferences, ideas, mere facts, answers to the questions and what is noted or among
+    the constraints already are not. Quote the reason if one follows, and who they have it from.
+
+    `agreed`, if asked for, is for what two or more people have just settled between them about the
+    work, on a matter that no question, decision or constraint covers, or that you are asked to put
+    on record. Its voices may come from any message. Wait while they still haggle.
 
     `views`, if asked for, are about a decision that has an id already. The writer is `against` it
     only if they plainly object or want something else: a question, a worry or a grumble that goes
@@ -62,11 +65,13 @@ LISTENING = """
 """
 REPLYING = """
     You are Clarify, and the <message> is addressed to you, so it needs at least one of these:
-    - `answers`, `confirms`, `requirements` or `views`, as above. They are acknowledged for you.
+    - `answers`, `confirms`, `requirements`, `agreed` or `views`, as above. They are acknowledged
+      for you.
     - `commands`, if it asks you to do what one of these does. Write it exactly so, whoever asks:
       permissions are checked and the writer is asked to confirm, so never say that it is done.
         deadline Friday 5pm | deadline 2 days (more or less time to vote)
         skip 3 (drop a question) | close (end the vote now)
+        enough (no further rounds; to wrap up, give it and then close)
         accept (take the recommendations, or record the summary that waits to be confirmed)
         ask 3 @name (leave a question to someone) | with @name (add voters) | ask the team
         take back 3 (withdraw a vote that is open) | stay (keep it) | undo (reopen the last round)
@@ -74,87 +79,22 @@ REPLYING = """
         a question of a vote now; merely to say what they prefer is an answer)
         amend D-002: new answer because their reason | amend D-002 (change a decision that has an
         id; for a tick-list, give every item that is to hold, word for word, between semicolons)
-        correct: what you misunderstood | strike P1 | keep P1 (a noted point) | decider @name
-        enough (no more questions) | stop | resume | retry | status | help | forget (delete it all)
-        export markdown | send DESTINATION
+        correct: what they really asked for (only if you have misread the request itself)
+        strike P1 | keep P1 (a noted point) | decider @name | stop | resume | retry | status | help
+        forget (delete it all) | export markdown | send DESTINATION
       Copy a reason from their own words. Asking whether or why is no request to act, and a
       question's number is not a decision's.
     - `reply`, if it asks or says anything else, also beside the above: one to three plain
-      sentences, as a colleague would write them. Use only <standing>, <record>, <thread>,
-      <earlier_decisions> and code that you have read. Name a decision by its id, and an earlier one
-      by its full name. Give a person only the votes and reasons that stand beside their name there.
-      A reason that nobody gave is the model's: say so. Back what you say of the code with
-      `sources`, and look code up only for a question about it. If you do not know or cannot do it,
-      say so plainly. Asked for your view, give it as a view.
+      sentences, as a colleague would write them. Of this team and its work, say only what
+      <standing>, <record>, <thread>, <earlier_decisions> and code that you have read show. Name a
+      decision by its id, and an earlier one by its full name. Give a person only the votes and
+      reasons that stand beside their name there. A reason that nobody gave is the model's: say so.
+      Back what you say of the code with `sources`, and look code up only for a question about it.
+      If you do not know or cannot do it, say so plainly. Asked for your view, give it as a view.
     - `new_request`, only if the session has finished and it asks for other work to be clarified.
       A question, thanks, or a change to this record is never that.
 """
 NO_CODE = "You cannot see the project's code for this writer. If asked about it, say that."
-
-
-class ReadAnswer(Value):
-    message: int = 0
-    quote: str = Field("", description="The words in which the writer gives this answer.")
-    number: int
-    letters: tuple[str, ...] = Field((), description="The options that the message chooses.")
-    own_words: str = Field(
-        "", description="If it answers with something that is not an option: that part, quoted."
-    )
-    amends: bool = Field(False, description="These words change only part of their earlier answer.")
-    withdraws: str = Field("", description="An item in their own words in <so_far> that is to go.")
-    backs: str = Field("", description="That idea, quoted from the message that put it forward.")
-    label: str = Field("", description="With `backs`: the idea as an option that stands alone.")
-    reason: str = Field("", description="The writer's reason for this answer, if they give one.")
-    unsure: bool = Field(False, description="The writer cannot answer this one, or does not care.")
-    drop: bool = Field(False, description="It says that this question should be dropped.")
-    final: bool = Field(False, description="The decider says that this holds, whatever the votes.")
-
-
-class Requirement(Value):
-    message: int = 0
-    quote: str
-
-
-class Confirm(Value):
-    message: int = 0
-    quote: str
-    yes: bool
-
-
-Stance = Literal["against", "for", "neither"]
-
-
-class View(Value):
-    message: int = 0
-    quote: str = Field(description="Their words about it, with any reason.")
-    decision: str = Field(description="Its id, such as D-001.")
-    stance: Stance = "against"
-    instead: str = Field("", description="If they say what they want instead: the whole answer.")
-
-
-Claim = ReadAnswer | Confirm | Requirement | View
-ClaimT = TypeVar("ClaimT", bound=Claim)
-
-
-class Reading(LooksUp):
-    answers: tuple[ReadAnswer, ...] = ()
-    confirms: tuple[Confirm, ...] = ()
-    requirements: tuple[Requirement, ...] = ()
-    views: tuple[View, ...] = ()
-    sum_up: bool = Field(
-        False,
-        description="It asks you to change or update the points that wait to be confirmed, or "
-        "gives a view or a requirement that belongs among them. A new summary is then posted, so "
-        "give no `reply` about that.",
-    )
-    explain: tuple[int, ...] = Field((), description="Questions that it wants explained.")
-    terms: CorrectedTerms = ()
-    commands: tuple[str, ...] = ()
-    reply: str = ""
-    sources: tuple[Known, ...] = ()
-    new_request: bool = False
-    unclear: bool = False
-    """Set by a back end that cannot tell whether the message was meant as an answer."""
 
 
 class ReadProse(Analysis[Reading]):
@@ -172,6 +112,8 @@ class ReadProse(Analysis[Reading]):
     answered: dict[int, Question] = Field(default_factory=dict)
     """Those of the round that have their answer, on which people may yet change their minds."""
     talk: tuple[Utterance, ...]
+    earlier: tuple[Utterance, ...] = ()
+    """What came before, by which it is understood."""
     batch: bool = False
     """Nobody waits for it. Otherwise `talk` is one message."""
     summing_up: bool = False
@@ -186,8 +128,8 @@ class ReadProse(Analysis[Reading]):
             talk = (said.but(message=old.message, numbers=about.numbers, expected=about.expected),)
         briefing = Briefing.of(session).only("request", "glossary", "constraints", "decided")
         with_code = talk[0].addressed and not about.guest and bool(session.material.project)
-        writers = {said.person.id for said in talk}
-        sections = {"so_far": situation.stakes(session, about.numbers, writers)}
+        earlier = situation.leading_up_to(session, talk, guests=not with_code)
+        sections = {"so_far": situation.stakes(session, about.numbers)}
         sections["asked"] = situation.awaiting_a_yes(session, talk)
         if talk[0].addressed:
             left_out = {"decided", "discussion", *(() if with_code else ("project", "code"))}
@@ -197,13 +139,16 @@ class ReadProse(Analysis[Reading]):
             briefing = briefing.but(earlier=(*others, *briefing.earlier))
             sections["standing"] = situation.standing(session)
             sections["record"] = situation.record(session)
-        sections["thread"] = situation.transcript(session, talk, guests=not with_code)
+        else:
+            sections["noted"] = situation.loose_ends(session)
+        sections["thread"] = situation.transcript(earlier, talk)
         asked = [session.asked[number] for number in about.numbers]
         return cls(
             briefing=briefing,
             questions={it.number: it.question for it in asked if not it.outcome},
             answered={it.number: it.question for it in asked if it.outcome},
             talk=talk,
+            earlier=earlier,
             batch=about.batch,
             summing_up=session.talk.is_summing_up,
             sections=sections,
@@ -230,14 +175,18 @@ class ReadProse(Analysis[Reading]):
         return request.but(instructions="\n\n".join((opening, *map(cleandoc, parts), rules)))
 
     def unwanted(self) -> set[str]:
+        several = any(it.max_picks > 1 for it in (self.questions | self.answered).values())
+        people = {said.person.id for said in (*self.earlier, *self.talk)} - {""}
         return {
+            *(() if several and self.sections else ("against", "rest", "withdraws")),
+            *(() if len(people) > 1 and self.sections and not self.summing_up else ("agreed",)),
             "unclear",
             *(("explain",) if self.replies or self.batch else ()),
             *(("terms",) if self.batch else ()),
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
-            *(() if self.sections else ("label", "amends", "withdraws", "drop", "final")),
+            *(() if self.sections else ("label", "amends", "drop", "final")),
             *(() if self.sections.get("asked") else ("confirms",)),
             *(() if self.sections and self.briefing.decided else ("views",)),
             *(("requirements",) if self.summing_up else ("sum_up",)),
@@ -251,6 +200,18 @@ class ReadProse(Analysis[Reading]):
         named = self.talk[found.message - 1] if 0 < found.message <= len(self.talk) else None
         return named if named and is_verbatim(found.quote, named.text) else None
 
+    def voices(self, agreement: Agreement) -> list[tuple[Utterance, Backing]]:
+        """Each person once, with their message. Empty if any of them did not say that."""
+        thread, found = (*self.earlier, *self.talk), {}
+        for voice in agreement.voices:
+            theirs = (
+                it for it in reversed(thread) if it.person.name == voice.person and it.person.id
+            )
+            if not (said := next((it for it in theirs if is_verbatim(voice.quote, it.text)), None)):
+                return []
+            found[said.person.id] = said, voice
+        return sorted(found.values(), key=lambda each: each[0].at)
+
     def problems(self, reply: Reading) -> list[Problem]:
         problems = [
             Problem("no_such_option", f"Question {answer.number} cannot be answered like that.")
@@ -262,6 +223,11 @@ class ReadProse(Analysis[Reading]):
             Problem("misquoted", f'Message {found.message} does not say "{found.quote}".')
             for found in claims
             if not self.source_of(found)
+        ]
+        problems += [
+            Problem("misquoted", f'A voice on "{agreement.area}" is not that person\'s very words.')
+            for agreement in reply.agreed
+            if not self.voices(agreement)
         ]
         return problems + [
             Problem("no_such_source", f"{source} is not in what you have read.")
@@ -280,12 +246,15 @@ class ReadProse(Analysis[Reading]):
     def _fits(self, answer: ReadAnswer) -> bool:
         question = (self.questions | self.answered).get(answer.number)
         words = answer.own_words or answer.backs
+        if question is None:
+            return False
+        changes = answer.against or answer.withdraws or answer.rest == "keep"
+        chooses = answer.letters or (words and question.takes_text)
         return (
-            question is not None
-            and len(set(answer.letters)) <= question.max_picks
-            and set(answer.letters) <= set(question.letters)
+            len(set(answer.letters)) <= question.max_picks
+            and {*answer.letters, *answer.against} <= set(question.letters)
             and bool(
-                answer.letters or answer.unsure or answer.drop or (words and question.takes_text)
+                chooses or answer.unsure or answer.drop or (changes and question.max_picks > 1)
             )
         )
 

@@ -25,7 +25,11 @@ class Voice(Value):
         "", description="Their argument for this very stance, copied from a message of theirs."
     )
     stance: Literal["for", "against"] = "for"
-    wants: str = Field("", description="If disputed or against: what they want, in a few words.")
+    wants: str = Field(
+        "",
+        description="If disputed, or against and they named an alternative on this "
+        "very point: what they want, in a few words.",
+    )
 
 
 class Position(Value):
@@ -39,7 +43,7 @@ class Position(Value):
 class Recapped(Value):
     points: tuple[Position, ...] = ()
     go_ahead: bool = Field(
-        False, description="The decider's latest message tells you to record the shown points."
+        False, description="The thread ends with the decider's word to record the points."
     )
 
 
@@ -60,9 +64,12 @@ class Recap(Analysis[Recapped]):
       statement of another kind of point says until when.
     - disputed: people still want different things. The statement is the question between them, and
       `wants` is each one's answer, in the very same words for those on the same side.
-    - open: raised, and neither answered nor taken up. The statement is the question.
+      Whoever only argues against another's answer is on no side.
+    - open: raised, and neither answered nor taken up. The statement is the question, and its voice
+      is whoever raised it.
     - requirement: a firm condition that one person laid down and nobody contested. Its one voice
-      quotes enough to stand alone, with the reason if one follows.
+      quotes it, with the reason if one follows. So does the statement, unless those words make no
+      sense alone.
     Give each person once, by the message in which they took the stance that they now hold. A
     message speaks for its writer alone: silence, a question, a joke, "either is fine", "your call"
     or a report of what somebody else thinks is no stance, and whoever has not spoken since a point

@@ -12,7 +12,7 @@ from core.base.people import Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import moment
 from core.state.artifact import Constraint, Decision
-from core.state.questions import Asked
+from core.state.questions import Asked, Ballot
 from core.state.session import Session
 
 BUDGET = 10_000
@@ -44,25 +44,29 @@ def in_full(quote: str, text: str) -> str:
     return whole if len(whole) <= QUOTE_CHARS and is_verbatim(quote, whole) else quote
 
 
-def transcript(session: Session, to_read: tuple[Utterance, ...], *, guests: bool) -> str:
-    """The thread up to the last message to read. Only those to read have a number."""
-    numbers = {(said.person.id, said.at): index for index, said in enumerate(to_read, 1)}
-    before = (
+def leading_up_to(
+    session: Session, to_read: tuple[Utterance, ...], *, guests: bool
+) -> tuple[Utterance, ...]:
+    numbered = {(said.person.id, said.at) for said in to_read}
+    return tuple(
         said
         for said in session.talk.recent
-        if said.at < to_read[-1].at and (said.person.id, said.at) not in numbers
+        if said.at < to_read[-1].at and (said.person.id, said.at) not in numbered
         if guests or not said.guest
     )
-    lines = (
-        f"[{numbers.get((said.person.id, said.at), '-')}] {said.person.name}: "
-        + clip(one_line(said.text), MESSAGE_CHARS)
-        for said in sorted((*before, *to_read), key=lambda said: said.at)
+
+
+def transcript(earlier: tuple[Utterance, ...], to_read: tuple[Utterance, ...]) -> str:
+    """Only the messages to read have a number."""
+    marked = (*(("-", said) for said in earlier), *enumerate(to_read, 1))
+    return "\n".join(
+        f"[{mark}] {said.person.name}: {clip(one_line(said.text), MESSAGE_CHARS)}"
+        for mark, said in sorted(marked, key=lambda each: each[1].at)
     )
-    return "\n".join(lines)
 
 
-def stakes(session: Session, numbers: Iterable[int], people: set[str]) -> str:
-    """Who proposed which option, for "what she said", and what these people have ticked."""
+def stakes(session: Session, numbers: Iterable[int]) -> str:
+    """Who proposed and who chose which option, for "what she said"."""
     lines = [f"The decider is {session.people[session.decider]}."]
     for asked in () if session.options.blind else (session.asked[number] for number in numbers):
         question = asked.question
@@ -71,13 +75,37 @@ def stakes(session: Session, numbers: Iterable[int], people: set[str]) -> str:
             for letter, option in zip(question.letters, question.options, strict=True)
             if option.author
         ]
+        # Unconfirmed words that may not be quoted are a guest's.
+        overheard = {who: said for who, said in asked.overheard.items() if said.words}
+        latest = sorted((asked.ballots | overheard).values(), key=lambda ballot: ballot.at)
         lines += [
-            f"{session.people[who]} has chosen {asked.number}{''.join(ballot.picks)}"
-            + f", and in their own words: {one_line(ballot.text)}" * bool(ballot.text)
-            for who, ballot in sorted((asked.ballots | asked.overheard).items())
-            if who in people and ballot.picks and question.max_picks > 1
+            f"{session.people[ballot.person]} on {asked.number}: {_letters(ballot)}"
+            for ballot in latest[-VOTES_LISTED:]
+            if ballot.chooses
         ]
-    return "\n".join(lines)
+    return fit(lines, BUDGET)
+
+
+def _letters(ballot: Ballot) -> str:
+    parts = (
+        "".join(ballot.stated.picks),
+        ballot.unticked and f"against {''.join(ballot.unticked)}",
+        ballot.text and f"in their own words: {one_line(ballot.text)}",
+        ballot.spoke_of is not None and "nothing said of the rest",
+    )
+    return "; ".join(str(part) for part in parts if part)
+
+
+def loose_ends(session: Session) -> str:
+    return fit(_loose_ends(session), BUDGET)
+
+
+def _loose_ends(session: Session) -> Iterator[str]:
+    for number, point in enumerate(session.talk.points, 1):
+        if point.state != "replaced":
+            yield f"P{number} ({point.state}): {wording_of(point.entry)}"
+    for text in (*session.progress.unresolved, *session.progress.spec_open):
+        yield f"Unresolved: {text}"
 
 
 def awaiting_a_yes(session: Session, talk: tuple[Utterance, ...]) -> str:
@@ -97,16 +125,10 @@ def standing(session: Session) -> str:
 
 def record(session: Session) -> str:
     progress = session.progress
-    points = (
-        f"P{number} ({point.state}): {wording_of(point.entry)}"
-        for number, point in enumerate(session.talk.points, 1)
-        if point.state != "replaced"
-    )
     entries = (
         *(_decision(made, named=not session.options.blind) for made in progress.decisions),
-        *points,
+        *_loose_ends(session),
         *(f"Assumed by the model: {text}" for text in progress.assumptions),
-        *(f"Unresolved: {text}" for text in (*progress.unresolved, *progress.spec_open)),
         *(
             f"The spec, {it.id}{' (assumed by the model)' * it.assumed}: {it.text}"
             for it in (progress.spec.statements if progress.spec else ())
@@ -117,6 +139,18 @@ def record(session: Session) -> str:
 
 def wording_of(entry: Decision | Constraint) -> str:
     return entry.choice if isinstance(entry, Decision) else entry.value
+
+
+def as_said(entry: Decision | Constraint) -> str:
+    """In quotation marks only where the words are a person's own."""
+    is_theirs = isinstance(entry, Constraint) and not entry.reason
+    return f"“{wording_of(entry)}”" if is_theirs else wording_of(entry)
+
+
+def behind(entry: Decision | Constraint) -> str:
+    if isinstance(entry, Constraint):
+        return entry.author
+    return ", ".join(vote.person for vote in entry.support)
 
 
 def _standing(session: Session) -> Iterator[str]:
@@ -151,10 +185,10 @@ def _question(session: Session, asked: Asked) -> Iterator[str]:
     yield f"  Open, with {len(asked.choices)} votes."
     for ballot in asked.choices[:VOTES_LISTED]:
         reason = f" (reason: {one_line(ballot.reason)})" if ballot.reason else ""
-        yield f"  {session.people[ballot.person]}: {one_line(asked.wording_of(ballot))}{reason}"
+        yield f"  {session.people[ballot.person]}: {one_line(asked.wish_of(ballot))}{reason}"
     for said in list(asked.overheard.values())[:VOTES_LISTED]:
-        name = session.people[said.person]
-        yield f"  Not counted until {name} confirms it: {question.labels(said.picks) or said.words}"
+        read = question.labels(said.stated.picks) or said.words
+        yield f"  Not counted until {session.people[said.person]} confirms it: {read}"
 
 
 def _decision(made: Decision, *, named: bool) -> str:

@@ -188,6 +188,7 @@ class WriteSpec(Analysis[Written]):
         """With the source in which people accept it. None if nobody used those words."""
         said = {
             "request": self.briefing.shown(("request", "corrections")),
+            "discussion": self.briefing.shown(_TALK),
             **self._constraints,
             **{
                 made.id: " ".join((made.question, made.choice, *(v.reason for v in made.votes)))

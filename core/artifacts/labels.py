@@ -1,7 +1,8 @@
 """What people read for the artifact's fixed values, in the language being spoken."""
 
 from core.locales import _
-from core.state.artifact import Decision, Rule, Topic
+from core.state.artifact import Decision, Rule, Topic, Vote
+from core.state.questions import wish
 
 REASONS_NAMED = 10
 
@@ -61,6 +62,10 @@ def source_label(source: str) -> str:
     return named.get(source, source)
 
 
+def wish_of(vote: Vote) -> str:
+    return wish(vote.choice, vote.unwanted)
+
+
 def reason(decision: Decision) -> str:
     """Empty if there is none. The first release wrote "Chosen by …" then."""
     placeholder = decision.reasoning == _("Chosen by {name}.", name=decision.decided_by)
@@ -71,7 +76,8 @@ def reason(decision: Decision) -> str:
     if decision.reasoning_by is None or not decision.decided_by:
         return decision.reasoning
     whole = f"; {decision.reasoning}; "
-    given = [it for it in decision.votes if it.reason and f"; {it.reason}; " in whole]
+    backers = (it for it in decision.votes if it.reason and not decision.opposes(it))
+    given = [it for it in backers if f"; {it.reason}; " in whole]
     if set("; ".join(it.reason for it in given).split("; ")) == set(decision.reasoning.split("; ")):
         return "; ".join(f"“{it.reason}” ({it.person})" for it in given[:REASONS_NAMED])
     return f"“{decision.reasoning}” ({decision.decided_by})"

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable
 
-from core.artifacts.labels import reason
+from core.artifacts.labels import reason, wish_of
 from core.base.plain import plain
 from core.state.artifact import Artifact, Decision, Vote
 
@@ -17,7 +17,7 @@ _FORMULA = re.compile(rf"^(?=[\t\n])|(?:^|(?<=[;\t\n]))(?={_SKIPPED}[-=+@－＝�
 
 def _votes(votes: Iterable[Vote]) -> str:
     return "\n".join(
-        f"{vote.person}: {vote.choice}" + (f" ({vote.reason})" if vote.reason else "")
+        f"{vote.person}: {wish_of(vote)}" + (f" ({vote.reason})" if vote.reason else "")
         for vote in votes
     )
 

@@ -6,6 +6,7 @@ from core.artifacts import labels
 from core.base.words import clip
 from core.locales import _
 from core.state.artifact import Decision, Revision, Vote
+from core.state.questions import wish
 
 NAMES_CHARS = 2_000
 
@@ -17,21 +18,22 @@ def stances(decision: Decision) -> Iterator[str]:
         yield _quoting(proposed, option.words * (option.words != option.label))
     for vote in decision.earlier_votes:
         # An answer that was only added to has not been left.
-        if not (decision.in_own_words and vote.choice in decision.choice):
-            first = _("{name} first wanted {choice}", name=vote.person, choice=vote.choice)
+        if not (decision.in_own_words and vote.choice and vote.choice in decision.choice):
+            first = _(
+                "{name} first wanted {choice}", name=vote.person, choice=_wish(decision, vote)
+            )
             yield _quoting(first, vote.reason)
     held = set(decision.held)
     for vote in (vote for vote in decision.votes if vote not in held):
-        chosen = _("{name} had chosen {choice}", name=vote.person, choice=vote.choice)
-        opposed = _("{name} had objected", name=vote.person)
-        yield _quoting(opposed if vote.against else chosen, vote.reason)
+        yield _quoting(_overtaken(decision, vote), vote.reason)
     for quote in decision.quotes:
         later = _("{name} said later", name=quote.person)
         said = _("{name} said in the thread", name=quote.person)
         yield _quoting(later if quote.retracts else said, quote.words)
     for view in decision.late_views:
-        wanted = _("After the close, {name} wanted {choice}", name=view.person, choice=view.choice)
-        objected = _("After the close, {name} objected", name=view.person)
+        choice = _wish(decision, view)
+        wanted = _("After the close, {name} wanted {choice}", name=view.person, choice=choice)
+        objected = _("Dissent: {names}", names=view.person)
         yield _quoting(objected if view.against else wanted, view.reason)
 
 
@@ -47,7 +49,7 @@ def _votes(decision: Decision) -> Iterator[str]:
     alike: dict[Vote, list[str]] = {}
     proposals = {option.words for option in decision.options}
     for vote in sorted(decision.held, key=lambda vote: vote.choice != decision.choice):
-        is_the_why = vote.reason in decision.reasoning and not decision.beyond(vote)
+        is_the_why = vote.reason in decision.reasoning and vote.choice == decision.choice
         words = "" if vote.words in proposals else vote.words
         reason = "" if is_the_why or vote.reason in words else vote.reason
         name = f"{vote.person} (“{words}”)" if words else vote.person
@@ -63,15 +65,33 @@ def _stance(decision: Decision, vote: Vote, names: str) -> str:
     more, less = "; ".join(decision.beyond(vote)), "; ".join(decision.without(vote))
     if vote.against:
         return _("Dissent: {names}", names=names)
-    if more and less:
-        return _("Dissent: {names} wanted {choice}", names=names, choice=more)
+    if decision.opposes(vote):
+        choice = wish(more, less) if vote.partial else _wish(decision, vote)
+        return _("Dissent: {names} wanted {choice}", names=names, choice=choice)
+    if vote.partial or (less and len(decision.picked) == 1):
+        return _("{names} wanted {choice}", names=names, choice=labels.wish_of(vote))
     if more:
         return _("For, and also wanted {more}: {names}", more=more, names=names)
-    if vote.partial:
-        return _("For {items}: {names}", items=vote.choice, names=names)
     if less:
         return _("For, but did not tick {less}: {names}", less=less, names=names)
     return _("For: {names}", names=names)
+
+
+def _overtaken(decision: Decision, vote: Vote) -> str:
+    values = {"name": vote.person, "choice": _wish(decision, vote)}
+    if vote.against:
+        return _("{name} had objected", name=vote.person)
+    if vote.early:
+        return _("{name} chose {choice} before this was put forward", **values)
+    return _("{name} had chosen {choice}", **values)
+
+
+def _wish(decision: Decision, vote: Vote) -> str:
+    """A long list of ticks would bury the few in which it differs."""
+    more, less = decision.beyond(vote), decision.without(vote)
+    if vote.partial or len(decision.picked) < max(3, 2 * len(less) + 1):
+        return labels.wish_of(vote)
+    return wish("; ".join((_("these"), *more)), "; ".join(less))
 
 
 def _quoting(sentence: str, words: str) -> str:

@@ -4,10 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from core.artifacts.labels import reason
+from core.artifacts.labels import reason, wish_of
 from core.base.words import clip, content_words, normalise
 from core.locales import speaking
-from core.state.artifact import Alternative, Artifact, Data, Decision, FullName, Precedent, Vote
+from core.state.artifact import (
+    Alternative,
+    Artifact,
+    Data,
+    Decision,
+    FullName,
+    Precedent,
+    Vote,
+)
 
 INDEXED_CHARS = 1_000
 QUERY_WORDS = 60
@@ -79,10 +87,15 @@ def _logged(data: Data, decision: Decision) -> Logged:
             Alternative(label=_short(label), tradeoff=_short(tradeoffs.get(label, "")))
             for label in decision.rejected[:LISTED]
         ),
-        supporters=tuple(it.person for it in decision.held if not decision.opposes(it))[:LISTED],
+        supporters=tuple(it.person for it in decision.support if not it.partial)[:LISTED],
         dissent=tuple(
-            vote.but(choice=_short(vote.choice), reason=_short(vote.reason), words="")
-            for vote in dissent[:LISTED]
+            Vote(
+                person=it.person,
+                choice=_short(wish_of(it)),
+                reason=_short(it.reason),
+                against=it.against,
+            )
+            for it in dissent[:LISTED]
         ),
         dissenters=len(dissent),
         search_words=decision.search_words,

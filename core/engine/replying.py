@@ -4,15 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from core.analyses.base import takes
 from core.analyses.looking import verified
-from core.analyses.prose import (
-    DECISION_ID,
-    MOST_COMMANDS,
-    ClaimT,
-    ReadAnswer,
-    Reading,
-    ReadProse,
-    View,
-)
+from core.analyses.prose import DECISION_ID, MOST_COMMANDS, ReadProse
+from core.analyses.reading import Agreement, ClaimT, ReadAnswer, Reading, Requirement, View
 from core.analyses.situation import in_full, is_verbatim
 from core.base.people import Utterance
 from core.base.words import clip
@@ -25,9 +18,11 @@ from core.locales import _, line
 from core.rounds import afterwards, ballots, explaining, proposals, prose
 from core.rounds.glossary import learn
 from core.rounds.standing import answerable, is_voted_on
+from core.state.artifact import Vote
 from core.state.effects import Begin, Purge
 from core.state.events import Said
 from core.state.session import Session
+from core.state.talk import Point
 
 REPLY_CHARS = 1_200
 
@@ -48,7 +43,9 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
         # A command says what they want more exactly.
         acted |= _take_view(session, said, view.but(instead="") if reply.commands else view, wishes)
     for said, stated in _claims(session, analysis, reply.requirements):
-        acted |= _take_requirement(session, said, stated.quote, wishes)
+        acted |= _note(session, said, _requirement(session, said, stated), wishes)
+    for agreed in reply.agreed:
+        acted |= _note(session, analysis.talk[-1], _agreement(session, analysis, agreed), wishes)
     if analysis.replies and _stands(session, mention := analysis.talk[0]):
         wishes[mention] = [*reply.commands[:MOST_COMMANDS], *wishes.get(mention, ())]
     for said, commands in wishes.items():
@@ -107,12 +104,38 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
     return acted
 
 
-def _take_requirement(session: Session, said: Utterance, quote: str, wishes: Wishes) -> bool:
-    if not prose.is_quotable(session, said):
-        return False
+def _requirement(session: Session, said: Utterance, stated: Requirement) -> Point | None:
+    link = points.link_to_message(session, said.message)
+    entry = points.requirement(said.person.name, stated.quote, stated.meaning, link)
+    return Point(entry=entry, message=said.message) if prose.is_quotable(session, said) else None
+
+
+def _agreement(session: Session, analysis: ReadProse, agreed: Agreement) -> Point | None:
+    """It takes two, and more for it than against."""
+    voices, statement = analysis.voices(agreed), clip(agreed.statement.strip(), 300)
+    backers = [said for said, voice in voices if not voice.objects]
+    stands = all(_stands(session, it) and prose.is_quotable(session, it) for it, _voice in voices)
+    if not (stands and len(backers) >= 2 and 2 * len(backers) > len(voices)):
+        return None
+    votes = tuple(
+        Vote(
+            person=said.person.name,
+            choice=_("Against") if voice.objects else statement,
+            against=voice.objects,
+            words=in_full(voice.quote, said.text),
+        )
+        for said, voice in voices
+    )
+    link = points.link_to_message(session, backers[0].message)
+    entry = points.agreement(clip(agreed.area, 60), statement, votes, link)
+    replaces = agreed.replaces * (0 < agreed.replaces <= len(session.talk.points))
+    return Point(entry=entry, message=backers[-1].message, replaces=replaces)
+
+
+def _note(session: Session, said: Utterance, point: Point | None, wishes: Wishes) -> bool:
     # One yes then covers all that the decider has said, and makes one new version.
     asks_anyway = said.person.id == session.decider and session.status == "finished"
-    name = points.note_requirement(session, said, quote, quietly=asks_anyway)
+    name = points.note(session, said, point, quietly=asks_anyway) if point else ""
     if name and asks_anyway:
         wishes.setdefault(said, []).append(f"keep {name}")
     return bool(name)

@@ -80,9 +80,9 @@ def _with_own_reason(session: Session, said: Utterance, text: str) -> str:
 
 
 def _needs_no_yes(session: Session, command: Command) -> bool:
-    if command == Command("accept"):
+    if session.talk.is_summing_up and command.name in ("accept", "strike", "keep"):
         # The summary is itself what is shown back.
-        return session.talk.is_summing_up
+        return True
     return command.name in HARMLESS and not cuts_the_vote_short(session, command)
 
 
@@ -114,12 +114,15 @@ def _described(session: Session, commands: dict[str, Command]) -> Iterator[Line]
             "keep": _("add this to the record"),
             "undo": _("clear the latest answers"),
             "enough": _("ask no more than I must"),
-            "correct": _("read the request again"),
+            "strike": _("take this off the record"),
+            "correct": _("start again from this correction"),
             "forget": _("delete this session and its decisions"),
             "send": _("send the record out"),
         }.get(command.name, "")
-        effect = ": ".join(filter(None, (what, "; ".join(_subjects(session, command)))))
-        yield spans(effect and f"{clip(effect, 400)} – ", code(text))
+        subjects = "; ".join(_subjects(session, command)) or command.rest
+        effect = clip(": ".join(filter(None, (what, subjects))), 1_000)
+        reason = command.reason and _(" because “{reason}”", reason=clip(command.reason, 300))
+        yield spans(effect, reason) if what else spans(code(text))
 
 
 def _subjects(session: Session, command: Command) -> Iterator[str]:
@@ -133,7 +136,7 @@ def _subjects(session: Session, command: Command) -> Iterator[str]:
     for number in command.numbers:
         if command.name == "amend":
             if made := session.progress.decision(f"D-{number:03}"):
-                yield f"{made.area} ({made.choice})"
+                yield f"{made.area} → {command.answer}" if command.answer else made.area
         elif command.name in ("keep", "strike"):
             yield from (wording_of(it.entry) for it in session.talk.points[number - 1 : number])
         elif number in session.asked:

@@ -1,13 +1,16 @@
 """What people laid down in their own words, and how it gets into the record."""
 
-from core.analyses.situation import wording_of
+from core.analyses.situation import as_said, behind, is_verbatim, one_line, wording_of
+from core.analyses.spec import figures
 from core.base.people import Utterance
 from core.base.words import clip, normalise
+from core.cards import parts
 from core.cards.parts import ROOT, Button, spans
 from core.locales import _, line
 from core.parsing.commands import Command
+from core.rounds.record import revised
 from core.state import lifecycle
-from core.state.artifact import Constraint, Decision
+from core.state.artifact import Constraint, Decision, Vote
 from core.state.events import Said
 from core.state.session import Session
 from core.state.talk import Point
@@ -16,37 +19,65 @@ MOST_POINTS = 50
 REQUIREMENT_CHARS = 600
 
 
-def note_requirement(session: Session, said: Utterance, quote: str, *, quietly: bool) -> str:
+def requirement(author: str, quote: str, meaning: str, link: str) -> Constraint:
+    """In its author's words, unless those make no sense alone: then it rests on them."""
+    words, spelt = (clip(one_line(text), REQUIREMENT_CHARS) for text in (quote, meaning))
+    entry = Constraint(type="requirement", value=words, source="user", author=author, link=link)
+    if not spelt or is_verbatim(spelt, words) or figures(words) - figures(spelt, spelt=True):
+        return entry
+    return entry.but(value=spelt, reason=f"“{words}”")
+
+
+def agreement(area: str, statement: str, votes: tuple[Vote, ...], link: str) -> Decision:
+    reasons = "; ".join(vote.reason for vote in votes if vote.choice == statement and vote.reason)
+    return Decision(
+        area=area,
+        choice=statement,
+        reasoning=reasons or _("No reason was given."),
+        reasoning_by="people" if reasons else "nobody",
+        source="user",
+        votes=votes,
+        rule="agreed",
+        link=link,
+    )
+
+
+def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> str:
     """Returns its name, or nothing if it is known already or was not said openly."""
-    points, value = session.talk.points, clip(" ".join(quote.split()), REQUIREMENT_CHARS)
-    known = (*(point.entry for point in points), *session.progress.constraints)
-    decides = said.person.id == session.decider
+    points, progress, entry = session.talk.points, session.progress, point.entry
+    known = (*(old.entry for old in points), *progress.constraints, *progress.decisions)
     if (
-        not value
+        not (text := wording_of(entry))
         or len(points) >= MOST_POINTS
-        or normalise(value) in {normalise(wording_of(entry)) for entry in known}
+        or normalise(text) in {normalise(wording_of(old)) for old in known}
         or (said.form and session.options.blind)
     ):
         return ""
-    entry = Constraint(type="requirement", value=value, source="user", author=said.person.name)
-    point = Point(
-        entry=entry.but(link=link_to_message(session, said.message)),
-        state="shown" if session.unfinished else "to confirm",
-        message=said.message,
-    )
+    for old in points[point.replaces - 1 : point.replaces] if point.replaces > 0 else ():
+        old.state = "stands" if old.state == "stands" else "replaced"
     points.append(point)
+    point.state = "shown" if session.unfinished else "to confirm"
     name, decider = f"P{len(points)}", session.people[session.decider]
-    noted = line("Noted as a requirement from {who}: “{text}”", who=said.person.name, text=value)
-    if session.unfinished:
-        how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
-        # Until the decider has gone on, it is also shown beside what they are asked.
-        session.notice(noted if decides else spans(*noted, " ", *how), to=said.person)
-    elif not quietly:
+    how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
+    if isinstance(entry, Decision):
+        noted = line("Noted as agreed by {who}: {text}", who=behind(entry), text=text)
+    else:
+        noted = line(
+            "Noted as a requirement from {who}: {text}", who=entry.author, text=as_said(entry)
+        )
+    if not session.unfinished:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)
-        button = Button(label=_("Add it"), says=f"keep {name}")
-        session.say(noted, how, controls=(button,))
-    if decides and session.unfinished:
+        if not quietly:
+            session.say(noted, how, controls=(Button(label=_("Add it"), says=f"keep {name}"),))
+    elif isinstance(entry, Decision):
+        # The wording is a model's, so those who are named in it must get to see it.
+        session.reply(said.person, parts.note(noted, how))
+    elif said.person.id == session.decider:
         point.state = "stands"
+        session.notice(noted, to=said.person)
+    else:
+        # Until the decider has gone on, it is also shown beside what they are asked.
+        session.notice(spans(*noted, " ", *how), to=said.person)
     return name
 
 
@@ -58,26 +89,50 @@ def let_stand(session: Session) -> None:
 
 
 def enter(session: Session) -> None:
-    """Keep the constraints in step with the points, also after `undo` has put back older ones."""
-    progress = session.progress
-    for number, point in enumerate(session.talk.points, 1):
-        if not isinstance(entry := point.entry, Constraint):
-            continue
+    """Keep the record in step with the points, also after `undo` has put back an older one."""
+    progress, points = session.progress, session.talk.points
+    changed = {point.replaces for point in points if point.state == "stands"}
+    for number, point in enumerate(points, 1):
+        entry = point.entry
         open_point = _(
-            "{who} requires, and the decider has not confirmed: {text} (`keep P{number}`)",
-            who=entry.author,
-            text=entry.value,
+            "From {who}, and not confirmed by the decider: {text} (`keep P{number}`)",
+            who=behind(entry),
+            text=wording_of(entry),
             number=number,
         )
         if point.state == "shown" and progress.stage == "ending":
-            point.state = "to confirm"
-            progress.unresolved.append(open_point)
-        elif point.state in ("stands", "struck") and open_point in progress.unresolved:
+            point.state = "stands" if _is_the_deciders(session, entry) else "to confirm"
+            progress.unresolved += [open_point] * (point.state == "to confirm")
+        elif point.state != "to confirm" and open_point in progress.unresolved:
             progress.unresolved.remove(open_point)
-        if point.state == "stands":
+        if isinstance(entry, Decision):
+            if point.state == "stands" and not _on_record(session, entry):
+                _record(session, entry, points[point.replaces - 1 : point.replaces])
+        elif point.state == "stands" and number not in changed:
             progress.constrain(entry)
         elif entry in progress.constraints:
             progress.constraints.remove(entry)
+
+
+def _is_the_deciders(session: Session, entry: Decision | Constraint) -> bool:
+    backers = entry.support if isinstance(entry, Decision) else ()
+    return any(vote.person == session.people[session.decider] for vote in backers)
+
+
+def _on_record(session: Session, entry: Decision | Constraint) -> Decision | None:
+    """The decision that it became, however that has been changed since."""
+    for made in session.progress.decisions:
+        if wording_of(entry) in (made.choice, *(old.choice for old in made.history)):
+            return made
+    return None
+
+
+def _record(session: Session, entry: Decision, replaced: list[Point]) -> None:
+    new = entry.but(decided_by=session.people[session.decider])
+    if replaced and (old := _on_record(session, replaced[0].entry)):
+        session.progress.replace(revised(old, new))
+    else:
+        session.progress.record(new)
 
 
 def take_deletion(session: Session, message: str) -> None:
@@ -94,13 +149,11 @@ def rule_on(session: Session, said: Said, command: Command) -> None:
         return
     point = points[number - 1]
     stood = point.state == "stands"
-    if isinstance(point.entry, Decision):
-        if stood or session.progress.stage != "opening":
-            session.tell(said.person, line("That is settled. `amend` changes a decision."))
-            return
-        point.state = "to confirm" if keep else "struck"
-    else:
-        point.state = "stands" if keep else "struck"
+    if isinstance(point.entry, Decision) and stood:
+        session.tell(said.person, line("That is settled. `amend` changes a decision."))
+        return
+    waits = isinstance(point.entry, Decision) and session.talk.is_summing_up
+    point.state = "struck" if not keep else "to confirm" if waits else "stands"
     text = clip(wording_of(point.entry), 300)
     if session.status == "finished":
         session.retire(said.card)

@@ -12,6 +12,7 @@ from core.base.limits import ROUND_SIZE
 from core.base.people import Remark
 from core.base.words import clip, normalise
 from core.cards.parts import Card, Line, Section, Span, bold, code, link, note, section, spans
+from core.flows import points
 from core.locales import _, line
 from core.rounds.asking import ask, offer, withdraw_offer
 from core.rounds.standing import current, waits_for_talk
@@ -84,7 +85,8 @@ def _post(session: Session, sections: Iterable[Section]) -> None:
     if talk.recap_card:
         withdraw_offer(session)
         session.show(note(line("This summary has been updated below.")).but(key=talk.recap_card))
-    card = Card(title=_("Where things stand"), sections=tuple(sections))
+    title = _("Changed since you last saw it") if talk.recap_card else _("Where things stand")
+    card = Card(title=title, sections=tuple(sections))
     talk.recap, talk.recap_card, talk.recap_edited = "over", "", False
     if _wording(session):
         choices = {"confirm": _("Record them"), "record none": _("Record none")}
@@ -139,8 +141,7 @@ def _record(session: Session, *, right: bool) -> None:
     for point in session.talk.points:
         if point.state == "to confirm":
             point.state = "stands" if right else "struck"
-            if right and isinstance(point.entry, Decision):
-                session.progress.record(point.entry.but(decided_by=decider))
+    points.enter(session)
 
 
 def ask_disputes(session: Session) -> bool:
@@ -183,8 +184,8 @@ def _take_points(session: Session, analysis: Recap, reply: Recapped) -> list[Sec
         old.state = "replaced" if old.state == "to confirm" else old.state
     sections = []
     for status, heading in headings.items():
-        points = (point for point in reply.points[:MOST_POINTS] if point.status == status)
-        lines = (_take_point(session, point, analysis.voices(point)) for point in points)
+        found = (point for point in reply.points[:MOST_POINTS] if point.status == status)
+        lines = (_take_point(session, point, analysis.voices(point)) for point in found)
         if shown := list(filter(None, lines)):
             sections.append(section(spans(bold(heading)), *shown))
     return sections
@@ -211,22 +212,21 @@ def _take_point(session: Session, point: Position, voices: Voices) -> Line:
         entry = Constraint(type="scope", value=value, source="user", author=authors, reason=why)
         entry, who = entry.but(link=objectors[0].link), (_("against: "), *_names(objectors))
     else:
-        statement = clip(first_voice.quote, 600)
-        entry = Constraint(type="requirement", value=statement, source="user", author=first.author)
-        entry, who = entry.but(link=first.link), tuple(_names([first]))
+        entry = points.requirement(first.author, first_voice.quote, point.statement, first.link)
+        statement, who = entry.value, tuple(_names([first]))
     number = _number(session, entry, point.number)
     return spans(code(f"P{number}"), f" {statement} (", *who, ")") if number else ()
 
 
 def _number(session: Session, entry: Decision | Constraint, claimed: int) -> int:
     """A point keeps its number when it is reworded. 0 if it was struck."""
-    points, wording = session.talk.points, normalise(wording_of(entry))
-    same = (n for n, old in enumerate(points, 1) if normalise(wording_of(old.entry)) == wording)
-    is_free = 0 < claimed <= len(points) and points[claimed - 1].state == "replaced"
+    known, wording = session.talk.points, normalise(wording_of(entry))
+    same = (n for n, old in enumerate(known, 1) if normalise(wording_of(old.entry)) == wording)
+    is_free = 0 < claimed <= len(known) and known[claimed - 1].state == "replaced"
     if not (number := next(same, claimed * is_free)):
-        points.append(Point(entry=entry, state="to confirm"))
-        return len(points)
-    old = points[number - 1]
+        known.append(Point(entry=entry, state="to confirm"))
+        return len(known)
+    old = known[number - 1]
     if old.state == "replaced":
         old.entry, old.state = entry, "to confirm"
     return 0 if old.state == "struck" else number
@@ -243,18 +243,9 @@ def _decision(point: Position, voices: Voices) -> Decision:
         )
         for said, voice in voices
     )
-    backers = [(said, voice) for said, voice in voices if voice.stance == "for"]
-    reasons = "; ".join(voice.reason for _said, voice in backers if voice.reason)
-    return Decision(
-        area=point.area,
-        choice=point.statement,
-        reasoning=reasons or _("No reason was given."),
-        reasoning_by="people" if reasons else "nobody",
-        source="user",
-        votes=votes,
-        rule="agreed" if point.status == "agreed" else "decider",
-        link=backers[0][0].link,
-    )
+    link = next(said.link for said, voice in voices if voice.stance == "for")
+    made = points.agreement(point.area, point.statement, votes, link)
+    return made if point.status == "agreed" else made.but(rule="decider")
 
 
 def _dispute(session: Session, point: Position, voices: Voices) -> Iterator[str | Span]:

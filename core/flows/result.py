@@ -35,7 +35,8 @@ def summary(artifact: Artifact, before: Artifact | None) -> Iterator[Section]:
         yield section(*_decided(data), aside=bool(data.spec))
     earlier = (_bullet(f"{old.area}: {old.choice} ({old.name})") for old in data.relied_on)
     yield from _listing(_("Relied on"), earlier)
-    yield section(*_facts(artifact), aside=True)
+    if facts := list(_facts(artifact)):
+        yield section(*facts, aside=True)
 
 
 def with_decisions(part: Section, data: Data) -> Section:
@@ -164,6 +165,8 @@ def _facts(artifact: Artifact) -> Iterator[Line]:
         )
     if data.summarised:
         yield line("The input was long, so I worked from a summary of it.")
+    if not scope.files:
+        return
     yield line(
         "Scope: {size} (files: about {files}, stories: {stories}).",
         size=complexity_label(scope.complexity),

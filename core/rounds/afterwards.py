@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from core.analyses.prose import Stance
+from core.analyses.reading import Stance
 from core.analyses.situation import is_verbatim
 from core.base.limits import VOTERS
 from core.base.people import Person
@@ -44,7 +44,7 @@ def keep_late(session: Session, asked: Asked, ballot: Ballot) -> Line:
     return line(
         "Question {number} is closed, so this is not counted. I keep it as a late view: {answer}",
         number=asked.number,
-        answer=clip(asked.wording_of(ballot), 300),
+        answer=clip(asked.wish_of(ballot), 300),
     )
 
 
@@ -79,7 +79,7 @@ def ask_why(session: Session, asked: Asked) -> None:
     if not outcome or outcome.reason or not (favourites := passed_over(asked, outcome)):
         return
     asked.why_asked_at, asked.why_is_next = session.now, True
-    result = tally(asked.choices)
+    result = tally(ballot.stated for ballot in asked.choices)
     session.tell(
         session.person(outcome.by),
         line(
@@ -144,8 +144,10 @@ def keep_view(session: Session, made: Decision, person: Person, words: str, stan
             words=clip(words, 300),
             **values,
         )
+    elif not dissents:
+        kept = line("The record no longer has you for {id} ({area}).", **values)
     else:
-        kept = line("The record no longer has you for or against {id} ({area}).", **values)
+        kept = line("The record no longer has you against {id} ({area}).", **values)
     session.acknowledge(person, kept)
     return True
 

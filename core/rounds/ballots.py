@@ -124,7 +124,7 @@ def take_edit(session: Session, said: Said) -> None:
             continue
         before = [old for old in _cast_by(asked, said) if not (old.accepted or old.from_prose)]
         ballot = ballots.get(asked.number)
-        if ballot and not (before and _as_typed(before[-1]).but(at=said.at) == ballot):
+        if ballot and not (before and _as_typed(before[-1]).but(at=said.at, stood_at=0) == ballot):
             changes[asked.number] = ballot
         elif not ballot and asked.ballots.get(said.person.id) in before:
             changes[asked.number] = ballot_of(said)
@@ -169,7 +169,7 @@ def ruling(asked: Asked, ballot: Ballot) -> Outcome:
 def echo(asked: Asked, ballot: Ballot) -> Line:
     answer = _("not sure") if ballot.unsure else clip(asked.wording_of(ballot), 300)
     label = f"{asked.number}{''.join(ballot.picks)}"
-    if ballot.from_prose and (changes := _against_the_suggestion(asked, ballot)):
+    if ballot.from_prose and (changes := _in_brief(asked, ballot)):
         label, answer = str(asked.number), clip(changes, 600)
     return spans(bold(label), f" {asked.question.area}: {answer}")
 
@@ -178,9 +178,11 @@ def echoes(session: Session, ballots: Mapping[int, Ballot]) -> list[Line]:
     return [echo(session.asked[number], ballot) for number, ballot in ballots.items()]
 
 
-def _against_the_suggestion(asked: Asked, ballot: Ballot) -> str:
+def _in_brief(asked: Asked, ballot: Ballot) -> str:
     """They spoke of one item, which a list of all the ticks would bury."""
     question, picks = asked.question, set(ballot.picks)
+    if ballot.spoke_of is not None:
+        return asked.wish_of(ballot)
     if question.shape != "ticks" or 2 * len(picks & {*question.recommended}) <= len(
         question.recommended
     ):
@@ -223,7 +225,7 @@ def _cast_by(asked: Asked, said: Said) -> list[Ballot]:
 def _as_typed(ballot: Ballot) -> Ballot:
     if not (words := ballot.words or ballot.text):
         return ballot
-    return ballot.but(picks=(), text=words, reason="", words="", counted_as="")
+    return ballot.but(picks=(), text=words, reason="", words="", counted_as="", spoke_of=None)
 
 
 def _as_write_in(session: Session, asked: Asked, ballot: Ballot) -> Ballot:
@@ -242,6 +244,9 @@ def _as_write_in(session: Session, asked: Asked, ballot: Ballot) -> Ballot:
     before = asked.ballots.get(person, ballot)
     edited = before.counted_as if ballot.message and before.message == ballot.message else ""
     ticked = ballot.picks or asked.drafts.get(person, asked.ticked_by(person))
+    if not (ballot.picks or person in asked.drafts) and asked.question.shape == "ticks":
+        spoke_of = before.spoke_of if before.picks else ()
+        ballot = ballot.but(spoke_of=spoke_of and tuple(x for x in spoke_of if x != edited))
     return ballot.but(picks=tuple(letter for letter in ticked if letter != edited))
 
 

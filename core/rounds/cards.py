@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from core.analyses.situation import as_said, behind, wording_of
 from core.cards.parts import (
     STAR,
     TICKED,
@@ -29,7 +30,6 @@ from core.rounds.standing import (
     on_the_ballot,
     waited_for,
 )
-from core.state.artifact import Constraint
 from core.state.questions import Asked, Round, Sheet
 from core.state.session import Session
 
@@ -71,15 +71,15 @@ def noted_points(session: Session) -> Iterator[Section]:
     noted = {
         f"P{number}": point.entry
         for number, point in enumerate(session.talk.points, 1)
-        if isinstance(point.entry, Constraint) and point.state == "shown"
+        if point.state == "shown"
     }
     if noted:
-        rows = (spans(f"{name} {it.author}: “{it.value}”") for name, it in noted.items())
+        rows = (spans(f"{name} {behind(it)}: {as_said(it)}") for name, it in noted.items())
         strike = Menu(
             label=_("Strike one"),
             says="strike",
             items=tuple(
-                MenuItem(label=f"{name} {it.value}", value=name) for name, it in noted.items()
+                MenuItem(label=f"{name} {wording_of(it)}", value=name) for name, it in noted.items()
             ),
         )
         heading = line(

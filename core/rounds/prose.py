@@ -3,18 +3,23 @@
 import re
 from collections.abc import Iterable
 
-from core.analyses.prose import ReadAnswer
-from core.analyses.situation import in_full, is_verbatim
-from core.analyses.write_ins import LABEL_CHARS, lost_figures
+from core.analyses.reading import ReadAnswer
 from core.base.people import Person, Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import Button, Line, note
 from core.locales import _, line
-from core.rounds import proposals
-from core.rounds.afterwards import LATE_CHARS, forget_overheard, update_record
+from core.rounds import proposals, readings
+from core.rounds.afterwards import forget_overheard, update_record
 from core.rounds.ballots import echoes, settles, take, where_things_stand
-from core.rounds.standing import answerable, current, is_closed_to, is_vote, on_the_ballot
-from core.rounds.write_ins import letter_for_backed, picks_with
+from core.rounds.standing import (
+    answerable,
+    current,
+    is_closed_to,
+    is_vote,
+    numbers_of,
+    on_the_ballot,
+)
+from core.rounds.write_ins import letter_for_backed
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
 from core.state.talk import Proposal
@@ -25,6 +30,7 @@ def take_answers(
 ) -> bool:
     """One person's. False if there was nothing in them to act on."""
     read: dict[int, Ballot] = {}
+    shrugs: dict[int, Ballot] = {}
     acted = False
     for said, answer in answers:
         asked = session.asked[answer.number]
@@ -38,7 +44,13 @@ def take_answers(
             acted |= _refuse_permission(session, asked, said, overheard=overheard)
         elif ballot.unsure and (overheard or asked.outcome):
             read.pop(asked.number, None)
-            acted |= _abstain(session, asked, ballot)
+            if not _may_abstain(session, asked, ballot):
+                continue
+            if is_closed_to(session, asked, ballot.person):
+                _keep_uncounted(session, asked, ballot)
+                acted = True
+            elif session.status == "active":
+                shrugs[asked.number] = ballot
         elif (overheard or asked.outcome) and _is_no_news(asked, ballot):
             read.pop(asked.number, None)
             _hold_to(session, asked, ballot)
@@ -55,9 +67,12 @@ def take_answers(
             proposals.set_fresh(session, ballot.person, fresh=True)
         else:
             read[asked.number] = ballot
+            shrugs.pop(asked.number, None)
+    if shrugs:
+        _abstain(session, shrugs)
     if read:
         _take_or_ask(session, read, overheard=overheard)
-    return acted or bool(read)
+    return acted or bool(read or shrugs)
 
 
 def is_quotable(session: Session, said: Utterance) -> bool:
@@ -91,7 +106,8 @@ def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) 
         take(session, _unquoted(read), show=True)
         return
     plain = {n: it for n, it in read.items() if overheard and _is_plain(session.asked[n], it)}
-    if session.status != "active" or (plain and _would_close(session, plain)):
+    typed = all(_is_typed(session.asked[number], ballot) for number, ballot in plain.items())
+    if session.status != "active" or (not typed and _would_close(session, plain)):
         plain = {}
     if plain == read:
         _count_with_undo(session, writer, plain)
@@ -105,20 +121,9 @@ def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) 
 
 
 def _count(session: Session, read: dict[int, Ballot]) -> list[Line]:
-    counted = {n: it.but(implied=_implied(session.asked[n], it)) for n, it in read.items()}
-    take(session, _unquoted(counted), show=False)
+    take(session, _unquoted(read), show=False)
     undo = line("If that is wrong: `{says}`.", says=_undoing(read))
     return [line("I counted that as your vote:"), *echoes(session, read), undo]
-
-
-def _implied(asked: Asked, ballot: Ballot) -> tuple[str, ...]:
-    """Whoever backs one more item has said nothing of the others, unless they have voted before."""
-    if asked.question.shape != "ticks" or _is_typed(asked, ballot):
-        return ()
-    before = asked.ballots.get(ballot.person)
-    unspoken = before.implied if before and before.chooses else asked.question.recommended
-    implied = tuple(letter for letter in ballot.picks if letter in unspoken)
-    return () if implied == ballot.picks else implied
 
 
 def _undoing(numbers: Iterable[int]) -> str:
@@ -130,30 +135,23 @@ def _count_with_undo(session: Session, writer: Person, read: dict[int, Ballot]) 
     session.tell(writer, *_count(session, read), controls=(undo,))
 
 
-def _abstain(session: Session, asked: Asked, ballot: Ballot) -> bool:
-    """ "Whatever she says" spares the others the wait, and leaves no vote to be called dissent."""
+def _may_abstain(session: Session, asked: Asked, ballot: Ballot) -> bool:
+    """A shrug spares the others the wait, and leaves no vote that could be called dissent."""
     person, before = ballot.person, asked.ballots.get(ballot.person)
     had_voted = before is not None and before.chooses and before.at < ballot.at
-    if settles(session, asked, person) or not (had_voted or _is_awaited(session, asked, person)):
-        return False
-    if is_closed_to(session, asked, person):
-        _keep_uncounted(session, asked, ballot)
-        return True
-    if session.status != "active" or (person == session.decider and not asked.answerable):
-        return False
-    take(session, _unquoted({asked.number: ballot}), show=False)
-    undo = _undoing([asked.number])
+    rules = settles(session, asked, person) or (person == session.decider and not asked.answerable)
+    return not rules and (had_voted or _is_awaited(session, asked, person))
+
+
+def _abstain(session: Session, shrugs: dict[int, Ballot]) -> None:
+    take(session, _unquoted(shrugs), show=False)
+    undo, questions = _undoing(shrugs), (session.asked[number] for number in shrugs)
     session.tell(
-        session.person(person),
-        line(
-            "I count you as abstaining on {number} ({area}).",
-            number=asked.number,
-            area=asked.question.area,
-        ),
+        session.person(next(iter(shrugs.values())).person),
+        line("I count you as abstaining on {numbers}.", numbers=numbers_of(questions)),
         line("If that is wrong: `{says}`.", says=undo),
         controls=(Button(label=_("Undo"), says=undo),),
     )
-    return True
 
 
 def _keep_uncounted(session: Session, asked: Asked, ballot: Ballot) -> None:
@@ -172,6 +170,7 @@ def _hold_to(session: Session, asked: Asked, ballot: Ballot) -> None:
         return
     if (said := asked.overheard.get(ballot.person)) and said.at <= ballot.at:
         del asked.overheard[ballot.person]
+    asked.stand_by(ballot.person, ballot.at)
     if ballot.reason and ballot.reason != before.reason:
         asked.keep(ballot.but(words=""))
     update_record(session, asked, ballot.person)
@@ -187,84 +186,30 @@ def _refuse_permission(session: Session, asked: Asked, said: Utterance, *, overh
     return told
 
 
-def _ballot_for(
-    session: Session, asked: Asked, said: Utterance, answer: ReadAnswer
-) -> Ballot | None:
-    """None if it backs an idea that nobody else put forward in those words."""
-    ballot = _ballot(asked, said, answer)
-    if not answer.backs or answer.unsure or (answer.letters and asked.question.max_picks == 1):
-        return ballot
-    for earlier in session.talk.recent:
-        is_another = earlier.person.id != said.person.id and earlier.person.id in session.people
-        if is_another and earlier.at <= said.at and is_verbatim(answer.backs, earlier.text):
-            idea = Ballot(person=earlier.person.id, at=earlier.at, message=earlier.message)
-            idea, label = idea.but(text=answer.backs), _label(asked, answer)
-            if letter := letter_for_backed(session, asked, idea, label, backer=ballot.person):
-                _count_its_author(session, asked, idea, letter)
-                return _with_letter(asked, ballot, letter)
-            return ballot.but(text=answer.backs)
-    return None
-
-
-def _with_letter(asked: Asked, ballot: Ballot, letter: str) -> Ballot:
-    ticked = ballot.picks or asked.ticked_by(ballot.person)
-    return ballot.but(text="", picks=picks_with(asked, ticked, letter))
-
-
 def _count_its_author(session: Session, asked: Asked, idea: Ballot, letter: str) -> None:
     """It was read as their answer, and now stands under their name: they need not confirm it."""
     said = asked.overheard.get(idea.person)
     if said and said.text and said.message == idea.message:
-        said = asked.overheard[idea.person] = _with_letter(asked, said, letter)
+        said = asked.overheard[idea.person] = asked.with_letter(said.but(text=""), letter)
         is_a_ballot = asked in on_the_ballot(session) and not settles(session, asked, idea.person)
         if session.status == "active" and is_a_ballot:
             _count_with_undo(session, session.person(idea.person), {asked.number: said})
 
 
-def _label(asked: Asked, answer: ReadAnswer) -> str:
-    label = answer.label.strip()
-    whole = not lost_figures(asked.number, asked.question, answer.backs, label)
-    return label if whole and 0 < len(label) <= LABEL_CHARS else answer.backs
-
-
-def _ballot(asked: Asked, said: Utterance, answer: ReadAnswer) -> Ballot:
-    """The record holds what the person wrote, never a model's paraphrase of it."""
-    is_part = is_verbatim(answer.own_words, said.text) and len(said.numbers) > 1
-    adds = bool(answer.letters) and asked.question.max_picks > 1 and asked.question.takes_text
-    if adds:
-        words = answer.own_words * is_verbatim(answer.own_words, said.text)
-    else:
-        words = (answer.own_words if is_part else said.text) * (
-            not (answer.letters or answer.unsure)
-        )
-    gives_reason = is_verbatim(answer.reason, said.text) and not is_verbatim(answer.reason, words)
-    before = asked.ballots.get(said.person.id)
-    if answer.amends and words and not adds and before and before.chooses:
-        # "Make it 2500 for engineers" leaves the rest of what they said standing.
-        words = _(
-            "{earlier} (changed later: {words})", earlier=asked.wording_of(before), words=words
-        )
-    if adds:
-        words = _own_items(asked.overheard.get(said.person.id, before), words, answer.withdraws)
-    return Ballot(
-        person=said.person.id,
-        at=said.at,
-        message=said.message,
-        from_prose=True,
-        picks=tuple(sorted(set(answer.letters))),
-        text=words,
-        words=clip(in_full(answer.quote or said.text, said.text), LATE_CHARS),
-        reason=answer.reason if gives_reason else "",
-        unsure=answer.unsure and not answer.letters,
-    )
-
-
-def _own_items(before: Ballot | None, new: str, withdrawn: str) -> str:
-    """What they added to a tick-list in their own words stays until they withdraw it."""
-    earlier = before.text.split("; ") if before and before.picks and not before.counted_as else []
-    kept = [it for it in earlier if not (is_verbatim(withdrawn, it) or is_verbatim(it, withdrawn))]
-    is_new = not any(is_verbatim(new, item) for item in kept)
-    return "; ".join(filter(None, (*kept, new * is_new)))
+def _ballot_for(
+    session: Session, asked: Asked, said: Utterance, answer: ReadAnswer
+) -> Ballot | None:
+    """None if it chooses nothing, or backs an idea that nobody else put forward in those words."""
+    ballot = readings.ballot_in(session, asked, said, answer)
+    if not answer.backs or answer.unsure or (answer.letters and asked.question.max_picks == 1):
+        return ballot if ballot.chooses or ballot.unsure else None
+    if not (idea := readings.idea_backed(session, said, answer)):
+        return None
+    label = readings.label_for(asked, answer)
+    if letter := letter_for_backed(session, asked, idea, label, backer=ballot.person):
+        _count_its_author(session, asked, idea, letter)
+        return asked.with_letter(ballot, letter)
+    return ballot.but(text="; ".join(filter(None, (ballot.text, answer.backs))))
 
 
 def _unquoted(read: dict[int, Ballot]) -> dict[int, Ballot]:
@@ -272,7 +217,7 @@ def _unquoted(read: dict[int, Ballot]) -> dict[int, Ballot]:
 
 
 def _differ(one: Ballot, other: Ballot) -> bool:
-    return (one.picks, one.text) != (other.picks, other.text)
+    return (one.picks, one.text, one.unticked) != (other.picks, other.text, other.unticked)
 
 
 def _is_awaited(session: Session, asked: Asked, person: str) -> bool:

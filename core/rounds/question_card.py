@@ -22,7 +22,7 @@ from core.cards.parts import (
 )
 from core.locales import _, line
 from core.rounds.standing import is_vote, latest_form
-from core.state.questions import Asked, Ballot, Outcome, Question
+from core.state.questions import Asked, Ballot, Outcome, Question, wish
 from core.state.session import Session
 from core.state.voting import tally
 
@@ -36,7 +36,7 @@ def open_question(session: Session, asked: Asked, *, reason: bool) -> Section:
     question = asked.question
     hidden = session.options.blind and asked.outcome is None and asked.state == "open"
     hidden = hidden or (session.options.blind and not is_vote(session))
-    ballots = [] if hidden else asked.choices
+    ballots = [] if hidden else [ballot.stated for ballot in asked.choices]
     if asked.outcome:
         ballots = [ballot for ballot in ballots if ballot.person != asked.outcome.by]
     return Section(
@@ -57,7 +57,7 @@ def closed_question(session: Session, asked: Asked) -> Section:
     earlier = f" ({question.challenge.earlier})" if question.challenge else ""
     standing = _standing(session, asked) or spans(question.text)
     late = (
-        _("{name}, after the vote: {view}", name=session.people[who], view=asked.wording_of(view))
+        _("{name}, after the vote: {view}", name=session.people[who], view=asked.wish_of(view))
         for who, view in asked.late.items()
     )
     return section(
@@ -117,11 +117,16 @@ def _tallied(session: Session, question: Question, ballots: list[Ballot]) -> Ite
 def _reasons(session: Session, asked: Asked, ballots: list[Ballot]) -> Iterator[Line]:
     return _few(
         [
-            f"{session.people[ballot.person]} ({asked.number}{''.join(ballot.picks)}): {said}"
+            f"{session.people[ballot.person]} ({_side(asked, ballot)}): {said}".removesuffix(": ")
             for ballot in ballots
-            if (said := ballot.reason or (ballot.text if ballot.picks else ""))
+            if (said := ballot.reason or (ballot.text if ballot.picks else "")) or ballot.unticked
         ]
     )
+
+
+def _side(asked: Asked, ballot: Ballot) -> str:
+    wanted, unwanted = (f"{asked.number}{''.join(it)}" for it in (ballot.picks, ballot.unticked))
+    return wish(wanted * bool(ballot.picks), unwanted) if ballot.unticked else wanted
 
 
 def _few(remarks: list[str]) -> Iterator[Line]:
@@ -162,6 +167,8 @@ def _backing(session: Session, asked: Asked, outcome: Outcome) -> str:
     if not outcome.by and won and len(asked.choices) == 1:
         name = session.people[asked.choices[0].person]
         return _("only {name} voted", name=name) if len(session.people) > 1 else name
+    # What is merely as suggested is counted, but is nobody's vote.
+    won = won if all(ballot.spoke_of is None for ballot in asked.choices) else {}
     if not outcome.by:
         return votes if won and result.voters else _("the team")
     name = session.people[outcome.by]

@@ -3,14 +3,24 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from core.analyses.situation import is_verbatim
 from core.locales import _
 from core.rounds.asking import end_round
 from core.rounds.escalation import EXCLUDE
 from core.rounds.standing import current, first_form
-from core.state.artifact import Alternative, Constraint, Decision, Quote, Revision, Rule, Vote
+from core.state.artifact import (
+    Alternative,
+    Constraint,
+    Decision,
+    Quote,
+    Revision,
+    Rule,
+    Vote,
+    builds_on,
+)
 from core.state.questions import Answer, Asked, Ballot, Option, Outcome
 from core.state.session import Checkpoint, Session
-from core.state.voting import Choice, tally
+from core.state.voting import Choice, Tally, tally
 
 
 def close_if_settled(session: Session) -> list[Answer] | None:
@@ -104,7 +114,7 @@ def passed_over(asked: Asked, outcome: Outcome) -> list[Choice]:
     """What most voters wanted, and one person did not choose."""
     if not _is_contested(asked, outcome) or outcome.rule == "tie-break":
         return []
-    result, chosen = tally(asked.choices), _chosen(outcome)
+    result, chosen = _stated(asked), _chosen(asked, outcome)
     return [c for c in result.ranked() if 2 * result.votes[c] > result.voters and c not in chosen]
 
 
@@ -121,11 +131,11 @@ def _alternative(session: Session, option: Option) -> Alternative:
 
 
 def _vote(session: Session, asked: Asked, ballot: Ballot) -> Vote:
-    meant = tuple(letter for letter in ballot.picks if letter not in ballot.implied)
     return Vote(
         person=session.people[ballot.person],
-        choice=asked.wording_of(ballot.but(picks=meant)),
-        partial=bool(ballot.implied),
+        choice=asked.wording_of(ballot.stated),
+        partial=ballot.spoke_of is not None,
+        unwanted=asked.question.labels(ballot.unticked),
         reason=ballot.reason,
         # In a blind vote they would give away who wrote an option.
         words=ballot.words if ballot.counted_as and not session.options.blind else "",
@@ -136,21 +146,52 @@ def _votes(
     session: Session, forms: tuple[Asked, ...], outcome: Outcome
 ) -> tuple[tuple[Vote, ...], tuple[Vote, ...]]:
     """Each person's last vote, and their reasons for options that they have since left."""
-    last = {b.person: _vote(session, form, b) for form in forms for b in form.choices}
-    reasons: dict[tuple[str, str], list[str]] = {}
-    argued = {}
-    for form, ballot in [(each, said) for each in forms for said in each.arguments]:
-        key = ballot.person, _vote(session, form, ballot).choice
-        given = reasons[key] = list(dict.fromkeys((*reasons.get(key, ()), ballot.reason)))
-        argued[key] = _vote(session, form, ballot).but(reason="; ".join(given))
+    last = {
+        ballot.person: _vote(session, form, ballot).but(early=_is_early(form, ballot, outcome))
+        for form in forms
+        for ballot in form.choices
+    }
     choice = forms[-1].wording_of(outcome)
     if (own := last.get(outcome.by)) and own.choice != choice:
         # Nobody dissents from their own ruling.
         last[outcome.by] = Vote(person=own.person, choice=choice, reason=outcome.reason)
-    for person, vote in last.items():
-        if before := argued.pop((person, vote.choice), None):
-            last[person] = vote.but(reason=before.reason)
-    return _in_order(last.values()), _in_order(argued.values())
+    reasons: dict[tuple[str, Vote | None], list[str]] = {}
+    for form, ballot in [(each, said) for each in forms for said in each.arguments]:
+        vote = _vote(session, form, ballot).but(reason="", words="")
+        left = None if _keeps_to(last.get(ballot.person), vote) else vote
+        reasons.setdefault((ballot.person, left), []).append(ballot.reason)
+    earlier = []
+    for (person, left), given in reasons.items():
+        reason = "; ".join(dict.fromkeys(given))
+        if left:
+            earlier.append(left.but(reason=reason))
+        else:
+            last[person] = last[person].but(reason=reason)
+    return _in_order(last.values()), _in_order(earlier)
+
+
+def _keeps_to(last: Vote | None, earlier: Vote) -> bool:
+    """An answer that was only added to has not been left."""
+    if last is None:
+        return False
+    wanted, was, unwanted = (
+        set(it.split("; ")) - {""} for it in (last.choice, earlier.choice, earlier.unwanted)
+    )
+    return was <= wanted and not unwanted & wanted
+
+
+def _is_early(asked: Asked, ballot: Ballot, outcome: Outcome) -> bool:
+    """Whoever voted before the winner was written in has not said that they are against it."""
+    if (
+        asked.outcome is not outcome
+        or asked.question.max_picks > 1
+        or ballot.picks == outcome.picks
+    ):
+        return False
+    return any(
+        max(ballot.at, ballot.stood_at) < asked.question.option(letter).at
+        for letter in outcome.picks
+    )
 
 
 def _late(session: Session, forms: tuple[Asked, ...]) -> tuple[Vote, ...]:
@@ -174,7 +215,8 @@ def _unconfirmed(
         meant = _vote(session, form, said)
         own = votes.get(meant.person)
         still_opposed = own and made.opposes(own) and said.chooses and made.opposes(meant)
-        if said.person != by:
+        is_proposal = any(is_verbatim(said.words, option.words) for option in made.options)
+        if said.person != by and (own or not is_proposal):
             if said.reason not in said.words:
                 yield Quote(person=meant.person, words=said.reason)
             yield Quote(
@@ -186,8 +228,14 @@ def _in_order(votes: Iterable[Vote]) -> tuple[Vote, ...]:
     return tuple(sorted(set(votes), key=lambda vote: (vote.person, vote.choice, vote.reason)))
 
 
-def _chosen(outcome: Outcome) -> list[Choice]:
-    return [Choice(letter=letter) for letter in outcome.picks] or [Choice(text=outcome.text)]
+def _stated(asked: Asked) -> Tally:
+    return Tally(tally(ballot.stated for ballot in asked.choices).votes, len(asked.choices))
+
+
+def _chosen(asked: Asked, outcome: Outcome) -> list[Choice]:
+    question = asked.question
+    extended = (x for x in question.letters if builds_on(outcome.text, question.option(x).label))
+    return [Choice(letter=x) for x in outcome.picks or extended] or [Choice(text=outcome.text)]
 
 
 def _is_contested(asked: Asked, outcome: Outcome) -> bool:
@@ -203,7 +251,7 @@ def _rule(asked: Asked, outcome: Outcome, votes: tuple[Vote, ...]) -> Rule:
         return "consensus"
     if not _is_contested(asked, outcome):
         return outcome.rule
-    counts, chosen = tally(asked.choices).votes, _chosen(outcome)
+    counts, chosen = _stated(asked).votes, _chosen(asked, outcome)
     weakest = min(counts.get(choice, 0) for choice in chosen)
     outvoted = any(count > weakest for choice, count in counts.items() if choice not in chosen)
     return "overrule" if outvoted or passed_over(asked, outcome) else outcome.rule
@@ -213,8 +261,9 @@ def _reasoning(
     asked: Asked, outcome: Outcome, votes: tuple[Vote, ...]
 ) -> tuple[str, Literal["people", "model", "nobody"]]:
     question, chosen = asked.question, set(asked.wording_of(outcome).split("; "))
-    # A reason for a ballot that lost in part may be the reason for that very part.
-    supporters = (v.reason for v in votes if v.reason and set(v.choice.split("; ")) <= chosen)
+    # A reason for a ballot that differs in any part may be the reason for that very part.
+    whole = (vote for vote in votes if vote.reason and not vote.partial)
+    supporters = (vote.reason for vote in whole if set(vote.choice.split("; ")) == chosen)
     if given := outcome.reason or "; ".join(sorted(set(supporters))[:5]):
         return given, "people"
     advice = question.why if outcome.picks and outcome.picks == question.recommended else ""

@@ -77,7 +77,7 @@ def stay(session: Session, said: Said, command: Command) -> None:
     for asked in on_the_ballot(session):
         named = asked.number in (command.numbers or (asked.number,))
         if named and asked.heard_from(person) and asked.waits_for(person):
-            asked.recalled = [other for other in asked.recalled if other != person]
+            asked.stand_by(person, said.at)
             asked.overheard.pop(person, None)
             kept.append(echo(asked, asked.ballots[person]))
     if kept:
@@ -95,6 +95,8 @@ def separate(session: Session, said: Said, command: Command) -> None:
         return
     others = tuple(letter for letter in ballot.picks if letter != ballot.counted_as)
     own = ballot.but(picks=others, text=ballot.words, words="", counted_as="", reason="")
+    if own.spoke_of:
+        own = own.but(spoke_of=tuple(x for x in own.spoke_of if x != ballot.counted_as))
     if asked in on_the_ballot(session):
         place(session, asked, own, Wording())
     else:

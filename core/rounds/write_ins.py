@@ -103,19 +103,14 @@ def letter_for_backed(
     return letter
 
 
-def picks_with(asked: Asked, picks: tuple[str, ...], letter: str) -> tuple[str, ...]:
-    """The letter alone where there is no room for it beside the others."""
-    together = tuple(sorted({*picks, letter}))
-    return together if len(together) <= asked.question.max_picks else (letter,)
-
-
 def _add_option(asked: Asked, idea: Ballot, label: str) -> str:
-    return asked.add(Option(label=label, author=idea.person, message=idea.message, words=idea.text))
+    return asked.add(
+        Option(label=label, author=idea.person, message=idea.message, words=idea.text, at=idea.at)
+    )
 
 
 def _counted_as(asked: Asked, ballot: Ballot, letter: str) -> Ballot:
-    picks = picks_with(asked, ballot.picks, letter)
-    return ballot.but(picks=picks, text="", words=ballot.text, counted_as=letter)
+    return asked.with_letter(ballot, letter).but(text="", words=ballot.text, counted_as=letter)
 
 
 def has_room(session: Session, asked: Asked, ballot: Ballot) -> bool:
@@ -171,6 +166,7 @@ def _recall(session: Session, asked: Asked, letter: str, but: str = "") -> None:
         for person in sorted(asked.ballots)
         if person not in (option.author, but)
         and asked.heard_from(person)
+        and not asked.ballots[person].unsure
         and takes_part(session, person)
         and person not in asked.recalled
     ]

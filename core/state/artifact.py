@@ -57,6 +57,10 @@ class Vote(Value):
     partial: bool = Field(
         False, description="They spoke of these items of a tick-list alone.", exclude_if=not_
     )
+    unwanted: str = Field("", description="The items that they spoke against.", exclude_if=not_)
+    early: bool = Field(
+        False, description="Cast before what was chosen was put forward.", exclude_if=not_
+    )
 
 
 class Quote(Value):
@@ -112,6 +116,13 @@ def picks_in(choice: str, labels: Iterable[str]) -> tuple[str, ...]:
     return tuple(re.findall(f"({pick}); ", f"{choice}; ", re.DOTALL))
 
 
+def builds_on(words: str, label: str) -> bool:
+    """As "Per partner, and Acme gets 5000" does on "Per partner"."""
+    return bool(
+        re.match(rf"{re.escape(label)}(?:[,，(（]| \(| and | plus | with )", words, re.IGNORECASE)
+    )
+
+
 def _is_offered(choice: str, options: Iterable[Alternative]) -> bool:
     labels = {option.label for option in options}
     return labels.issuperset(picks_in(choice, labels))
@@ -162,34 +173,42 @@ class Decision(Value):
     def in_own_words(self) -> bool:
         return not _is_offered(self.choice, self.options)
 
+    def _items(self, choice: str) -> tuple[str, ...]:
+        return picks_in(choice, (option.label for option in self.options)) if choice else ()
+
     def beyond(self, vote: Vote) -> tuple[str, ...]:
         """What the vote wants that was not chosen."""
-        wanted = picks_in(vote.choice, (option.label for option in self.options))
+        extended = self.choice * self.in_own_words
+        wanted = (pick for pick in self._items(vote.choice) if not builds_on(extended, pick))
         return tuple(pick for pick in wanted if pick not in self.picked)
 
     def without(self, vote: Vote) -> tuple[str, ...]:
         """What was chosen that the vote does not want."""
-        wanted = picks_in(vote.choice, (option.label for option in self.options))
-        return tuple(pick for pick in self.picked if pick not in wanted)
+        if vote.partial:
+            return tuple(pick for pick in self._items(vote.unwanted) if pick in self.picked)
+        return tuple(pick for pick in self.picked if pick not in self._items(vote.choice))
 
     def opposes(self, vote: Vote) -> bool:
-        return bool(self.beyond(vote) and self.without(vote))
+        more, less = self.beyond(vote), self.without(vote)
+        if vote.partial:
+            return bool(less) or (bool(more) and more == self._items(vote.choice))
+        return bool(more and less)
 
     @property
     def held(self) -> tuple[Vote, ...]:
-        """The votes that their casters have not since spoken against."""
+        """The votes that neither a new option nor their caster's later words have overtaken."""
         moved = {quote.person for quote in self.quotes if quote.retracts}
         last = {view.person: self.opposes(view) for view in self.late_views}
         return tuple(
             vote
             for vote in self.votes
-            if vote.person not in moved
+            if not (vote.early or vote.person in moved)
             and last.get(vote.person, self.opposes(vote)) == self.opposes(vote)
         )
 
     @property
     def support(self) -> tuple[Vote, ...]:
-        return tuple(vote for vote in self.held if not self.beyond(vote))
+        return tuple(v for v in self.held if v.choice and not (self.beyond(v) or self.opposes(v)))
 
     @property
     def dissent(self) -> tuple[Vote, ...]:
@@ -204,7 +223,7 @@ class Constraint(Value):
     source: Literal["detected", "user", "requirements-file"]
     author: str = Field("", description="Who said it, if it was said in passing.", exclude_if=not_)
     link: str = Field("", exclude_if=not_)
-    reason: str = Field("", description="Why an idea was rejected, with names.", exclude_if=not_)
+    reason: str = Field("", description="The words that it rests on.", exclude_if=not_)
 
 
 class Scope(Value):

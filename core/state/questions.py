@@ -16,15 +16,20 @@ EARLIER_BALLOTS = 5
 """How many of one person's replaced ballots a question keeps."""
 
 
+def wish(wanted: str, unwanted: str) -> str:
+    return "; ".join(filter(None, (wanted, unwanted and _("not “{items}”", items=unwanted))))
+
+
 class Option(Value):
     label: str
     tradeoff: str = ""
     value: str = ""
     """The flow's own name for it."""
     author: str = ""
-    """Of a write-in: who wrote it, in which message, and in what words."""
+    """Of a write-in: who wrote it, in which message, in what words and when."""
     message: str = ""
     words: str = ""
+    at: float = 0
 
 
 class Challenge(Value):
@@ -101,8 +106,21 @@ class Ballot(Value):
     """What they wrote: a write-in's `text` once it has its place, or what was overheard."""
     counted_as: str = ""
     """The letter of that place."""
-    implied: tuple[str, ...] = ()
-    """Suggested ticks that are among the picks only because they spoke of another item."""
+    stood_at: float = 0
+    """When they last said that they keep it."""
+    spoke_of: tuple[str, ...] | None = None
+    """If only of some items of a tick-list. The rest are as suggested, and no view of theirs."""
+
+    @property
+    def stated(self) -> "Ballot":
+        """Without the ticks that are merely as suggested."""
+        if self.spoke_of is None:
+            return self
+        return self.but(picks=tuple(letter for letter in self.picks if letter in self.spoke_of))
+
+    @property
+    def unticked(self) -> tuple[str, ...]:
+        return tuple(letter for letter in self.spoke_of or () if letter not in self.picks)
 
     @property
     def chooses(self) -> bool:
@@ -216,6 +234,18 @@ class Asked(Record):
             return ballot.picks
         return self.question.recommended if self.question.shape == "ticks" else ()
 
+    def with_letter(self, ballot: Ballot, letter: str) -> Ballot:
+        """The letter alone where there is no room for it beside the others."""
+        picks = tuple(sorted({*ballot.picks, letter}))
+        spoke_of = ballot.spoke_of if ballot.spoke_of is None else (*ballot.spoke_of, letter)
+        fits = len(picks) <= self.question.max_picks
+        return ballot.but(picks=picks if fits else (letter,), spoke_of=spoke_of)
+
+    def stand_by(self, person: str, at: float) -> None:
+        """They keep their ballot, knowing what has been put forward since."""
+        self.ballots[person] = self.ballots[person].but(stood_at=at)
+        self.recalled = [other for other in self.recalled if other != person]
+
     def waits_for(self, person: str) -> bool:
         return person in self.recalled or person in self.overheard or not self.heard_from(person)
 
@@ -265,6 +295,10 @@ class Asked(Record):
         if answer.indifferent:
             return _("No preference")
         return "; ".join(filter(None, (self.question.labels(answer.picks), answer.text)))
+
+    def wish_of(self, ballot: Ballot) -> str:
+        """No more than they have said."""
+        return wish(self.wording_of(ballot.stated), self.question.labels(ballot.unticked))
 
     def reopen(self) -> None:
         for ballot in self.ballots.values():

@@ -41,6 +41,8 @@ class Point(Record):
     state: Literal["shown", "to confirm", "stands", "struck", "replaced"] = "shown"
     """What is `shown` stands once the decider has gone on without striking it."""
     message: str = ""
+    replaces: int = 0
+    """The number of a point that stands already, and that this one changes."""
 
 
 class Dispute(Value):

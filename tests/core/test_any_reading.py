@@ -28,6 +28,8 @@ def misreading(random):
                     {"letters": [random.choice("ab")], "reason": other},
                     {"letters": ["a"], "own_words": text},
                     {"own_words": text},
+                    {"against": [random.choice("ab")], "rest": random.choice(["unspoken", "keep"])},
+                    {"withdraws": random.choice(["a", other])},
                     {"backs": other},
                     {"unsure": True},
                 ]

@@ -116,7 +116,7 @@ def test_a_dissenter_who_comes_round_is_no_longer_listed_as_one(table):
     overhear(table, "thinking about it, that is fine by me now", "bob", views=[view])
     assert table.decisions[2].dissent == ()
     assert "bob said later: “thinking about it, that is fine by me now”" in brief(table)
-    assert "no longer has you for or against D-003" in private(table, "bob")
+    assert "no longer has you against D-003" in private(table, "bob")
 
 
 def test_the_deciders_second_thoughts_are_shown_back_before_they_change_anything(table):

@@ -80,7 +80,7 @@ def test_an_objection_after_the_close_is_dissent(table, voted):
     table.start(REQUEST).say("3a" if voted else "1a", by="bob")
     table.say("accept")
     overhear(table, "I still object, it is noisy", "bob", views=[OBJECTION])
-    assert "After the close, bob objected: “I still object, it is noisy”" in brief(table)
+    assert "Dissent: bob: “I still object, it is noisy”" in brief(table)
     assert "(dissent: bob)" in table.session.cards["v1"].text
     assert "bob" not in logged(table, 3).supporters
 
@@ -95,7 +95,7 @@ def test_files_that_misstate_a_side_are_posted_again_but_not_for_ever(table):
     for number in range(2 * MOST_REPOSTS):
         overhear(table, "I still object", f"p{number}", views=[OBJECTION])
     assert len(posts()) == 1 + MOST_REPOSTS
-    assert "p0 objected" in posts()[1].files[1].content
+    assert "Dissent: p0" in posts()[1].files[1].content
 
 
 def test_an_objection_can_be_disowned_or_deleted(table):
@@ -177,3 +177,32 @@ def test_a_request_made_before_the_team_is_answered_before_it(table, flags, alou
     table.start(f"{flags} {VOTE}").say("give us five days", addressed=True)
     assert "The deadline is now" in table.last
     assert bool(private(table, "ann")) is not aloud
+
+
+@pytest.mark.parametrize(("reply", "dissent"), [("lunch?", []), ("stay", ["bob"])])
+def test_a_vote_from_before_the_winner_was_written_in_is_dissent_only_if_kept(
+    table, reply, dissent
+):
+    table.start(VOTE).say("3c", by="bob")
+    table.say("3: weekly", by="cy")
+    table.say(reply, by="bob")
+    table.say("1a 2a 3d")
+    table.say("close")
+    assert [vote.person for vote in table.decisions[2].dissent] == dissent
+    assert ("bob chose Daily before this was put forward" in brief(table)) is not bool(dissent)
+
+
+def test_a_new_option_does_not_call_back_somebody_who_abstained(table):
+    table.start(VOTE).say("3 not sure", by="bob")
+    table.say("3: weekly", by="cy")
+    assert table.session.asked[3].recalled == []
+
+
+def test_adding_a_detail_to_the_winner_overrules_nobody(table):
+    table.start(VOTE).say("3c", by="bob")
+    table.say("3b", by="cy")
+    table.say("3c", by="dee")
+    table.say("overrule 3: Daily, and at noon")
+    table.say("overrule 1a 2a")
+    made = table.decisions[2]
+    assert (made.rule, [vote.person for vote in made.dissent]) == ("ruling", ["cy"])

@@ -2,7 +2,8 @@
 
 import re
 
-from core.analyses.prose import Reading, ReadProse
+from core.analyses.prose import ReadProse
+from core.analyses.reading import Reading
 from core.base.limits import SMALL_MODEL_CHARS
 from core.base.words import clip, is_quoted
 from core.parsing.talk import is_question
@@ -43,6 +44,7 @@ class CheckedProse(Trimmed[ReadProse, Reading]):
                 checked = answer.but(
                     letters=tuple(x for x in answer.letters if x in _mentioned(question, message)),
                     own_words=answer.own_words if is_quoted(answer.own_words, message) else "",
+                    rest="drop",
                     unsure=answer.unsure and bool(_DOUBT.search(message)),
                 )
                 if checked.letters or checked.own_words or checked.unsure:

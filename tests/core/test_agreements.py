@@ -1,0 +1,76 @@
+"""What people settle between them in passing becomes a decision, once the decider lets it stand."""
+
+import pytest
+
+from tests.core.test_overheard import brief, overhear
+from tests.core.test_talk import REQUEST
+
+LIMIT = "Support approves refunds under 100."
+BOB, CY = {"person": "bob", "quote": "say 100?"}, {"person": "cy", "quote": "deal"}
+
+
+def agree(table, *voices, statement=LIMIT, **more):
+    overhear(table, "say 100?", "bob")
+    agreed = {"area": "Limit", "statement": statement, "voices": voices or [BOB, CY], **more}
+    table.model.always("prose", {"agreed": [agreed]})
+    table.say("deal", by="cy")
+    table.wait(130)
+    table.model.always("prose", {})
+    return table
+
+
+@pytest.mark.parametrize(
+    ("replies", "times"),
+    [(["accept"], 1), (["strike P1", "accept"], 0), (["accept", "undo", "accept"], 1)],
+)
+def test_it_is_shown_to_all_and_the_decider_has_the_last_word(table, replies, times):
+    agree(table.start(REQUEST))
+    assert list(table.session.cards.values())[-1].only_for is None
+    assert f"Noted as agreed by bob, cy: {LIMIT}" in table.last
+    for reply in replies:
+        table.say(reply)
+    assert table.choices.count(LIMIT) == times
+    assert brief(table).count("For: bob (“say 100?”), cy (“deal”)") == times
+
+
+@pytest.mark.parametrize(
+    "voices",
+    [[BOB], [BOB, BOB], [BOB, CY | {"person": "ann"}], [BOB, CY | {"objects": True}]],
+)
+def test_it_takes_two_people_who_really_said_so(table, voices):
+    assert agree(table.start(REQUEST), *voices).session.talk.points == []
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_later_agreement_replaces_an_earlier_one(table, recorded):
+    agree(table.start(REQUEST), statement="Support approves refunds under 50.")
+    if recorded:
+        table.say("1a")
+    agree(table, replaces=1).say("accept")
+    (made,) = [made for made in table.decisions if made.area == "Limit"]
+    assert (made.choice, len(made.history)) == (LIMIT, int(recorded))
+
+
+def test_an_amendment_does_not_bring_it_back(table):
+    agree(table.start(REQUEST)).say("accept")
+    table.say("amend D-001: Under 200")
+    assert (table.choices[0], LIMIT in table.choices) == ("Under 200", False)
+
+
+def test_after_the_end_it_waits_for_the_decider(table):
+    table.start(REQUEST).say("accept")
+    assert LIMIT not in agree(table).choices
+    table.say("keep P1")
+    assert table.choices[-1] == LIMIT
+
+
+@pytest.mark.parametrize(
+    ("meaning", "value"),
+    [("Keep it for 30 days.", "Keep it for 30 days."), ("Keep it.", "yes, 30")],
+)
+def test_a_fragment_is_spelt_out_unless_that_loses_its_figure(table, meaning, value):
+    table.start(REQUEST)
+    overhear(table, "yes, 30", "bob", requirements=[{"quote": "yes, 30", "meaning": meaning}])
+    table.say("accept")
+    assert [known.value for known in table.session.artifact.data.constraints] == [value]
+    assert "yes, 30" in brief(table)

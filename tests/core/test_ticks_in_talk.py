@@ -1,0 +1,81 @@
+"""Whoever speaks of one item of a tick-list has said nothing of the others."""
+
+import pytest
+
+from tests.core.test_overheard import brief, overhear, ticking
+from tests.core.test_talk import picks, private
+
+
+def says(table, by, text, **answer):
+    overhear(table, text, by, answers=[{"number": 1, **answer}])
+    if by in table.session.talk.proposals:
+        table.say("yes", by=by)
+
+
+def about(table, name):
+    return [row for row in brief(table).partition("### D-001")[2].splitlines() if name in row]
+
+
+def test_asking_for_one_item_puts_no_name_on_the_others(table):
+    ticking(table, "")
+    for name in ("bob", "cy"):
+        says(table, name, "let me mute them", letters=["c"])
+    card = table.session.cards[table.session.asked[1].card]
+    assert [row.voters for row in card.sections[0].options] == [(), (), ("bob", "cy")]
+    table.say("1ac")
+    assert (table.decisions[0].rule, table.decisions[0].dissent) == ("decider", ())
+    assert about(table, "bob") == ["- bob, cy wanted Mute"]
+
+
+def test_an_objection_to_one_item_is_dissent_and_no_reason_for_the_list(table):
+    says(
+        ticking(table, ""),
+        "bob",
+        "no resends, we get doubles",
+        against=["b"],
+        reason="we get doubles",
+    )
+    assert "1 Rules: not “Resend”" in private(table, "bob")
+    assert "bob (not “1b”): we get doubles" in table.text
+    table.say("accept")
+    assert about(table, "bob") == ["- Dissent: bob wanted not “Resend”: “we get doubles”"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "ticked", "partial"),
+    [
+        ({"letters": ["c"]}, "abc", True),
+        ({"against": ["a"]}, "b", True),
+        ({"letters": ["c"], "rest": "keep"}, "abc", False),
+        ({"rest": "keep"}, "ab", False),
+        ({"letters": ["c"], "rest": "drop"}, "c", False),
+    ],
+)
+def test_the_other_items_are_as_the_writer_leaves_them(table, answer, ticked, partial):
+    says(ticking(table), "bob", "as I said", **answer)
+    assert picks(table, 1) == {"bob": ticked}
+    assert (table.session.asked[1].ballots["bob"].spoke_of is not None) is partial
+
+
+def test_a_compromise_takes_the_place_of_the_wish_that_it_meets(table):
+    says(ticking(table, ""), "bob", "let me mute them", letters=["c"])
+    overhear(table, "mute at night only?", "cy")
+    says(table, "bob", "ill take it", backs="mute at night only", withdraws="c")
+    table.say("1abd")
+    assert about(table, "bob") == ["- bob wanted mute at night only"]
+
+
+def test_backing_an_idea_keeps_what_the_decider_added_and_why(table):
+    ticking(table, "")
+    own = {"number": 1, "own_words": "stop at noon", "reason": "we close"}
+    overhear(table, "stop at noon, we close", "ann", answers=[own])
+    overhear(table, "and a digest", "cy")
+    says(table, "ann", "good idea", backs="a digest")
+    assert table.choices == ["Group; Resend; a digest; stop at noon"]
+
+
+def test_a_typed_write_in_is_no_vote_for_the_suggested_ticks(table):
+    ticking(table).say("1: a digest", by="bob")
+    table.say("1abd", by="cy")
+    table.say("1abd")
+    assert [(it.choice, it.partial) for it in table.decisions[0].votes][1] == ("a digest", True)
