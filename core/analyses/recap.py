@@ -42,8 +42,8 @@ class Position(Value):
 
 class Recapped(Value):
     points: tuple[Position, ...] = ()
-    go_ahead: bool = Field(
-        False, description="The thread ends with the decider's word to record the points."
+    go_ahead: str = Field(
+        "", description="If the decider's last message tells you to record the points: those words."
     )
 
 

@@ -73,14 +73,14 @@ def reason(decision: Decision) -> str:
         return ""
     if decision.reasoning_by == "model" and decision.reasoning:
         return _("{reason} (the model's reason)", reason=decision.reasoning)
-    if decision.reasoning_by is None or not decision.decided_by:
-        return decision.reasoning
+    if decision.reason_from:
+        return f"“{decision.reasoning}” ({decision.reason_from})"
     whole = f"; {decision.reasoning}; "
     backers = (it for it in decision.votes if it.reason and not decision.opposes(it))
     given = [it for it in backers if f"; {it.reason}; " in whole]
     if set("; ".join(it.reason for it in given).split("; ")) == set(decision.reasoning.split("; ")):
         return "; ".join(f"“{it.reason}” ({it.person})" for it in given[:REASONS_NAMED])
-    return f"“{decision.reasoning}” ({decision.decided_by})"
+    return decision.reasoning
 
 
 def standing(decision: Decision) -> str:

@@ -49,7 +49,11 @@ def _votes(decision: Decision) -> Iterator[str]:
     alike: dict[Vote, list[str]] = {}
     proposals = {option.words for option in decision.options}
     for vote in sorted(decision.held, key=lambda vote: vote.choice != decision.choice):
-        is_the_why = vote.reason in decision.reasoning and vote.choice == decision.choice
+        is_the_why = (
+            vote.reason in decision.reasoning
+            and vote.choice == decision.choice
+            and decision.reason_from in ("", vote.person)
+        )
         words = "" if vote.words in proposals else vote.words
         reason = "" if is_the_why or vote.reason in words else vote.reason
         name = f"{vote.person} (“{words}”)" if words else vote.person
@@ -68,7 +72,7 @@ def _stance(decision: Decision, vote: Vote, names: str) -> str:
     if decision.opposes(vote):
         choice = wish(more, less) if vote.partial else _wish(decision, vote)
         return _("Dissent: {names} wanted {choice}", names=names, choice=choice)
-    if vote.partial or (less and len(decision.picked) == 1):
+    if vote.partial:
         return _("{names} wanted {choice}", names=names, choice=labels.wish_of(vote))
     if more:
         return _("For, and also wanted {more}: {names}", more=more, names=names)

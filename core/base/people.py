@@ -62,7 +62,7 @@ class Utterance(Value):
     numbers: tuple[int, ...] = ()
     """The questions that were open when it was written."""
     asked: str = ""
-    """The card that was waiting for its writer's yes or no."""
+    """The card on which its writer had been asked whether they were understood."""
     mentions: tuple[Person, ...] = ()
     guest: bool = False
     addressed: bool = False

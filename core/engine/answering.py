@@ -85,6 +85,7 @@ def amend(session: Session, said: Said, command: Command) -> None:
             choice=command.answer,
             reasoning=command.reason or _("No reason was given."),
             reasoning_by="people" if command.reason else "nobody",
+            reason_from=said.person.name * bool(command.reason),
             source="user",
             question=made.question,
             decided_by=said.person.name,

@@ -9,7 +9,7 @@ from core.base.people import Person, Utterance
 from core.base.words import clip, word_count
 from core.parsing.talk import is_courtesy
 from core.rounds import proposals
-from core.rounds.afterwards import forget_overheard, unquote
+from core.rounds.afterwards import forget_overheard, requote, unquote
 from core.rounds.standing import in_play
 from core.state.effects import About, Begin, Think
 from core.state.events import Said
@@ -25,13 +25,14 @@ AFTERWORD_SECONDS = 900
 
 
 def utterance(session: Session, said: Said) -> Utterance:
+    proposal = session.talk.proposals.get(said.person.id, Proposal())
     return Utterance(
         person=said.person,
         text=said.text,
         at=said.at,
         message=said.message,
         numbers=tuple(asked.number for asked in in_play(session)),
-        asked=session.talk.proposals.get(said.person.id, Proposal()).card,
+        asked="" if proposal.passed_on else proposal.card,
         mentions=said.mentions,
         guest=said.guest,
         form=bool(said.card),
@@ -81,11 +82,10 @@ def overhear(session: Session, said: Utterance) -> None:
         session.talk.due = 0
 
 
-def forget_message(session: Session, message: str) -> None:
+def forget_message(session: Session, change: Said) -> None:
     """It was edited or deleted, so nothing more is made of what it said."""
-    talk = session.talk
-    for said in (said for said in talk.recent if said.message == message):
-        unquote(session, said.person.name, said.text)
+    talk, message = session.talk, change.message
+    was = next((said for said in talk.recent if said.message == message), None)
     talk.recent = [said for said in talk.recent if said.message != message]
     talk.unread = [said for said in talk.unread if said.message != message]
     for person, proposal in list(talk.proposals.items()):
@@ -96,6 +96,13 @@ def forget_message(session: Session, message: str) -> None:
         asked.earlier_ballots = list(kept)
         for person in [who for who, said in asked.overheard.items() if said.message == message]:
             forget_overheard(session, asked, person)
+    if was and change.deleted:
+        unquote(session, was.person.name, was.text)
+    elif was:
+        remember(session, was.but(text=change.text, at=change.at))
+        if requote(session, was.person.name, was.text, change.text):
+            # It may now say the opposite.
+            overhear(session, was.but(text=change.text, at=change.at))
 
 
 def put_back(session: Session, call: Think) -> None:

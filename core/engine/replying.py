@@ -107,7 +107,9 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
 def _requirement(session: Session, said: Utterance, stated: Requirement) -> Point | None:
     link = points.link_to_message(session, said.message)
     entry = points.requirement(said.person.name, stated.quote, stated.meaning, link)
-    return Point(entry=entry, message=said.message) if prose.is_quotable(session, said) else None
+    return (
+        Point(entry=entry, messages=(said.message,)) if prose.is_quotable(session, said) else None
+    )
 
 
 def _agreement(session: Session, analysis: ReadProse, agreed: Agreement) -> Point | None:
@@ -129,7 +131,9 @@ def _agreement(session: Session, analysis: ReadProse, agreed: Agreement) -> Poin
     link = points.link_to_message(session, backers[0].message)
     entry = points.agreement(clip(agreed.area, 60), statement, votes, link)
     replaces = agreed.replaces * (0 < agreed.replaces <= len(session.talk.points))
-    return Point(entry=entry, message=backers[-1].message, replaces=replaces)
+    return Point(
+        entry=entry, messages=tuple(said.message for said, _voice in voices), replaces=replaces
+    )
 
 
 def _note(session: Session, said: Utterance, point: Point | None, wishes: Wishes) -> bool:

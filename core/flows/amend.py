@@ -149,7 +149,9 @@ def _change(session: Session, answer: Answer, reason: str = "") -> bool:
     if answer.excluded or not new.choice or (new.choice, "user") == (old.choice, old.source):
         return False
     if reason and new.reasoning_by != "people":
-        new = new.but(reasoning=reason, reasoning_by="people")
+        new = new.but(
+            reasoning=reason, reasoning_by="people", reason_from=session.people[session.decider]
+        )
     progress.replace(revised(old, new))
     if progress.motivation == old.choice:
         progress.motivation = new.choice

@@ -45,7 +45,8 @@ def agreement(area: str, statement: str, votes: tuple[Vote, ...], link: str) -> 
 def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> str:
     """Returns its name, or nothing if it is known already or was not said openly."""
     points, progress, entry = session.talk.points, session.progress, point.entry
-    known = (*(old.entry for old in points), *progress.constraints, *progress.decisions)
+    replaced = [old.entry for old in points[point.replaces - 1 : point.replaces]]
+    known = replaced or [*(old.entry for old in points), *progress.constraints, *progress.decisions]
     if (
         not (text := wording_of(entry))
         or len(points) >= MOST_POINTS
@@ -53,14 +54,14 @@ def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> s
         or (said.form and session.options.blind)
     ):
         return ""
-    for old in points[point.replaces - 1 : point.replaces] if point.replaces > 0 else ():
-        old.state = "stands" if old.state == "stands" else "replaced"
     points.append(point)
     point.state = "shown" if session.unfinished else "to confirm"
     name, decider = f"P{len(points)}", session.people[session.decider]
     how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
     if isinstance(entry, Decision):
         noted = line("Noted as agreed by {who}: {text}", who=behind(entry), text=text)
+        for old in replaced:
+            noted = spans(*noted, " ", *line("It replaces: {text}", text=wording_of(old)))
     else:
         noted = line(
             "Noted as a requirement from {who}: {text}", who=entry.author, text=as_said(entry)
@@ -122,7 +123,8 @@ def _is_the_deciders(session: Session, entry: Decision | Constraint) -> bool:
 def _on_record(session: Session, entry: Decision | Constraint) -> Decision | None:
     """The decision that it became, however that has been changed since."""
     for made in session.progress.decisions:
-        if wording_of(entry) in (made.choice, *(old.choice for old in made.history)):
+        versions = [(made.choice, made.votes), *((old.choice, old.votes) for old in made.history)]
+        if isinstance(entry, Decision) and (entry.choice, entry.votes) in versions:
             return made
     return None
 
@@ -137,7 +139,7 @@ def _record(session: Session, entry: Decision, replaced: list[Point]) -> None:
 
 def take_deletion(session: Session, message: str) -> None:
     for point in session.talk.points:
-        if point.message == message and point.state == "shown":
+        if message in point.messages and point.state == "shown":
             point.state = "struck"
 
 

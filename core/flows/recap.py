@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from core.analyses.base import takes
 from core.analyses.recap import MOST_POINTS, Position, Recap, Recapped, Voice
-from core.analyses.situation import in_full, wording_of
+from core.analyses.situation import in_full, is_verbatim, wording_of
 from core.base.limits import ROUND_SIZE
 from core.base.people import Remark
 from core.base.words import clip, normalise
@@ -63,7 +63,8 @@ def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
     talk.idle_batches = 0 if reworded else talk.idle_batches + 1
     talk.recap_edited |= reworded
     waiting = [said.person for said in analysis.talk if said.addressed]
-    go_ahead = reply.go_ahead and any(said.person.id == session.decider for said in analysis.talk)
+    theirs = [said.text for said in analysis.talk if said.person.id == session.decider]
+    go_ahead = bool(theirs) and is_verbatim(reply.go_ahead, theirs[-1])
     if not (talk.recap_card and _wording(session)) or ((waiting or go_ahead) and talk.recap_edited):
         _post(session, sections)
         return

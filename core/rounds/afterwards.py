@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from core.analyses.reading import Stance
-from core.analyses.situation import is_verbatim
+from core.analyses.situation import QUOTE_CHARS, is_verbatim
 from core.base.limits import VOTERS
 from core.base.people import Person
 from core.base.words import clip
@@ -33,8 +33,10 @@ def keep_late(session: Session, asked: Asked, ballot: Ballot) -> Line:
         return ()
     if counted and (counted.picks, counted.text) == (ballot.picks, ballot.text):
         # A second click, or a return to what they voted for.
-        if asked.late.pop(person, None):
-            update_record(session, asked, person)
+        asked.late.pop(person, None)
+        asked.overheard.pop(person, None)
+        asked.stand_by(person, ballot.at)
+        update_record(session, asked, person)
         if not ballot.reason:
             return ()
     text, reason = clip(ballot.text, LATE_CHARS), clip(ballot.reason, LATE_CHARS)
@@ -71,6 +73,27 @@ def unquote(session: Session, name: str, text: str, *, only: str | None = None) 
         )
 
     _rewrite(session, without)
+
+
+def requote(session: Session, name: str, was: str, text: str) -> bool:
+    """Their message has been edited. True if the record quotes it."""
+    before = list(session.progress.decisions)
+
+    def now(person: str, words: str) -> str:
+        is_gone = person == name and is_verbatim(words, was) and not is_verbatim(words, text)
+        return clip(text, QUOTE_CHARS) if is_gone else words
+
+    def edited(old: Decision) -> Decision:
+        return old.but(
+            quotes=tuple(it.but(words=now(it.person, it.words)) for it in old.quotes),
+            late_views=tuple(
+                it.but(reason=now(it.person, it.reason)) if it.against else it
+                for it in old.late_views
+            ),
+        )
+
+    _rewrite(session, edited)
+    return before != session.progress.decisions
 
 
 def ask_why(session: Session, asked: Asked) -> None:
@@ -124,7 +147,9 @@ def keep_view(session: Session, made: Decision, person: Person, words: str, stan
     name, words = person.name, clip(words, LATE_CHARS)
     dissents = any(vote.person == name for vote in made.dissent)
     listed = dissents or any(vote.person == name for vote in made.held)
-    is_news = {"against": True, "for": dissents, "neither": listed}[stance]
+    voted_against = any(vote.person == name and made.opposes(vote) for vote in made.votes)
+    suspended = any(quote.person == name and quote.retracts for quote in made.quotes)
+    is_news = {"against": True, "for": dissents or suspended, "neither": listed}[stance]
     if session.options.blind or not is_news or len(made.late_views) + len(made.quotes) >= VOTERS:
         return False
     objection = Vote(person=name, choice=_("Against"), against=True, reason=words)
@@ -134,7 +159,11 @@ def keep_view(session: Session, made: Decision, person: Person, words: str, stan
             return old
         if stance == "against":
             return _with_last_word(old, name, views=[objection])
-        return _with_last_word(old, name, quotes=[Quote(person=name, words=words, retracts=True)])
+        # To take back an objection is not to take back a vote in favour.
+        retracts = voted_against or (stance == "neither" and not dissents)
+        return _with_last_word(
+            old, name, quotes=[Quote(person=name, words=words, retracts=retracts)]
+        )
 
     _rewrite(session, with_view)
     values = {"id": made.id, "area": made.area}
@@ -144,7 +173,7 @@ def keep_view(session: Session, made: Decision, person: Person, words: str, stan
             words=clip(words, 300),
             **values,
         )
-    elif not dissents:
+    elif stance == "neither" and not dissents:
         kept = line("The record no longer has you for {id} ({area}).", **values)
     else:
         kept = line("The record no longer has you against {id} ({area}).", **values)
@@ -162,7 +191,9 @@ def update_record(session: Session, asked: Asked, person: str) -> None:
         if (old.question, old.choice, old.rule) != (new.question, new.choice, new.rule):
             return old
         if new.reasoning_by == "people":
-            old = old.but(reasoning=new.reasoning, reasoning_by="people")
+            old = old.but(
+                reasoning=new.reasoning, reasoning_by="people", reason_from=new.reason_from
+            )
         return _with_last_word(old.but(votes=new.votes), name, new.late_views, new.quotes)
 
     _rewrite(session, updated)
@@ -172,14 +203,19 @@ def _with_last_word(
     made: Decision, name: str, views: Iterable[Vote] = (), quotes: Iterable[Quote] = ()
 ) -> Decision:
     """This person's place is as these have it. What they said before stays, as mere words."""
+    views = [it for it in views if it.person == name]
+    objections = [it for it in made.late_views if it.person == name and it.against]
     said = [it.words for it in made.quotes if it.person == name]
-    said += (it.reason for it in made.late_views if it.person == name and it.against)
+    if any(made.opposes(it) and not it.against for it in views):
+        views += objections
+    else:
+        said += (it.reason for it in objections if it not in views)
     theirs = {words: Quote(person=name, words=words) for words in said}
     theirs |= {it.words: it for it in quotes if it.person == name}
     return made.but(
         late_views=(
             *(it for it in made.late_views if it.person != name),
-            *(it for it in views if it.person == name),
+            *views,
         ),
         quotes=(
             *(it for it in made.quotes if it.person != name),

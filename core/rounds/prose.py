@@ -39,7 +39,7 @@ def take_answers(
         if not (ballot := _ballot_for(session, asked, said, answer)):
             continue
         if not is_quotable(session, said):
-            ballot = ballot.but(words="")
+            ballot = ballot.but(words="", reason="")
         if asked.question.authority:
             acted |= _refuse_permission(session, asked, said, overheard=overheard)
         elif ballot.unsure and (overheard or asked.outcome):

@@ -31,6 +31,9 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
             asked.question.takes_text and is_verbatim(answer.own_words, said.text)
         )
         ballot = ballot.but(text=_own_items(asked, ballot, answer, new))
+        if not (ballot.chooses or answer.backs) and answer.against and asked.question.takes_text:
+            # No ticks at all would pass for no answer.
+            ballot = ballot.but(text=ballot.words, spoke_of=None)
     elif answer.own_words and not (answer.letters or answer.backs):
         ballot = ballot.but(text=_own_answer(asked, said, answer))
     gives_reason = is_verbatim(answer.reason, said.text) and not is_verbatim(

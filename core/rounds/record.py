@@ -16,7 +16,6 @@ from core.state.artifact import (
     Revision,
     Rule,
     Vote,
-    builds_on,
 )
 from core.state.questions import Answer, Asked, Ballot, Option, Outcome
 from core.state.session import Checkpoint, Session
@@ -66,6 +65,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         choice=choice,
         reasoning=reasoning,
         reasoning_by=reasoning_by,
+        reason_from=session.people.get(outcome.by, "") * bool(outcome.reason),
         source="user",
         question=ballot.question.text,
         options=tuple(_alternative(session, option) for option in offered),
@@ -97,6 +97,7 @@ def revised(old: Decision, new: Decision) -> Decision:
         choice=old.choice,
         decided_by=old.decided_by,
         reasoning=old.reasoning * (old.reasoning_by == "people"),
+        reason_from=old.reason_from,
         options=tuple(option for option in old.options if option.proposed_by),
         votes=old.votes,
         late_views=old.late_views,
@@ -114,7 +115,7 @@ def passed_over(asked: Asked, outcome: Outcome) -> list[Choice]:
     """What most voters wanted, and one person did not choose."""
     if not _is_contested(asked, outcome) or outcome.rule == "tie-break":
         return []
-    result, chosen = _stated(asked), _chosen(asked, outcome)
+    result, chosen = _stated(asked), _chosen(outcome)
     return [c for c in result.ranked() if 2 * result.votes[c] > result.voters and c not in chosen]
 
 
@@ -182,16 +183,13 @@ def _keeps_to(last: Vote | None, earlier: Vote) -> bool:
 
 def _is_early(asked: Asked, ballot: Ballot, outcome: Outcome) -> bool:
     """Whoever voted before the winner was written in has not said that they are against it."""
-    if (
-        asked.outcome is not outcome
-        or asked.question.max_picks > 1
-        or ballot.picks == outcome.picks
-    ):
+    question, same = asked.question, (ballot.picks, ballot.text) == (outcome.picks, outcome.text)
+    if asked.outcome is not outcome or question.max_picks > 1 or same:
         return False
-    return any(
-        max(ballot.at, ballot.stood_at) < asked.question.option(letter).at
-        for letter in outcome.picks
-    )
+    if outcome.text:
+        # "Daily, and at noon" may build on their choice, or may go on to turn it down.
+        return is_verbatim(asked.wording_of(ballot), outcome.text)
+    return any(max(ballot.at, ballot.stood_at) < question.option(x).at for x in outcome.picks)
 
 
 def _late(session: Session, forms: tuple[Asked, ...]) -> tuple[Vote, ...]:
@@ -232,10 +230,8 @@ def _stated(asked: Asked) -> Tally:
     return Tally(tally(ballot.stated for ballot in asked.choices).votes, len(asked.choices))
 
 
-def _chosen(asked: Asked, outcome: Outcome) -> list[Choice]:
-    question = asked.question
-    extended = (x for x in question.letters if builds_on(outcome.text, question.option(x).label))
-    return [Choice(letter=x) for x in outcome.picks or extended] or [Choice(text=outcome.text)]
+def _chosen(outcome: Outcome) -> list[Choice]:
+    return [Choice(letter=letter) for letter in outcome.picks] or [Choice(text=outcome.text)]
 
 
 def _is_contested(asked: Asked, outcome: Outcome) -> bool:
@@ -251,7 +247,7 @@ def _rule(asked: Asked, outcome: Outcome, votes: tuple[Vote, ...]) -> Rule:
         return "consensus"
     if not _is_contested(asked, outcome):
         return outcome.rule
-    counts, chosen = _stated(asked).votes, _chosen(asked, outcome)
+    counts, chosen = _stated(asked).votes, _chosen(outcome)
     weakest = min(counts.get(choice, 0) for choice in chosen)
     outvoted = any(count > weakest for choice, count in counts.items() if choice not in chosen)
     return "overrule" if outvoted or passed_over(asked, outcome) else outcome.rule

@@ -88,6 +88,7 @@ class Revision(Value):
     choice: str
     decided_by: str
     reasoning: str = Field("", description="If people gave one.", exclude_if=not_)
+    reason_from: str = Field("", exclude_if=not_)
     options: tuple[Alternative, ...] = Field((), exclude_if=not_)
     votes: tuple[Vote, ...] = Field((), exclude_if=not_)
     late_views: tuple[Vote, ...] = Field((), exclude_if=not_)
@@ -116,13 +117,6 @@ def picks_in(choice: str, labels: Iterable[str]) -> tuple[str, ...]:
     return tuple(re.findall(f"({pick}); ", f"{choice}; ", re.DOTALL))
 
 
-def builds_on(words: str, label: str) -> bool:
-    """As "Per partner, and Acme gets 5000" does on "Per partner"."""
-    return bool(
-        re.match(rf"{re.escape(label)}(?:[,，(（]| \(| and | plus | with )", words, re.IGNORECASE)
-    )
-
-
 def _is_offered(choice: str, options: Iterable[Alternative]) -> bool:
     labels = {option.label for option in options}
     return labels.issuperset(picks_in(choice, labels))
@@ -135,6 +129,7 @@ class Decision(Value):
     meaning: str = Field("", description="A model's reading of a `choice` such as “that, but 5”.")
     reasoning: str
     reasoning_by: Literal["people", "model", "nobody"] | None = None
+    reason_from: str = Field("", description="Who gave it, if in no vote.", exclude_if=not_)
     source: Literal["user", "gemini", "default"]
     question: str = ""
     options: tuple[Alternative, ...] = Field((), description="All options that were offered.")
@@ -178,9 +173,7 @@ class Decision(Value):
 
     def beyond(self, vote: Vote) -> tuple[str, ...]:
         """What the vote wants that was not chosen."""
-        extended = self.choice * self.in_own_words
-        wanted = (pick for pick in self._items(vote.choice) if not builds_on(extended, pick))
-        return tuple(pick for pick in wanted if pick not in self.picked)
+        return tuple(pick for pick in self._items(vote.choice) if pick not in self.picked)
 
     def without(self, vote: Vote) -> tuple[str, ...]:
         """What was chosen that the vote does not want."""

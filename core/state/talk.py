@@ -40,9 +40,9 @@ class Point(Record):
     entry: Decision | Constraint
     state: Literal["shown", "to confirm", "stands", "struck", "replaced"] = "shown"
     """What is `shown` stands once the decider has gone on without striking it."""
-    message: str = ""
+    messages: tuple[str, ...] = ()
     replaces: int = 0
-    """The number of a point that stands already, and that this one changes."""
+    """The number of the point whose place it takes, once it stands."""
 
 
 class Dispute(Value):

@@ -41,14 +41,22 @@ def test_it_takes_two_people_who_really_said_so(table, voices):
     assert agree(table.start(REQUEST), *voices).session.talk.points == []
 
 
-@pytest.mark.parametrize("recorded", [True, False])
-def test_a_later_agreement_replaces_an_earlier_one(table, recorded):
-    agree(table.start(REQUEST), statement="Support approves refunds under 50.")
-    if recorded:
-        table.say("1a")
-    agree(table, replaces=1).say("accept")
+def test_the_last_of_several_agreements_stands(table):
+    agree(table.start(REQUEST))
+    agree(table, statement="Support approves refunds under 50.", replaces=1)
+    assert f"It replaces: {LIMIT}" in table.last
+    overhear(table, "back to 100", "dee")
+    agree(table, {"person": "dee", "quote": "back to 100"}, CY, replaces=2).say("accept")
     (made,) = [made for made in table.decisions if made.area == "Limit"]
-    assert (made.choice, len(made.history)) == (LIMIT, int(recorded))
+    assert (made.choice, len(made.history)) == (LIMIT, 2)
+
+
+@pytest.mark.parametrize(("reply", "kept"), [("strike P2", ["under 50"]), ("1a", [])])
+def test_a_requirement_gives_way_only_to_an_agreement_that_stands(table, reply, kept):
+    overhear(table.start(REQUEST), "under 50", "ann", requirements=[{"quote": "under 50"}])
+    agree(table, replaces=1).say(reply)
+    table.say("accept")
+    assert [known.value for known in table.session.artifact.data.constraints] == kept
 
 
 def test_an_amendment_does_not_bring_it_back(table):

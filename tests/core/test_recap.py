@@ -211,7 +211,7 @@ def test_a_reading_that_finds_nothing_leaves_the_summary_standing(table):
 
 @pytest.mark.parametrize(("by", "recorded"), [("ann", [CARD]), ("bob", [])])
 def test_only_the_decider_can_have_it_recorded_without_a_mention(table, by, recorded):
-    summed_up(table).model.always("recap", {"points": [FIRST], "go_ahead": True})
+    summed_up(table).model.always("recap", {"points": [FIRST], "go_ahead": "record it"})
     table.say("rest looks good, record it", by=by)
     assert [made.choice for made in table.session.progress.decisions] == recorded
     assert ("Recorded." in table.text) is bool(recorded)
@@ -220,7 +220,7 @@ def test_only_the_decider_can_have_it_recorded_without_a_mention(table, by, reco
 def test_a_go_ahead_that_comes_with_a_change_shows_the_change_first(table):
     summed_up(table).say("what if, except schools", by="bob")
     changed = agreed(EXCEPT, voice(4, "bob", "except schools"), voice(5, "ann", "fine"))
-    table.model.always("recap", {"points": [changed], "go_ahead": True})
+    table.model.always("recap", {"points": [changed], "go_ahead": "record it"})
     table.say("fine, record it")
     assert (table.session.progress.decisions, EXCEPT in table.last) == ([], True)
 

@@ -198,11 +198,45 @@ def test_a_new_option_does_not_call_back_somebody_who_abstained(table):
     assert table.session.asked[3].recalled == []
 
 
-def test_adding_a_detail_to_the_winner_overrules_nobody(table):
+def test_words_that_name_a_voters_choice_put_them_on_neither_side(table):
     table.start(VOTE).say("3c", by="bob")
     table.say("3b", by="cy")
     table.say("3c", by="dee")
     table.say("overrule 3: Daily, and at noon")
     table.say("overrule 1a 2a")
     made = table.decisions[2]
-    assert (made.rule, [vote.person for vote in made.dissent]) == ("ruling", ["cy"])
+    assert (made.rule, [vote.person for vote in made.dissent]) == ("overrule", ["cy"])
+    assert made.support == ()
+
+
+def test_the_deciders_reason_for_reopening_is_not_the_lone_voters(table):
+    table.start(f"--with @bob {REQUEST}").say("accept", by="bob")
+    table.say("accept")
+    table.say("amend D-003: legal told me so", card="v1")
+    table.say("4c", by="bob")
+    table.say("close")
+    assert "Why: “legal told me so” (ann)" in brief(table)
+
+
+def test_an_objection_outlives_a_corrected_typo_and_a_late_vote(table):
+    table.start(REQUEST).say("accept")
+    table.model.script("prose", {"views": [OBJECTION]})
+    table.say("I still object, too nosy", by="bob", message="m1")
+    table.say("I still object, too noisy", by="bob", message="m1", edited=True)
+    table.say("3c", by="bob")
+    assert [it.reason for it in table.decisions[2].dissent] == ["I still object, too noisy"]
+
+
+def test_a_supporter_who_disowns_an_objection_is_a_supporter_again(table):
+    table.start(REQUEST).say("3a", by="bob")
+    table.say("accept")
+    overhear(table, "I still object", "bob", views=[OBJECTION])
+    overhear(table, "I am for it", "bob", views=[OBJECTION | {"quote": "for it", "stance": "for"}])
+    assert "bob" in logged(table, 3).supporters
+
+
+def test_a_colleagues_wish_is_granted_by_no_yes_that_a_model_has_read(table):
+    table.model.script("prose", {"commands": ["close"]})
+    table.start(VOTE).say("wrap it up", by="bob", addressed=True)
+    overhear(table, "yes, lunch", "ann", confirms=[{"quote": "yes", "yes": True}])
+    assert table.session.talk.proposals["ann"].commands == ("close",)

@@ -79,3 +79,9 @@ def test_a_typed_write_in_is_no_vote_for_the_suggested_ticks(table):
     table.say("1abd", by="cy")
     table.say("1abd")
     assert [(it.choice, it.partial) for it in table.decisions[0].votes][1] == ("a digest", True)
+
+
+def test_wanting_none_of_the_ticks_is_an_answer(table):
+    says(ticking(table, ""), "bob", "neither of those", against=["a", "b"])
+    table.say("accept")
+    assert about(table, "bob") == ["- Dissent: bob wanted neither of those"]
