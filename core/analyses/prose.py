@@ -71,7 +71,7 @@ REPLYING = """
       permissions are checked and the writer is asked to confirm, so never say that it is done.
         deadline Friday 5pm | deadline 2 days (more or less time to vote)
         skip 3 (drop a question) | close (end the vote now)
-        enough (no further rounds; to wrap up, give it and then close)
+        enough (no further rounds) | wrap up (end the vote, and write the record)
         accept (take the recommendations, or record the summary that waits to be confirmed)
         ask 3 @name (leave a question to someone) | with @name (add voters) | ask the team
         take back 3 (withdraw a vote that is open) | stay (keep it) | undo (reopen the last round)
@@ -253,9 +253,7 @@ class ReadProse(Analysis[Reading]):
         return (
             len(set(answer.letters)) <= question.max_picks
             and {*answer.letters, *answer.against} <= set(question.letters)
-            and bool(
-                chooses or answer.unsure or answer.drop or (changes and question.max_picks > 1)
-            )
+            and bool(chooses or answer.unsure or answer.drop or changes)
         )
 
     def _unfounded(self, reply: Reading) -> Iterator[str]:

@@ -24,7 +24,9 @@ class ReadAnswer(Value):
     own_words: str = Field(
         "", description="If it answers with something that is not an option: that part, quoted."
     )
-    amends: bool = Field(False, description="These words change only part of their earlier answer.")
+    amends: bool = Field(
+        False, description="These words change only part of an answer in <so_far>."
+    )
     withdraws: str = Field(
         "",
         description="Of several: a wish of theirs in <so_far> that they now give up, as for a "
@@ -71,6 +73,11 @@ class View(Value):
     quote: str = Field(description="Their words about it, with any reason.")
     decision: str = Field(description="Its id, such as D-001.")
     stance: Stance = "against"
+    objection: str = Field(
+        "",
+        description="If this message only says that they object, or that the record misses it: "
+        "the objection itself, copied from an earlier message of theirs.",
+    )
     instead: str = Field("", description="If they say what they want instead: the whole answer.")
 
 

@@ -34,14 +34,18 @@ def is_verbatim(quote: str, text: str) -> bool:
     return bool(plain) and plain in whole
 
 
-def in_full(quote: str, text: str) -> str:
+def in_full(quote: str, text: str, *, also: str = "") -> str:
     """The sentences that it stands in: cut from its "but" or its "legal says", it would mislead."""
+
+    def holds(sentences: list[str]) -> bool:
+        return all(is_verbatim(part, "".join(sentences)) for part in (quote, also or quote))
+
     sentences = _SENTENCE_END.split(text[: 4 * MESSAGE_CHARS])
     for end in (0, -1):
-        while is_verbatim(quote, "".join(sentences[:-1] if end else sentences[1:])):
+        while holds(sentences[:-1] if end else sentences[1:]):
             del sentences[end]
     whole = one_line("".join(sentences))
-    return whole if len(whole) <= QUOTE_CHARS and is_verbatim(quote, whole) else quote
+    return whole if len(whole) <= QUOTE_CHARS and holds(sentences) else quote
 
 
 def leading_up_to(

@@ -65,8 +65,8 @@ class Filing(Value):
     quotes: tuple[str, ...] = Field(
         (),
         description="The arguments that people made on this very matter in the talk: one short "
-        "passage a person, copied exactly. Not a bare vote or a +1, nor what is about another "
-        "decision.",
+        "passage a person, their latest, copied exactly. Not a bare vote, a +1 or a question, nor "
+        "what was said of another matter.",
     )
 
 
@@ -93,6 +93,9 @@ class Written(LooksUp):
     )
     replaced: tuple[int, ...] = Field(
         (), description="Numbers of <assumptions> that no longer hold, or that the spec now states."
+    )
+    settled: tuple[int, ...] = Field(
+        (), description="Numbers of the <unresolved> points that people have answered after all."
     )
     terms: CorrectedTerms = ()
 

@@ -89,6 +89,8 @@ def standing(decision: Decision) -> str:
         return _("Only the model's recommendation; nobody confirmed it")
     if decision.source == "default":
         return _("A default; nobody chose it")
+    if decision.rule == "agreed" and decision.decided_by:
+        return _("Agreed in the thread, and let stand by {person}", person=decision.decided_by)
     counted = decision.rule in ("majority", "plurality", "approval", "run-off")
     alone = counted and len(decision.votes) == 1
     rule = _("the only vote cast") if alone else rule_label(decision.rule)

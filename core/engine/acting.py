@@ -49,6 +49,7 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
     "with": steering.call_vote,
     "team": steering.call_vote,
     "enough": commands.enough,
+    "wrap up": commands.enough,
     "resume": commands.resume,
     "stop": commands.stop,
     "status": commands.status,
@@ -96,7 +97,7 @@ def act(session: Session, said: Said, intent: Intent) -> None:
 def _goes_on(intent: Intent) -> bool:
     """Talk may be an objection, so only an answer or a step forward lets a requirement stand."""
     if isinstance(intent, Command):
-        return intent.name in ("accept", "close", "enough", "done", "skip", "overrule")
+        return intent.name in ("accept", "close", "enough", "wrap up", "done", "skip", "overrule")
     return isinstance(intent, Parsed | Choice) or intent == Confirmation(right=True)
 
 

@@ -16,7 +16,8 @@ from core.parsing.commands import Command, bare
 from core.parsing.deadlines import deadline_flags
 from core.rounds import ballots
 from core.rounds.asking import add_sheet, withdraw
-from core.rounds.standing import current, is_vote
+from core.rounds.counting import count
+from core.rounds.standing import answerable, current, is_vote, on_the_ballot
 from core.state import lifecycle
 from core.state.artifact import Constraint, Handover, picks_in
 from core.state.effects import HandOff
@@ -137,6 +138,11 @@ def take_back(session: Session, said: Said, command: Command) -> None:
 
 def enough(session: Session, said: Said, command: Command) -> None:
     flow_in_charge(session).enough(session)
+    if command.name == "wrap up" and on_the_ballot(session):
+        count(session)
+    elif session.progress.enough and answerable(session):
+        last = line("This is the last round. I infer no answers: give them, `accept` or `skip`.")
+        session.acknowledge(said.person, last, ballots.where_things_stand(session))
 
 
 def undo(session: Session, said: Said, command: Command) -> None:

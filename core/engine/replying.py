@@ -166,7 +166,9 @@ def _take_view(session: Session, said: Utterance, view: View, wishes: Wishes) ->
     if made is None or not prose.is_quotable(session, said):
         return False
     if said.person.id != session.decider or view.stance != "against":
-        words = in_full(view.quote, said.text)
+        theirs = (it.text for it in session.talk.recent if it.person.id == said.person.id)
+        earlier = (in_full(view.objection, it) for it in theirs if is_verbatim(view.objection, it))
+        words = next(earlier, "") * (view.stance == "against") or in_full(view.quote, said.text)
         return afterwards.keep_view(session, made, said.person, words, view.stance)
     if view.instead.strip():
         wishes.setdefault(said, []).append(f"amend {made.id}: {view.instead}")

@@ -18,7 +18,7 @@ from core.state.permissions import may, permit
 from core.state.session import Session
 from core.state.talk import Proposal
 
-PASSED_ON = ("deadline", "skip", "close")
+PASSED_ON = ("deadline", "skip", "close", "wrap up")
 """What anybody may ask the decider for."""
 
 
@@ -113,7 +113,8 @@ def _described(session: Session, commands: dict[str, Command]) -> Iterator[Line]
             "amend": _("change this decision"),
             "keep": _("add this to the record"),
             "undo": _("clear the latest answers"),
-            "enough": _("ask no more than I must"),
+            "enough": _("ask no further rounds"),
+            "wrap up": _("count the answers so far, and write the record"),
             "strike": _("take this off the record"),
             "correct": _("start again from this correction"),
             "forget": _("delete this session and its decisions"),

@@ -10,9 +10,8 @@ from core.analyses.spec import WriteSpec
 from core.base.words import normalise
 from core.flows import precedents, writing
 from core.flows.base import MainFlow
-from core.locales import _, line
+from core.locales import _
 from core.rounds.asking import ask
-from core.rounds.ballots import where_things_stand
 from core.rounds.glossary import learn
 from core.state import coverage
 from core.state.artifact import Alternative, Decision
@@ -67,12 +66,6 @@ class DecisionsFlow(MainFlow):
     def enough(self, session: Session) -> None:
         session.progress.enough = True
         session.cancel(ReviewAnswers)
-        if session.round:
-            session.acknowledge(
-                session.actor,
-                line("This is the last round. I infer no answers: give them, `accept` or `skip`."),
-                where_things_stand(session),
-            )
 
 
 @takes(FindDecisions)

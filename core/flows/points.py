@@ -103,9 +103,10 @@ def enter(session: Session) -> None:
         )
         if point.state == "shown" and progress.stage == "ending":
             point.state = "stands" if _is_the_deciders(session, entry) else "to confirm"
-            progress.unresolved += [open_point] * (point.state == "to confirm")
-        elif point.state != "to confirm" and open_point in progress.unresolved:
+        if open_point in progress.unresolved:
             progress.unresolved.remove(open_point)
+        if point.state == "to confirm" and progress.stage == "ending":
+            progress.unresolved.append(open_point)
         if isinstance(entry, Decision):
             if point.state == "stands" and not _on_record(session, entry):
                 _record(session, entry, points[point.replaces - 1 : point.replaces])

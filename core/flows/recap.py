@@ -181,6 +181,8 @@ def _take_points(session: Session, analysis: Recap, reply: Recapped) -> list[Sec
         "open": _("Open"),
     }
     session.talk.disputes = []
+    left_open = (point for point in reply.points[:MOST_POINTS] if point.status == "open")
+    session.progress.unresolved = [clip(point.statement, 300) for point in left_open]
     for old in session.talk.points:
         old.state = "replaced" if old.state == "to confirm" else old.state
     sections = []
@@ -258,7 +260,11 @@ def _dispute(session: Session, point: Position, voices: Voices) -> Iterator[str 
     question, stances = Question(area=point.area, text=point.statement, tag=TAG), []
     for index, side in enumerate([*sides.values()][:MOST_SIDES]):
         said, voice = next((it for it in side if it[1].reason), side[0])
-        argument = f"{said.author}: “{clip(voice.reason or voice.quote, 200)}”"
+        argument = _(
+            "{name} argued for it: “{words}”",
+            name=said.author,
+            words=clip(voice.reason or voice.quote, 200),
+        )
         option = Option(label=clip(voice.wants, 150), tradeoff=argument)
         question = question.but(options=(*question.options, option))
         picks = (question.letters[-1],)

@@ -80,6 +80,8 @@ def _take_written(session: Session, analysis: WriteSpec, reply: Written) -> None
     progress.coverage = coverage.updated(progress.coverage, report, progress.decisions)
     numbered = enumerate(progress.assumptions, 1)
     progress.assumptions = [text for number, text in numbered if number not in reply.replaced]
+    settled = {text for n, text in enumerate(analysis.unresolved, 1) if n in reply.settled}
+    progress.unresolved = [text for text in progress.unresolved if text not in settled]
     unconfirmed = (it.text for it in reply.side_effects if it.text and not analysis.accepted(it))
     progress.spec_open = [
         *reply.open,
@@ -126,7 +128,11 @@ def _filed(session: Session, made: Decision, filing: Filing | None) -> Decision:
     if made.reasoning_by == "nobody" and filing.why.strip():
         made = made.but(reasoning=filing.why.strip(), reasoning_by="model")
     made = _with_quotes(session, made, filing.quotes)
-    if made.in_own_words and figures(filing.meaning) == figures(made.choice):
+    if (
+        made.in_own_words
+        and made.rule != "agreed"
+        and figures(filing.meaning) == figures(made.choice)
+    ):
         made = made.but(meaning=filing.meaning.strip() or made.meaning)
     words = (clip(word.strip(), 60) for word in filing.words.replace("，", ",").split(","))
     return made.but(search_words=tuple(filter(None, words))[:SEARCH_WORDS] or made.search_words)
@@ -143,6 +149,7 @@ def _with_quotes(session: Session, made: Decision, quotes: Iterable[str]) -> Dec
             *(f"{old.choice} {old.reasoning}" for old in versions),
             *(it.words for it in votes),
             *(it.words for it in made.options),
+            *(it.reason for other in session.progress.decisions for it in other.dissent),
         )
     )
     new = {

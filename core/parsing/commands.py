@@ -49,6 +49,7 @@ COMMANDS = {
     "overrule": Spec("", "anything", "steer", "overrule 1b"),
     "undo": Spec(r"undo|撤销", "anything", "steer", "undo", grows=True),
     "enough": Spec(r"enough|build it|let'?s go|够了", "active", "steer", "enough"),
+    "wrap up": Spec(r"wrap up|收尾", "active", "steer"),
     "stop": Spec(r"stop|cancel|abort|停止|取消", "unfinished", "steer", "stop"),
     "resume": Spec(r"resume|恢复", "unfinished", "wake", "resume"),
     "team": Spec(r"ask the team|请团队投票", "active", "steer"),

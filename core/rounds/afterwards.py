@@ -149,7 +149,9 @@ def keep_view(session: Session, made: Decision, person: Person, words: str, stan
     listed = dissents or any(vote.person == name for vote in made.held)
     voted_against = any(vote.person == name and made.opposes(vote) for vote in made.votes)
     suspended = any(quote.person == name and quote.retracts for quote in made.quotes)
-    is_news = {"against": True, "for": dissents or suspended, "neither": listed}[stance]
+    # Where no question was put, they have had no other way to say so.
+    joins = not (listed or made.question)
+    is_news = {"against": True, "for": dissents or suspended or joins, "neither": listed}[stance]
     if session.options.blind or not is_news or len(made.late_views) + len(made.quotes) >= VOTERS:
         return False
     objection = Vote(person=name, choice=_("Against"), against=True, reason=words)
@@ -173,10 +175,12 @@ def keep_view(session: Session, made: Decision, person: Person, words: str, stan
             words=clip(words, 300),
             **values,
         )
-    elif stance == "neither" and not dissents:
+    elif dissents:
+        kept = line("The record no longer has you against {id} ({area}).", **values)
+    elif stance == "neither":
         kept = line("The record no longer has you for {id} ({area}).", **values)
     else:
-        kept = line("The record no longer has you against {id} ({area}).", **values)
+        kept = line("The record keeps your words: “{words}”", words=clip(words, 300))
     session.acknowledge(person, kept)
     return True
 
@@ -236,5 +240,5 @@ def _rewrite(session: Session, change: Callable[[Decision], Decision]) -> None:
                 touched[old.id] = touched.get(old.id, False) or _sides(old) != _sides(new)
 
 
-def _sides(made: Decision) -> tuple[set[str], set[str]]:
-    return {vote.person for vote in made.held}, {vote.person for vote in made.dissent}
+def _sides(made: Decision) -> tuple[set[str], set[Vote]]:
+    return {vote.person for vote in made.held}, set(made.dissent)

@@ -54,6 +54,10 @@ def take_answers(
         elif (overheard or asked.outcome) and _is_no_news(asked, ballot):
             read.pop(asked.number, None)
             _hold_to(session, asked, ballot)
+            if said.addressed or said.expected:
+                stands = {asked.number: asked.ballots[ballot.person]}
+                session.tell(said.person, line("You stay with:"), *echoes(session, stands))
+                acted = True
         elif is_closed_to(session, asked, ballot.person):
             _keep_uncounted(session, asked, ballot)
             acted = True

@@ -42,7 +42,7 @@ def open_question(session: Session, asked: Asked, *, reason: bool) -> Section:
     return Section(
         question=asked.number,
         lines=tuple(filter(None, (_heading(session, asked), _standing(session, asked)))),
-        options=tuple(_tallied(session, question, ballots)),
+        options=tuple(_tallied(session, asked, ballots)),
         notes=(
             *advice(question if reason else question.but(why="")),
             *_reasons(session, asked, ballots),
@@ -99,7 +99,8 @@ def _heading(session: Session, asked: Asked) -> Line:
     return spans(bold(f"{asked.number}. {text}"))
 
 
-def _tallied(session: Session, question: Question, ballots: list[Ballot]) -> Iterator[OptionRow]:
+def _tallied(session: Session, asked: Asked, ballots: list[Ballot]) -> Iterator[OptionRow]:
+    question, outcome = asked.question, asked.outcome
     named = len(ballots) <= FEW_VOTERS and not session.options.blind
 
     def counted(row: OptionRow, backers: list[Ballot]) -> OptionRow:
@@ -107,6 +108,8 @@ def _tallied(session: Session, question: Question, ballots: list[Ballot]) -> Ite
         return row.but(votes=len(backers), voters=tuple(names))
 
     for row in option_rows(question, tradeoffs=question.shape == "approach"):
+        if outcome and row.tick_box:
+            row = row.but(suggested=row.letter in outcome.picks)
         yield counted(row, [ballot for ballot in ballots if row.letter in ballot.picks])
     result = tally(ballots)
     for choice in [choice for choice in result.ranked() if choice.text][:FEW_VOTERS]:

@@ -1,5 +1,7 @@
 """From a model's reading of a message to a ballot that holds only what its writer wrote."""
 
+from itertools import chain
+
 from core.analyses.reading import ReadAnswer
 from core.analyses.situation import in_full, is_verbatim
 from core.analyses.spec import figures
@@ -14,32 +16,30 @@ from core.state.session import Session
 
 
 def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswer) -> Ballot:
-    person = said.person.id
+    person, question = said.person.id, asked.question
+    reason = answer.reason * is_verbatim(answer.reason, said.text)
     ballot = Ballot(
         person=person,
         at=said.at,
         message=said.message,
         from_prose=True,
         picks=tuple(sorted(set(answer.letters))),
-        words=clip(in_full(answer.quote or said.text, said.text), LATE_CHARS),
+        words=clip(in_full(answer.quote or said.text, said.text, also=reason), LATE_CHARS),
     )
     if answer.unsure and not answer.letters:
         return ballot.but(unsure=True)
-    if asked.question.max_picks > 1:
+    if question.max_picks > 1:
         ballot = _with_the_rest(asked, ballot, answer, settles=settles(session, asked, person))
-        new = answer.own_words * (
-            asked.question.takes_text and is_verbatim(answer.own_words, said.text)
-        )
+        new = answer.own_words * (question.takes_text and is_verbatim(answer.own_words, said.text))
         ballot = ballot.but(text=_own_items(asked, ballot, answer, new))
-        if not (ballot.chooses or answer.backs) and answer.against and asked.question.takes_text:
+        if not (ballot.chooses or answer.backs) and answer.against and question.takes_text:
             # No ticks at all would pass for no answer.
             ballot = ballot.but(text=ballot.words, spoke_of=None)
+        # It may be about one item alone, so it keeps the words that say which.
+        reason = ballot.words if reason and is_verbatim(reason, ballot.words) else reason
     elif answer.own_words and not (answer.letters or answer.backs):
         ballot = ballot.but(text=_own_answer(asked, said, answer))
-    gives_reason = is_verbatim(answer.reason, said.text) and not is_verbatim(
-        answer.reason, ballot.text
-    )
-    return ballot.but(reason=answer.reason * gives_reason)
+    return ballot.but(reason="" if is_verbatim(reason, ballot.text) else reason)
 
 
 def idea_backed(session: Session, said: Utterance, answer: ReadAnswer) -> Ballot | None:
@@ -63,10 +63,12 @@ def label_for(asked: Asked, answer: ReadAnswer) -> str:
 
 def _own_answer(asked: Asked, said: Utterance, answer: ReadAnswer) -> str:
     is_part = is_verbatim(answer.own_words, said.text) and len(said.numbers) > 1
-    words, before = answer.own_words if is_part else said.text, asked.ballots.get(said.person.id)
-    if not (answer.amends and before and before.chooses):
+    words = answer.own_words if is_part else said.text
+    own = (ballot for ballot in asked.choices if ballot.person == said.person.id)
+    latest = sorted((it for it in asked.choices if it.text), key=lambda it: -it.at)
+    if not (answer.amends and (before := next(chain(own, latest), None))):
         return words
-    # "Make it 2500 for engineers" leaves the rest of what they said standing.
+    # "Make it 2500 for engineers" leaves the rest of what was said standing.
     return _("{earlier} (changed later: {words})", earlier=asked.wording_of(before), words=words)
 
 

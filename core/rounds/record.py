@@ -58,7 +58,7 @@ def answer_to(session: Session, asked: Asked) -> Answer:
     offered += [new for new in asked.question.options if new.author and new.label not in known]
     chosen = {option.label for option in picks}
     choice, forms = asked.wording_of(outcome), (ballot, asked)
-    votes, earlier_votes = _votes(session, forms, outcome)
+    votes, earlier_votes, asides = _votes(session, forms, outcome)
     reasoning, reasoning_by = _reasoning(asked, outcome, votes)
     decision = Decision(
         area=original.question.area,
@@ -87,7 +87,9 @@ def answer_to(session: Session, asked: Asked) -> Answer:
         text=outcome.text or "; ".join(option.label for option in picks if option.author),
         excluded=outcome.excluded or any(option.value == EXCLUDE for option in picks),
         accepted=outcome.accepted,
-        decision=decision.but(quotes=tuple(_unconfirmed(session, forms, decision, outcome.by))),
+        decision=decision.but(
+            quotes=(*asides, *_unconfirmed(session, forms, decision, outcome.by))
+        ),
     )
 
 
@@ -145,8 +147,8 @@ def _vote(session: Session, asked: Asked, ballot: Ballot) -> Vote:
 
 def _votes(
     session: Session, forms: tuple[Asked, ...], outcome: Outcome
-) -> tuple[tuple[Vote, ...], tuple[Vote, ...]]:
-    """Each person's last vote, and their reasons for options that they have since left."""
+) -> tuple[tuple[Vote, ...], tuple[Vote, ...], tuple[Quote, ...]]:
+    """Each person's last vote, their reasons for options since left, and their other reasons."""
     last = {
         ballot.person: _vote(session, form, ballot).but(early=_is_early(form, ballot, outcome))
         for form in forms
@@ -157,18 +159,23 @@ def _votes(
         # Nobody dissents from their own ruling.
         last[outcome.by] = Vote(person=own.person, choice=choice, reason=outcome.reason)
     reasons: dict[tuple[str, Vote | None], list[str]] = {}
+    asides = []
     for form, ballot in [(each, said) for each in forms for said in each.arguments]:
         vote = _vote(session, form, ballot).but(reason="", words="")
         left = None if _keeps_to(last.get(ballot.person), vote) else vote
+        if left and ballot.from_prose and form.question.max_picks > 1 and not vote.partial:
+            # It was said of some item, and need not be a reason for the ones that they have left.
+            asides.append(Quote(person=vote.person, words=ballot.reason))
+            continue
         reasons.setdefault((ballot.person, left), []).append(ballot.reason)
     earlier = []
     for (person, left), given in reasons.items():
-        reason = "; ".join(dict.fromkeys(given))
+        reason = " … ".join(dict.fromkeys(given))
         if left:
             earlier.append(left.but(reason=reason))
         else:
             last[person] = last[person].but(reason=reason)
-    return _in_order(last.values()), _in_order(earlier)
+    return _in_order(last.values()), _in_order(earlier), tuple(dict.fromkeys(asides))
 
 
 def _keeps_to(last: Vote | None, earlier: Vote) -> bool:
@@ -187,8 +194,10 @@ def _is_early(asked: Asked, ballot: Ballot, outcome: Outcome) -> bool:
     if asked.outcome is not outcome or question.max_picks > 1 or same:
         return False
     if outcome.text:
-        # "Daily, and at noon" may build on their choice, or may go on to turn it down.
-        return is_verbatim(asked.wording_of(ballot), outcome.text)
+        # Words that name their choice, or restate their words, may agree with them or not.
+        spoken = asked.ballots.get(outcome.by) or outcome
+        is_close = ballot.text or is_verbatim(asked.wording_of(ballot), outcome.text)
+        return bool(is_close) and max(ballot.at, ballot.stood_at) < max(spoken.at, outcome.at)
     return any(max(ballot.at, ballot.stood_at) < question.option(x).at for x in outcome.picks)
 
 

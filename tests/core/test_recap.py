@@ -232,3 +232,10 @@ def test_an_argument_from_before_a_compromise_is_no_reason_for_it(table):
     table.say("works for me", by="dee")
     table.say("confirm")
     assert "tyre kickers" not in finish(table)
+
+
+@pytest.mark.parametrize(("settled", "left"), [([], ("Who pays?",)), ([1], ())])
+def test_a_point_that_was_left_open_is_unresolved_until_somebody_answers_it(table, settled, left):
+    table.model.always("spec", {"settled": settled})
+    finish(summed_up(table, FIRST, agreed("Who pays?", FIRST["voices"][2]) | {"status": "open"}))
+    assert table.session.artifact.data.unresolved == left

@@ -240,3 +240,28 @@ def test_a_colleagues_wish_is_granted_by_no_yes_that_a_model_has_read(table):
     table.start(VOTE).say("wrap it up", by="bob", addressed=True)
     overhear(table, "yes, lunch", "ann", confirms=[{"quote": "yes", "yes": True}])
     assert table.session.talk.proposals["ann"].commands == ("close",)
+
+
+def test_a_complaint_that_an_objection_is_missing_records_the_objection_itself(table):
+    table.start(REQUEST)
+    overhear(table, "they will lose the keys", "bob")
+    table.say("accept")
+    view = OBJECTION | {"quote": "airbrushed", "objection": "lose the keys"}
+    overhear(table, "airbrushed, I see", "bob", views=[view])
+    assert [vote.reason for vote in table.decisions[2].dissent] == ["they will lose the keys"]
+
+
+def test_correcting_a_colleagues_figures_keeps_the_rest_and_makes_no_dissenter(table):
+    table.start(REQUEST).say("3: 60 ipads, 8 cameras", by="bob")
+    change = {"number": 3, "own_words": "7 cameras", "amends": True}
+    overhear(table, "its 7 cameras", "ann", answers=[change])
+    table.say("accept")
+    assert table.choices[2] == "60 ipads, 8 cameras (changed later: 7 cameras)"
+    assert table.decisions[2].dissent == ()
+
+
+def test_wrapping_up_counts_what_there_is_without_a_word_more(table):
+    table.start(VOTE).say("1b", by="bob")
+    table.say("wrap up")
+    assert (table.choices, private(table, "ann")) == (["Beta"], "")
+    assert len(table.session.artifact.data.unresolved) == 2

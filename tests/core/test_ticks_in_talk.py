@@ -36,9 +36,11 @@ def test_an_objection_to_one_item_is_dissent_and_no_reason_for_the_list(table):
         reason="we get doubles",
     )
     assert "1 Rules: not “Resend”" in private(table, "bob")
-    assert "bob (not “1b”): we get doubles" in table.text
+    assert "bob (not “1b”): no resends, we get doubles" in table.text
     table.say("accept")
-    assert about(table, "bob") == ["- Dissent: bob wanted not “Resend”: “we get doubles”"]
+    assert about(table, "bob") == [
+        "- Dissent: bob wanted not “Resend”: “no resends, we get doubles”"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -85,3 +87,11 @@ def test_wanting_none_of_the_ticks_is_an_answer(table):
     says(ticking(table, ""), "bob", "neither of those", against=["a", "b"])
     table.say("accept")
     assert about(table, "bob") == ["- Dissent: bob wanted neither of those"]
+
+
+def test_a_reason_for_one_item_is_not_hung_on_a_list_that_they_have_left(table):
+    ticking(table).say("accept", by="bob")
+    says(table, "bob", "group them, we get floods", letters=["a"], reason="we get floods")
+    table.say("1ac", by="bob")
+    table.say("overrule 1ac")
+    assert about(table, "floods") == ["- bob said in the thread: “group them, we get floods”"]
