@@ -24,9 +24,7 @@ class ReadAnswer(Value):
     own_words: str = Field(
         "", description="If it answers with something that is not an option: that part, quoted."
     )
-    amends: bool = Field(
-        False, description="These words change only part of an answer in <so_far>."
-    )
+    amends: str = Field("", description="If they change only part of an answer in <so_far>: whose.")
     withdraws: str = Field(
         "",
         description="Of several: a wish of theirs in <so_far> that they now give up, as for a "

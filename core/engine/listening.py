@@ -1,6 +1,7 @@
 """When talk is read: at once if somebody waits for it, and otherwise in batches."""
 
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 from core.analyses.looking import inquire
 from core.analyses.prose import ReadProse
@@ -20,6 +21,8 @@ RECENT, RECENT_CHARS = 30, 1_000
 BATCH, EACH_IN_A_BATCH = 30, 10
 PAUSES = (20, 40, 80, 120)
 """Seconds between batches. They grow for as long as the talk holds nothing for the bot."""
+TYPO = 0.8
+"""An edit that leaves a message so alike has only mended it."""
 AFTERWORD_SECONDS = 900
 """For how long after the last question has closed a finished thread is still listened to."""
 
@@ -85,7 +88,7 @@ def overhear(session: Session, said: Utterance) -> None:
 def forget_message(session: Session, change: Said) -> None:
     """It was edited or deleted, so nothing more is made of what it said."""
     talk, message = session.talk, change.message
-    was = next((said for said in talk.recent if said.message == message), None)
+    was = _as_it_was(session, message)
     talk.recent = [said for said in talk.recent if said.message != message]
     talk.unread = [said for said in talk.unread if said.message != message]
     for person, proposal in list(talk.proposals.items()):
@@ -96,13 +99,27 @@ def forget_message(session: Session, change: Said) -> None:
         asked.earlier_ballots = list(kept)
         for person in [who for who, said in asked.overheard.items() if said.message == message]:
             forget_overheard(session, asked, person)
-    if was and change.deleted:
+    if was is None:
+        return
+    before, now = list(session.progress.decisions), was.but(text=change.text, at=change.at)
+    if change.deleted or SequenceMatcher(None, was.text, now.text[:RECENT_CHARS]).ratio() < TYPO:
         unquote(session, was.person.name, was.text)
-    elif was:
-        remember(session, was.but(text=change.text, at=change.at))
-        if requote(session, was.person.name, was.text, change.text):
-            # It may now say the opposite.
-            overhear(session, was.but(text=change.text, at=change.at))
+    else:
+        requote(session, was.person.name, was.text, now.text)
+    if not change.deleted:
+        remember(session, now)
+        if before != session.progress.decisions:
+            # One "not" makes it say the opposite.
+            overhear(session, now)
+
+
+def _as_it_was(session: Session, message: str) -> Utterance | None:
+    older = (
+        Utterance(person=Person(id=it.person, name=it.author), text=it.text, at=0, message=message)
+        for it in session.material.discussion
+        if it.message == message and it.person
+    )
+    return next((said for said in (*session.talk.recent, *older) if said.message == message), None)
 
 
 def put_back(session: Session, call: Think) -> None:

@@ -41,7 +41,7 @@ def reopen(session: Session, said: Said, command: Command) -> bool:
         lifecycle.change(session, "reopened")
         # The box behind the card's menu asks why. Typed, the same words are the new answer.
         progress.amend_reason = clip(command.rest, 1_000) if said.card else ""
-        progress.amending = wanted
+        progress.amending, progress.amend_reason_from = wanted, said.person.name
         progress.enter("amend")
         return True
     return False
@@ -150,7 +150,7 @@ def _change(session: Session, answer: Answer, reason: str = "") -> bool:
         return False
     if reason and new.reasoning_by != "people":
         new = new.but(
-            reasoning=reason, reasoning_by="people", reason_from=session.people[session.decider]
+            reasoning=reason, reasoning_by="people", reason_from=progress.amend_reason_from
         )
     progress.replace(revised(old, new))
     if progress.motivation == old.choice:

@@ -45,7 +45,7 @@ def agreement(area: str, statement: str, votes: tuple[Vote, ...], link: str) -> 
 def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> str:
     """Returns its name, or nothing if it is known already or was not said openly."""
     points, progress, entry = session.talk.points, session.progress, point.entry
-    replaced = [old.entry for old in points[point.replaces - 1 : point.replaces]]
+    replaced = _replaced_by(session, point)
     known = replaced or [*(old.entry for old in points), *progress.constraints, *progress.decisions]
     if (
         not (text := wording_of(entry))
@@ -109,11 +109,15 @@ def enter(session: Session) -> None:
             progress.unresolved.append(open_point)
         if isinstance(entry, Decision):
             if point.state == "stands" and not _on_record(session, entry):
-                _record(session, entry, points[point.replaces - 1 : point.replaces])
+                _record(session, entry, _replaced_by(session, point))
         elif point.state == "stands" and number not in changed:
             progress.constrain(entry)
         elif entry in progress.constraints:
             progress.constraints.remove(entry)
+
+
+def _replaced_by(session: Session, point: Point) -> list[Decision | Constraint]:
+    return [session.talk.points[point.replaces - 1].entry] if point.replaces else []
 
 
 def _is_the_deciders(session: Session, entry: Decision | Constraint) -> bool:
@@ -130,9 +134,9 @@ def _on_record(session: Session, entry: Decision | Constraint) -> Decision | Non
     return None
 
 
-def _record(session: Session, entry: Decision, replaced: list[Point]) -> None:
+def _record(session: Session, entry: Decision, replaced: list[Decision | Constraint]) -> None:
     new = entry.but(decided_by=session.people[session.decider])
-    if replaced and (old := _on_record(session, replaced[0].entry)):
+    if replaced and (old := _on_record(session, replaced[0])):
         session.progress.replace(revised(old, new))
     else:
         session.progress.record(new)

@@ -75,9 +75,8 @@ def unquote(session: Session, name: str, text: str, *, only: str | None = None) 
     _rewrite(session, without)
 
 
-def requote(session: Session, name: str, was: str, text: str) -> bool:
-    """Their message has been edited. True if the record quotes it."""
-    before = list(session.progress.decisions)
+def requote(session: Session, name: str, was: str, text: str) -> None:
+    """Their message has been mended, so the record quotes it as it now is."""
 
     def now(person: str, words: str) -> str:
         is_gone = person == name and is_verbatim(words, was) and not is_verbatim(words, text)
@@ -93,7 +92,6 @@ def requote(session: Session, name: str, was: str, text: str) -> bool:
         )
 
     _rewrite(session, edited)
-    return before != session.progress.decisions
 
 
 def ask_why(session: Session, asked: Asked) -> None:

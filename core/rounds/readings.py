@@ -1,7 +1,5 @@
 """From a model's reading of a message to a ballot that holds only what its writer wrote."""
 
-from itertools import chain
-
 from core.analyses.reading import ReadAnswer
 from core.analyses.situation import in_full, is_verbatim
 from core.analyses.spec import figures
@@ -11,6 +9,7 @@ from core.base.words import clip
 from core.locales import _
 from core.rounds.afterwards import LATE_CHARS
 from core.rounds.ballots import settles
+from core.rounds.standing import is_blind
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
 
@@ -38,7 +37,7 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
         # It may be about one item alone, so it keeps the words that say which.
         reason = ballot.words if reason and is_verbatim(reason, ballot.words) else reason
     elif answer.own_words and not (answer.letters or answer.backs):
-        ballot = ballot.but(text=_own_answer(asked, said, answer))
+        ballot = ballot.but(text=_own_answer(session, asked, said, answer))
     return ballot.but(reason="" if is_verbatim(reason, ballot.text) else reason)
 
 
@@ -61,12 +60,12 @@ def label_for(asked: Asked, answer: ReadAnswer) -> str:
     return label if not lost and 0 < len(label) <= LABEL_CHARS else answer.backs
 
 
-def _own_answer(asked: Asked, said: Utterance, answer: ReadAnswer) -> str:
+def _own_answer(session: Session, asked: Asked, said: Utterance, answer: ReadAnswer) -> str:
     is_part = is_verbatim(answer.own_words, said.text) and len(said.numbers) > 1
     words = answer.own_words if is_part else said.text
-    own = (ballot for ballot in asked.choices if ballot.person == said.person.id)
-    latest = sorted((it for it in asked.choices if it.text), key=lambda it: -it.at)
-    if not (answer.amends and (before := next(chain(own, latest), None))):
+    visible = (it for it in asked.choices if it.person == said.person.id or not is_blind(session))
+    before = next((it for it in visible if session.people[it.person] == answer.amends), None)
+    if before is None:
         return words
     # "Make it 2500 for engineers" leaves the rest of what was said standing.
     return _("{earlier} (changed later: {words})", earlier=asked.wording_of(before), words=words)

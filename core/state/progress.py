@@ -67,6 +67,7 @@ class Progress(Record):
     """Earlier decisions about which people have been asked: keep or supersede?"""
     amending: str = ""
     amend_reason: str = ""
+    amend_reason_from: str = ""
 
     title: str = ""
     spec: Spec | None = None

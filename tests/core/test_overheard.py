@@ -447,7 +447,7 @@ def test_a_supporters_reason_is_kept_beside_the_deciders_own(table):
 
 def test_correcting_part_of_an_answer_keeps_the_rest(table):
     table.start(REQUEST).say("3: 3000 for engineers, 1500 for the rest")
-    change = {"number": 3, "own_words": "engineers is 2500", "amends": True}
+    change = {"number": 3, "own_words": "engineers is 2500", "amends": "ann"}
     overhear(table, "hm, engineers is 2500", "ann", answers=[change])
     said = "3000 for engineers, 1500 for the rest (changed later: engineers is 2500)"
     assert table.session.asked[3].outcome.text == said

@@ -214,7 +214,8 @@ def test_the_deciders_reason_for_reopening_is_not_the_lone_voters(table):
     table.say("accept")
     table.say("amend D-003: legal told me so", card="v1")
     table.say("4c", by="bob")
-    table.say("close")
+    table.say("decider @bob")
+    table.say("close", by="bob")
     assert "Why: “legal told me so” (ann)" in brief(table)
 
 
@@ -253,7 +254,8 @@ def test_a_complaint_that_an_objection_is_missing_records_the_objection_itself(t
 
 def test_correcting_a_colleagues_figures_keeps_the_rest_and_makes_no_dissenter(table):
     table.start(REQUEST).say("3: 60 ipads, 8 cameras", by="bob")
-    change = {"number": 3, "own_words": "7 cameras", "amends": True}
+    table.say("3: buy nothing", by="cy")
+    change = {"number": 3, "own_words": "7 cameras", "amends": "bob"}
     overhear(table, "its 7 cameras", "ann", answers=[change])
     table.say("accept")
     assert table.choices[2] == "60 ipads, 8 cameras (changed later: 7 cameras)"
@@ -265,3 +267,11 @@ def test_wrapping_up_counts_what_there_is_without_a_word_more(table):
     table.say("wrap up")
     assert (table.choices, private(table, "ann")) == (["Beta"], "")
     assert len(table.session.artifact.data.unresolved) == 2
+
+
+def test_an_objection_that_is_edited_away_is_gone(table):
+    table.start(REQUEST).say("accept")
+    table.model.script("prose", {"views": [OBJECTION]})
+    table.say("I still object", by="bob", message="m1")
+    table.say("(wrong thread, sorry)", by="bob", message="m1", edited=True)
+    assert (table.decisions[2].dissent, table.decisions[2].quotes) == ((), ())
