@@ -86,11 +86,12 @@ REPLYING = """
       question's number is not a decision's.
     - `reply`, if it asks or says anything else, also beside the above: one to three plain
       sentences, as a colleague would write them. Of this team and its work, say only what
-      <standing>, <record>, <thread>, <earlier_decisions> and code that you have read show. Name a
-      decision by its id, and an earlier one by its full name. Give a person only the votes and
-      reasons that stand beside their name there. A reason that nobody gave is the model's: say so.
-      Back what you say of the code with `sources`, and look code up only for a question about it.
-      If you do not know or cannot do it, say so plainly. Asked for your view, give it as a view.
+      <standing>, <record>, <thread>, <earlier_decisions> and code that you have read show. Say what
+      a decision or a noted point is about, with its id in brackets: people do not know the ids. An
+      earlier decision goes by its full name. Give a person only the votes and reasons that stand
+      beside their name there. A reason that nobody gave is the model's: say so. Back what you say
+      of the code with `sources`, and look code up only for a question about it. If you do not know
+      or cannot do it, say so plainly. Asked for your view, give it as a view.
     - `new_request`, only if the session has finished and it asks for other work to be clarified.
       A question, thanks, or a change to this record is never that.
 """

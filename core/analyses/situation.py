@@ -105,8 +105,10 @@ def loose_ends(session: Session) -> str:
 
 
 def _loose_ends(session: Session) -> Iterator[str]:
-    for number, point in enumerate(session.talk.points, 1):
-        if point.state != "replaced":
+    points = session.talk.points
+    changed = {point.replaces for point in points if point.state in ("shown", "stands")}
+    for number, point in enumerate(points, 1):
+        if point.state != "replaced" and number not in changed:
             yield f"P{number} ({point.state}): {wording_of(point.entry)}"
     for text in (*session.progress.unresolved, *session.progress.spec_open):
         yield f"Unresolved: {text}"

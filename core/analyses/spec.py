@@ -41,7 +41,8 @@ class WriteSpec(Analysis[Written]):
     name and figure in it, spelt as they did, even what goes beyond the question; resolve "that" or
     "the first" from the options offered, and add nothing from options that it does not mention.
     An option that was not chosen is never a requirement, nor is its opposite. An unticked item is
-    out of scope if it is a feature that a builder might add; otherwise leave it out.
+    out of scope if it is a feature that a builder might add; otherwise leave it out. Unless
+    somebody spoke against it, say "(not ticked)" after it.
     A decision that is `revised by` another holds only as far as that one lets it. Where a
     correction overrides a decision, cite both ids. An answer that settles nothing ("TBD") goes in
     `open`, with its id.

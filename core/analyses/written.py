@@ -95,7 +95,9 @@ class Written(LooksUp):
         (), description="Numbers of <assumptions> that no longer hold, or that the spec now states."
     )
     settled: tuple[int, ...] = Field(
-        (), description="Numbers of the <unresolved> points that people have answered after all."
+        (),
+        description="Numbers of the <unresolved> points that people have answered after all, and "
+        "of mere headings: ask those in `open` if they still matter.",
     )
     terms: CorrectedTerms = ()
 

@@ -92,8 +92,9 @@ def standing(decision: Decision) -> str:
     if decision.rule == "agreed" and decision.decided_by:
         return _("Agreed in the thread, and let stand by {person}", person=decision.decided_by)
     counted = decision.rule in ("majority", "plurality", "approval", "run-off")
-    alone = counted and len(decision.votes) == 1
-    rule = _("the only vote cast") if alone else rule_label(decision.rule)
+    if counted and len(decision.votes) == 1:
+        return _("Only {person} answered", person=decision.votes[0].person)
+    rule = rule_label(decision.rule)
     if decision.decided_by:
         return _("Decided by {person} ({rule})", person=decision.decided_by, rule=rule)
     return _("Decided by a person ({rule})", rule=rule)

@@ -15,6 +15,9 @@ def stances(decision: Decision) -> Iterator[str]:
     yield from _votes(decision)
     for option in (option for option in decision.options if option.proposed_by):
         proposed = _("{name} proposed {option}", name=option.proposed_by, option=option.label)
+        if all(other.proposed_by for other in decision.options):
+            # With nothing to choose from, it may be a fact and no wish of theirs.
+            proposed = _("{name} answered {option}", name=option.proposed_by, option=option.label)
         yield _quoting(proposed, option.words * (option.words != option.label))
     for vote in decision.earlier_votes:
         # An answer that was only added to has not been left.
@@ -30,7 +33,12 @@ def stances(decision: Decision) -> Iterator[str]:
         later = _("{name} said later", name=quote.person)
         said = _("{name} said in the thread", name=quote.person)
         yield _quoting(later if quote.retracts else said, quote.words)
+    opposed = {vote.person: vote.reason for vote in held if decision.opposes(vote)}
     for view in decision.late_views:
+        if view.against and view.person in opposed:
+            if view.reason not in opposed[view.person]:
+                yield _quoting(_("{name} said later", name=view.person), view.reason)
+            continue
         choice = _wish(decision, view)
         wanted = _("After the close, {name} wanted {choice}", name=view.person, choice=choice)
         objected = _("Dissent: {names}", names=view.person)

@@ -101,6 +101,9 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
             acted = True
         elif session.status != "stopped":
             acted |= prose.take_answers(session, answers, overheard=not to_the_bot)
+            cast = (session.asked[answer.number].ballots.get(person) for _said, answer in answers)
+            if person == session.decider and any(it and it.at >= said.at for it in cast):
+                points.let_stand(session)
     return acted
 
 
@@ -194,13 +197,22 @@ def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bo
             session.talk.due, acted = 0, True
     if acted:
         return
-    if (said.expected or reply.unclear) and session.round:
+    if (said.expected or said.addressed) and any(
+        _stands_by(session, said, it) for it in reply.answers
+    ):
+        session.tell(said.person, line("Your answer stands, with any reason that you gave."))
+    elif (said.expected or reply.unclear) and session.round:
         stand = ballots.where_things_stand(session)
         session.tell(said.person, line("I did not count that as an answer."), stand)
     elif reply.new_request:
         session.tell(said.person, line("That is a new request. Start it with `/clarify`."))
     elif said.addressed:
         session.tell(said.person, line("I don't know. `help` lists what I can do."))
+
+
+def _stands_by(session: Session, said: Utterance, answer: ReadAnswer) -> bool:
+    ballot = session.asked[answer.number].ballots.get(said.person.id)
+    return bool(ballot and answer.letters and set(answer.letters) <= set(ballot.picks))
 
 
 def _answer(session: Session, analysis: ReadProse, reply: Reading) -> None:

@@ -97,7 +97,7 @@ def refresh(session: Session) -> None:
     moved = [made for made in artifact.data.decisions if touched.get(made.id)]
     keys = (f"{_key(artifact)}-again{number}" for number in range(MOST_REPOSTS))
     if moved and (key := next((key for key in keys if key not in session.cards), "")):
-        news = line("Who is for and against has changed, so these files replace those above.")
+        news = line("The record of who stands where has changed. These files replace those above.")
         lines = (news, *map(result.decision_line, moved))
         session.show(Card(key=key, sections=(section(*lines),), files=files))
 

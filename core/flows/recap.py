@@ -257,7 +257,7 @@ def _dispute(session: Session, point: Position, voices: Voices) -> Iterator[str 
     for said, voice in voices:
         sides.setdefault(normalise(voice.wants), []).append((said, voice))
         session.people.setdefault(said.person, said.author)
-    question, stances = Question(area=point.area, text=point.statement, tag=TAG), []
+    question, stances = Question(area=point.area, text=point.statement, tag=TAG, from_talk=True), []
     for index, side in enumerate([*sides.values()][:MOST_SIDES]):
         said, voice = next((it for it in side if it[1].reason), side[0])
         argument = _(

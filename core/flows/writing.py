@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from core.analyses.base import takes
 from core.analyses.looking import inquire
-from core.analyses.situation import QUOTE_CHARS, in_full, is_verbatim
+from core.analyses.situation import QUOTE_CHARS, in_full, is_verbatim, one_line
 from core.analyses.spec import WriteSpec, figures
 from core.analyses.written import Filing, Sentence, Written
 from core.base import refs
@@ -168,7 +168,9 @@ def _as_written(session: Session, quote: str) -> Quote | None:
     if len(found) != 1:
         return None
     author, text = found.popitem()
-    return Quote(person=author, words=clip(in_full(quote, text), QUOTE_CHARS))
+    # What it answered may be gone from the record, so a short message keeps all its context.
+    words = one_line(text) if len(text) <= QUOTE_CHARS // 2 else in_full(quote, text)
+    return Quote(person=author, words=clip(words, QUOTE_CHARS))
 
 
 def _check_paths(session: Session) -> None:

@@ -213,6 +213,8 @@ def _with_last_word(
     else:
         said += (it.reason for it in objections if it not in views)
     theirs = {words: Quote(person=name, words=words) for words in said}
+    for view in views:
+        theirs.pop(view.reason, None)
     theirs |= {it.words: it for it in quotes if it.person == name}
     return made.but(
         late_views=(

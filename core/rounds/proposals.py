@@ -4,7 +4,7 @@ from core.base.people import Person
 from core.cards.parts import Button, Line, note
 from core.locales import _, line
 from core.parsing.commands import parse_command
-from core.rounds.ballots import echoes
+from core.rounds.ballots import echoes, settles
 from core.rounds.standing import is_blind, is_closed_to
 from core.state.questions import Ballot
 from core.state.session import Session
@@ -18,7 +18,7 @@ def ask(session: Session, person: Person, new: Proposal, *, closes: bool = False
     """A new question replaces their last one, so it takes over what that one had read."""
     old = session.talk.proposals.get(person.id, Proposal())
     ballots = {
-        number: session.asked[number].overheard[person.id]
+        number: _as_counted(session, number, session.asked[number].overheard[person.id])
         for number in sorted({*ballots_of(session, person.id), *new.numbers})
         if not is_closed_to(session, session.asked[number], person.id)
         if number in new.numbers or session.asked[number].unsettled
@@ -97,10 +97,19 @@ def ballots_of(session: Session, person: str) -> dict[int, Ballot]:
     """What a yes would cast: not what they have answered in another way since."""
     proposal = session.talk.proposals.get(person)
     return {
-        number: said.but(words="")
+        number: _as_counted(session, number, said).but(words="")
         for number in (proposal.numbers if proposal else ())
         if (said := session.asked[number].overheard.get(person))
     }
+
+
+def infers(session: Session, number: int, ballot: Ballot) -> bool:
+    """Whether it would settle items of a tick-list that its writer has not spoken of."""
+    return ballot.spoke_of is not None and settles(session, session.asked[number], ballot.person)
+
+
+def _as_counted(session: Session, number: int, ballot: Ballot) -> Ballot:
+    return ballot.but(spoke_of=None) if infers(session, number, ballot) else ballot
 
 
 def has_lapsed(session: Session, person: str) -> bool:

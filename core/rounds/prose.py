@@ -54,10 +54,6 @@ def take_answers(
         elif (overheard or asked.outcome) and _is_no_news(asked, ballot):
             read.pop(asked.number, None)
             _hold_to(session, asked, ballot)
-            if said.addressed or said.expected:
-                stands = {asked.number: asked.ballots[ballot.person]}
-                session.tell(said.person, line("You stay with:"), *echoes(session, stands))
-                acted = True
         elif is_closed_to(session, asked, ballot.person):
             _keep_uncounted(session, asked, ballot)
             acted = True
@@ -105,10 +101,14 @@ def refuse_reading(session: Session, person: Person, numbers: Iterable[int]) -> 
 
 def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) -> None:
     writer = session.person(next(iter(read.values())).person)
-    closes = _would_close(session, read) and any(ballot.picks for ballot in read.values())
+    waiting = proposals.ballots_of(session, writer.id) if settles_any(session, writer.id) else {}
+    closes = _would_close(session, waiting | read) and any(it.picks for it in read.values())
     if not (overheard or closes):
-        take(session, _unquoted(read), show=True)
-        return
+        # A word on one item would settle all the others, so that is shown back first.
+        whole = {n: it for n, it in read.items() if not proposals.infers(session, n, it)}
+        take(session, _unquoted(whole), show=True)
+        if not (read := {n: it for n, it in read.items() if n not in whole}):
+            return
     plain = {n: it for n, it in read.items() if overheard and _is_plain(session.asked[n], it)}
     typed = all(_is_typed(session.asked[number], ballot) for number, ballot in plain.items())
     if session.status != "active" or (not typed and _would_close(session, plain)):
@@ -121,7 +121,7 @@ def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) 
     for number, ballot in doubtful.items():
         session.asked[number].overheard[writer.id] = ballot
     new = Proposal(numbers=tuple(doubtful), lead=lead, at=max(it.at for it in read.values()))
-    proposals.ask(session, writer, new, closes=not overheard)
+    proposals.ask(session, writer, new, closes=closes and not overheard)
 
 
 def _count(session: Session, read: dict[int, Ballot]) -> list[Line]:

@@ -8,7 +8,6 @@ from core.base.people import Utterance
 from core.base.words import clip
 from core.locales import _
 from core.rounds.afterwards import LATE_CHARS
-from core.rounds.ballots import settles
 from core.rounds.standing import is_blind
 from core.state.questions import Asked, Ballot
 from core.state.session import Session
@@ -28,7 +27,7 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
     if answer.unsure and not answer.letters:
         return ballot.but(unsure=True)
     if question.max_picks > 1:
-        ballot = _with_the_rest(asked, ballot, answer, settles=settles(session, asked, person))
+        ballot = _with_the_rest(asked, ballot, answer)
         new = answer.own_words * (question.takes_text and is_verbatim(answer.own_words, said.text))
         ballot = ballot.but(text=_own_items(asked, ballot, answer, new))
         if not (ballot.chooses or answer.backs) and answer.against and question.takes_text:
@@ -38,6 +37,8 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
         reason = ballot.words if reason and is_verbatim(reason, ballot.words) else reason
     elif answer.own_words and not (answer.letters or answer.backs):
         ballot = ballot.but(text=_own_answer(session, asked, said, answer))
+    if (before := asked.overheard.get(person)) and ballot.picks and before.picks == ballot.picks:
+        reason = reason or before.reason
     return ballot.but(reason="" if is_verbatim(reason, ballot.text) else reason)
 
 
@@ -76,7 +77,7 @@ def _so_far(asked: Asked, person: str) -> Ballot | None:
     return next((ballot for ballot in ballots if ballot and ballot.chooses), None)
 
 
-def _with_the_rest(asked: Asked, ballot: Ballot, answer: ReadAnswer, *, settles: bool) -> Ballot:
+def _with_the_rest(asked: Asked, ballot: Ballot, answer: ReadAnswer) -> Ballot:
     """Where several may be picked, a message changes only the options that it speaks of."""
     if answer.rest == "drop":
         return ballot
@@ -90,7 +91,7 @@ def _with_the_rest(asked: Asked, ballot: Ballot, answer: ReadAnswer, *, settles:
     if len(picks) > question.max_picks:
         return ballot
     earlier = before.spoke_of if before else ()
-    if question.shape != "ticks" or answer.rest == "keep" or settles or earlier is None:
+    if question.shape != "ticks" or answer.rest == "keep" or earlier is None:
         return ballot.but(picks=tuple(sorted(picks)))
     spoke_of = (set(earlier) - given_up) | {*answer.letters, *answer.against}
     return ballot.but(picks=tuple(sorted(picks)), spoke_of=tuple(sorted(spoke_of)))

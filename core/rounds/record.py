@@ -56,6 +56,9 @@ def answer_to(session: Session, asked: Asked) -> Answer:
     offered = [option for option in ballot.question.options if option.value != EXCLUDE]
     known = {option.label for option in offered}
     offered += [new for new in asked.question.options if new.author and new.label not in known]
+    if ballot.question.from_talk:
+        # They may have moved on since. What they still argue stands beside their names.
+        offered = [option.but(tradeoff="") for option in offered]
     chosen = {option.label for option in picks}
     choice, forms = asked.wording_of(outcome), (ballot, asked)
     votes, earlier_votes, asides = _votes(session, forms, outcome)
@@ -272,6 +275,7 @@ def _reasoning(
     if given := outcome.reason or "; ".join(sorted(set(supporters))[:5]):
         return given, "people"
     advice = question.why if outcome.picks and outcome.picks == question.recommended else ""
-    if advice := advice or " ".join(question.option(x).tradeoff for x in outcome.picks).strip():
+    tradeoffs = (question.option(x).tradeoff for x in outcome.picks if not question.from_talk)
+    if advice := advice or " ".join(tradeoffs).strip():
         return advice, "model"
     return _("No reason was given."), "nobody"

@@ -67,6 +67,8 @@ class Question(Value):
     """The flow needs one of these very options: no free text, skipping or rewording."""
     open_list: bool = False
     """Although it is fixed, people may name an option of their own."""
+    from_talk: bool = False
+    """Its options are the sides of an argument, and their trade-offs what people said then."""
     recorded: bool = True
     """Its answer becomes a decision."""
 

@@ -82,3 +82,11 @@ def test_a_fragment_is_spelt_out_unless_that_loses_its_figure(table, meaning, va
     table.say("accept")
     assert [known.value for known in table.session.artifact.data.constraints] == [value]
     assert "yes, 30" in brief(table)
+
+
+def test_a_decider_who_goes_on_in_prose_lets_a_requirement_stand(table):
+    table.start(f"--with @bob {REQUEST}").say("1a 2a")
+    overhear(table, "never by SMS", "bob", requirements=[{"quote": "never by SMS"}])
+    overhear(table, "oh and 3a then, sure", "ann", answers=[{"number": 3, "letters": ["a"]}])
+    table.say("accept", by="bob")
+    assert [known.value for known in table.session.artifact.data.constraints] == ["never by SMS"]

@@ -71,7 +71,7 @@ def test_an_unconfirmed_reading_stands_in_the_record_as_words_and_not_as_a_vote(
     table.say("close")
     assert [vote.person for vote in table.decisions[2].votes] == ["ann"]
     assert "bob said in the thread: “daily is plenty”" in brief(table)
-    assert "Decided by ann (the only vote cast)" in brief(table)
+    assert "Only ann answered" in brief(table)
 
 
 @pytest.mark.parametrize(("reply", "kept"), [("yes", 1), ("no", 0)])

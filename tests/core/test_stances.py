@@ -275,3 +275,19 @@ def test_an_objection_that_is_edited_away_is_gone(table):
     table.say("I still object", by="bob", message="m1")
     table.say("(wrong thread, sorry)", by="bob", message="m1", edited=True)
     assert (table.decisions[2].dissent, table.decisions[2].quotes) == ((), ())
+
+
+def test_a_short_remark_is_quoted_with_what_it_answered(table):
+    table.model.always(
+        "spec", {"decisions": [{"id": "D-003", "words": "", "quotes": ["too slow"]}]}
+    )
+    table.start(REQUEST).say("daily?? that is too slow", by="bob")
+    table.say("accept")
+    assert [it.words for it in table.decisions[2].quotes] == ["daily?? that is too slow"]
+
+
+def test_a_dissenter_who_objects_again_is_listed_once(table):
+    table.start(REQUEST).say("3c", by="bob")
+    table.say("accept")
+    overhear(table, "I still object", "bob", views=[OBJECTION])
+    assert "- Dissent: bob wanted Daily\n- bob said later: “I still object”\n" in brief(table)

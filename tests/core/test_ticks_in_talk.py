@@ -3,7 +3,8 @@
 import pytest
 
 from tests.core.test_overheard import brief, overhear, ticking
-from tests.core.test_talk import picks, private
+from tests.core.test_round import points
+from tests.core.test_talk import REQUEST, picks, private
 
 
 def says(table, by, text, **answer):
@@ -95,3 +96,21 @@ def test_a_reason_for_one_item_is_not_hung_on_a_list_that_they_have_left(table):
     table.say("1ac", by="bob")
     table.say("overrule 1ac")
     assert about(table, "floods") == ["- bob said in the thread: “group them, we get floods”"]
+
+
+def test_the_deciders_word_on_one_item_settles_the_others_only_after_a_yes(table):
+    rules = {
+        "area": "Rules",
+        "question": "Which rules should notifications follow?",
+        "why": "Basics.",
+    }
+    rules |= {"shape": "ticks", "options": ["Group", "Resend", "Mute"], "suggested": "ab"}
+    table.model.script("decisions", {"questions": [rules | {"topic": "behaviour"}, *points(1)]})
+    overhear(
+        table.start(REQUEST), "yes to muting", "ann", answers=[{"number": 1, "letters": ["c"]}]
+    )
+    assert table.session.asked[1].outcome is None
+    overhear(table, "and the first", "ann", answers=[{"number": 2, "letters": ["a"]}])
+    assert "as suggested, plus “Mute”" in table.last
+    table.say("yes")
+    assert (table.choices[0], table.decisions[0].votes[0].partial) == ("Group; Resend; Mute", False)
