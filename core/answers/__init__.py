@@ -1,5 +1,6 @@
 """Typed answers such as `1a 2bc`, told apart from talk."""
 
+import re
 from collections.abc import Iterable
 
 from core.answers.doubt import looks_like_an_answer
@@ -8,6 +9,8 @@ from core.answers.judging import judge
 from core.answers.shapes import Parsed, Problem, Slot
 
 __all__ = ["Parsed", "Problem", "Slot", "parse_answers"]
+_NOT_APPLICABLE = re.compile(r"(?<![\w/])n/a(?![\w/])", re.IGNORECASE)
+"""The grammar would take it for two options."""
 
 
 def parse_answers(text: str, slots: Iterable[Slot]) -> Parsed:
@@ -16,5 +19,7 @@ def parse_answers(text: str, slots: Iterable[Slot]) -> Parsed:
     if not by_number:
         return Parsed()
     if statements := read_reply(text, by_number):
-        return judge(statements, by_number)
+        parsed = judge(statements, by_number)
+        if not (parsed.problems and _NOT_APPLICABLE.search(text)):
+            return parsed
     return Parsed(doubtful=looks_like_an_answer(text, by_number))

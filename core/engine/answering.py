@@ -12,7 +12,7 @@ from core.flows import points
 from core.flows.modes import main_flow
 from core.locales import _, line
 from core.parsing.commands import Command
-from core.rounds import afterwards, ballots
+from core.rounds import afterwards, ballots, overrules
 from core.rounds.record import answer_to, revised
 from core.rounds.standing import answerable, current, numbers_of
 from core.rounds.steering import shows_reply
@@ -98,7 +98,7 @@ def amend(session: Session, said: Said, command: Command) -> None:
 
 def gives_reason(session: Session, said: Said) -> bool:
     """After an overrule: `because …`, or the decider's next sentence if it can be nothing else."""
-    if not (overruled := afterwards.unexplained(session, said.person.id)):
+    if not (overruled := overrules.unexplained(session, said.person.id)):
         return False
     if _BECAUSE.match(said.text):
         return True
@@ -109,15 +109,15 @@ def gives_reason(session: Session, said: Said) -> bool:
 
 
 def moves_on(session: Session, said: Said) -> None:
-    for asked in afterwards.unexplained(session, said.person.id):
+    for asked in overrules.unexplained(session, said.person.id):
         asked.why_is_next &= asked.why_asked_at == session.now
 
 
 def give_reason(session: Session, said: Said) -> None:
     if reason := _BECAUSE.sub("", said.text).strip():
-        overruled = afterwards.unexplained(session, said.person.id)
+        overruled = overrules.unexplained(session, said.person.id)
         for asked in overruled:
-            afterwards.add_reason(session, asked, reason)
+            overrules.add_reason(session, asked, reason)
         noted = line(
             "That is on record as your reason for {numbers}.", numbers=numbers_of(overruled)
         )
@@ -132,13 +132,13 @@ def _answer_late(
     valid = asked.live and (asked.question.takes_text or not ballot.text)
     finished = session.status == "finished"
     if meant and valid and (overrule or not finished) and _change(session, asked, ballot):
-        afterwards.ask_why(session, asked)
+        overrules.ask_why(session, asked)
         return []
     was = asked.outcome
     repeats = was and was.by == ballot.person and was.picks == ballot.picks
     # A reason makes a new version, so somebody who was only consulted gives just one.
     if was and repeats and ballot.reason and (may(session, said, "steer") or not was.reason):
-        afterwards.add_reason(session, asked, ballot.reason)
+        overrules.add_reason(session, asked, ballot.reason)
         return [line("That is on record as your reason for {numbers}.", numbers=asked.number)]
     closed = line("Question {number} is closed.", number=asked.number)
     if not (was and was.by == ballot.person):

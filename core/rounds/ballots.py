@@ -8,8 +8,9 @@ from core.base.people import Person
 from core.base.words import clip
 from core.cards.parts import Line, bold, note, spans
 from core.locales import _, line
-from core.rounds.afterwards import ask_why, keep_late
+from core.rounds.afterwards import keep_late
 from core.rounds.escalation import escalate
+from core.rounds.overrules import ask_why
 from core.rounds.standing import (
     answerable,
     current,

@@ -248,3 +248,11 @@ def test_a_term_with_a_digit_in_it_is_free_text(words):
 def test_a_reason_after_because_may_be_hesitant():
     parsed = parse_answers("1a because cheaper?", [Slot(1, ("One", "Two"))])
     assert (parsed.picks, parsed.reasons) == ({1: ("a",)}, {1: "cheaper?"})
+
+
+@pytest.mark.parametrize(
+    ("text", "picks"), [("yep n/a", {}), ("2 N/A", {}), ("1a because the rest is n/a", {1: ("a",)})]
+)
+def test_not_applicable_is_not_two_options(text, picks):
+    parsed = parse_answers(text, [Slot(number, ("Email", "Chat")) for number in (1, 2)])
+    assert (parsed.picks, parsed.problems) == (picks, ())
