@@ -42,6 +42,7 @@ class Requirement(Value):
     message: int = 0
     quote: str
     meaning: str = Field("", description="Only if that makes no sense alone: it, spelt out.")
+    replaces: int = Field(0, description="The noted requirement that it changes: 2 for P2. Else 0.")
 
 
 class Backing(Value):
@@ -54,7 +55,7 @@ class Agreement(Value):
     area: str = Field(description="A heading of one to three words.")
     statement: str = Field(description="One short sentence, of only what all its backers accept.")
     voices: tuple[Backing, ...]
-    replaces: int = Field(0, description="The noted point that it changes: 2 for P2.")
+    replaces: int = Field(0, description="The noted point that it changes: 2 for P2. Else 0.")
 
 
 class Confirm(Value):

@@ -95,7 +95,7 @@ def _letters(ballot: Ballot) -> str:
         "".join(ballot.stated.picks),
         ballot.unticked and f"against {''.join(ballot.unticked)}",
         ballot.text and f"in their own words: {one_line(ballot.text)}",
-        ballot.spoke_of is not None and "nothing said of the rest",
+        ballot.spoke_of is not None and "the rest count as suggested",
     )
     return "; ".join(str(part) for part in parts if part)
 
@@ -105,11 +105,8 @@ def loose_ends(session: Session) -> str:
 
 
 def _loose_ends(session: Session) -> Iterator[str]:
-    points = session.talk.points
-    changed = {point.replaces for point in points if point.state in ("shown", "stands")}
-    for number, point in enumerate(points, 1):
-        if point.state != "replaced" and number not in changed:
-            yield f"P{number} ({point.state}): {wording_of(point.entry)}"
+    for number, point in session.talk.current_points.items():
+        yield f"P{number} ({point.state}): {wording_of(point.entry)}"
     for text in (*session.progress.unresolved, *session.progress.spec_open):
         yield f"Unresolved: {text}"
 
@@ -191,7 +188,8 @@ def _question(session: Session, asked: Asked) -> Iterator[str]:
     yield f"  Open, with {len(asked.choices)} votes."
     for ballot in asked.choices[:VOTES_LISTED]:
         reason = f" (reason: {one_line(ballot.reason)})" if ballot.reason else ""
-        yield f"  {session.people[ballot.person]}: {one_line(asked.wish_of(ballot))}{reason}"
+        rest = "; the rest count as suggested" * (ballot.spoke_of is not None)
+        yield f"  {session.people[ballot.person]}: {one_line(asked.wish_of(ballot))}{rest}{reason}"
     for said in list(asked.overheard.values())[:VOTES_LISTED]:
         read = question.labels(said.stated.picks) or said.words
         yield f"  Not counted until {session.people[said.person]} confirms it: {read}"

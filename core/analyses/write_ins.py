@@ -7,6 +7,7 @@ from pydantic import Field
 
 from core.analyses.base import Analysis, Problem, tagged
 from core.analyses.followups import described
+from core.analyses.situation import one_line
 from core.base.values import Value
 from core.base.words import clip, normalise
 from core.state.effects import About
@@ -14,6 +15,8 @@ from core.state.questions import Ballot, Question
 from core.state.session import Session
 
 LABEL_CHARS = 300
+CONTEXT = 6
+"""How many messages of the thread show what an "it" in the answer refers to."""
 
 
 class Wording(Value):
@@ -39,20 +42,30 @@ class WordWriteIn(Analysis[Wording]):
     number: int
     question: Question
     ballot: Ballot
+    thread: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, session: Session, about: About) -> Self:
         (number,) = about.numbers
         assert about.message is not None
-        question = session.asked[number].question
+        question, ballot = session.asked[number].question, about.message
+        before = (
+            said for said in session.talk.recent if ballot.from_prose and said.at <= ballot.at
+        )
+        thread = [f"{it.person.name}: {clip(one_line(it.text), 300)}" for it in before][-CONTEXT:]
         return cls(
-            request_title=session.title, number=number, question=question, ballot=about.message
+            request_title=session.title,
+            number=number,
+            question=question,
+            ballot=ballot,
+            thread=tuple(thread),
         )
 
     def prompt(self) -> str:
         return tagged(
             request=self.request_title,
             question=clip(described(self.number, self.question), 4_000),
+            thread="\n".join(self.thread),
             answer=self.ballot.text,
         )
 

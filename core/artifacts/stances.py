@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from core.artifacts import labels
 from core.base.words import clip
 from core.locales import _
-from core.state.artifact import Decision, Revision, Vote
+from core.state.artifact import Alternative, Decision, Revision, Vote
 from core.state.questions import wish
 
 NAMES_CHARS = 2_000
@@ -14,24 +14,21 @@ NAMES_CHARS = 2_000
 def stances(decision: Decision) -> Iterator[str]:
     yield from _votes(decision)
     for option in (option for option in decision.options if option.proposed_by):
-        proposed = _("{name} proposed {option}", name=option.proposed_by, option=option.label)
-        if all(other.proposed_by for other in decision.options):
-            # With nothing to choose from, it may be a fact and no wish of theirs.
-            proposed = _("{name} answered {option}", name=option.proposed_by, option=option.label)
-        yield _quoting(proposed, option.words * (option.words != option.label))
+        yield _written_in(option)
+    own = {(option.proposed_by, option.label): option.words for option in decision.options}
     for vote in decision.earlier_votes:
         # An answer that was only added to has not been left.
         if not (decision.in_own_words and vote.choice and vote.choice in decision.choice):
-            first = _(
-                "{name} first wanted {choice}", name=vote.person, choice=_wish(decision, vote)
-            )
-            yield _quoting(first, vote.reason)
+            words = own.get((vote.person, vote.choice))
+            choice = f"“{words}”" if words else _wish(decision, vote)
+            once = _("{name} at one point wanted {choice}", name=vote.person, choice=choice)
+            yield _quoting(once, vote.reason)
     held = set(decision.held)
     for vote in (vote for vote in decision.votes if vote not in held):
         yield _quoting(_overtaken(decision, vote), vote.reason)
     for quote in decision.quotes:
         later = _("{name} said later", name=quote.person)
-        said = _("{name} said in the thread", name=quote.person)
+        said = _("{name} said at one point", name=quote.person)
         yield _quoting(later if quote.retracts else said, quote.words)
     opposed = {vote.person: vote.reason for vote in held if decision.opposes(vote)}
     for view in decision.late_views:
@@ -50,6 +47,14 @@ def stances_before(decision: Decision, revision: Revision) -> Iterator[str]:
     if revision.reasoning:
         yield _("Why: {reasoning}", reasoning=labels.reason(was))
     yield from stances(was)
+
+
+def _written_in(option: Alternative) -> str:
+    """The label is a model's wording, and the words may be a fact and no wish."""
+    wrote = _("{name} wrote “{words}”", name=option.proposed_by, words=option.words or option.label)
+    if option.words in ("", option.label):
+        return wrote
+    return _("{wrote}, which was offered as {option}", wrote=wrote, option=option.label)
 
 
 def _votes(decision: Decision) -> Iterator[str]:
@@ -80,6 +85,8 @@ def _stance(decision: Decision, vote: Vote, names: str) -> str:
     if decision.opposes(vote):
         choice = wish(more, less) if vote.partial else _wish(decision, vote)
         return _("Dissent: {names} wanted {choice}", names=names, choice=choice)
+    if vote.partial and not more:
+        return _("For {items}: {names}", items=labels.wish_of(vote), names=names)
     if vote.partial:
         return _("{names} wanted {choice}", names=names, choice=labels.wish_of(vote))
     if more:

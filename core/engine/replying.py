@@ -18,7 +18,7 @@ from core.locales import _, line
 from core.rounds import afterwards, ballots, explaining, proposals, prose
 from core.rounds.glossary import learn
 from core.rounds.standing import answerable, is_voted_on
-from core.state.artifact import Vote
+from core.state.artifact import Constraint, Vote
 from core.state.effects import Begin, Purge
 from core.state.events import Said
 from core.state.session import Session
@@ -100,7 +100,9 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
         if to_the_bot and session.unfinished and not acting.awake(session, said.person):
             acted = True
         elif session.status != "stopped":
-            acted |= prose.take_answers(session, answers, overheard=not to_the_bot)
+            # "Can we exempt billing?" may be no more than a question.
+            asks = any(answer.quote.rstrip().endswith(("?", "？")) for _said, answer in answers)
+            acted |= prose.take_answers(session, answers, overheard=asks or not to_the_bot)
             cast = (session.asked[answer.number].ballots.get(person) for _said, answer in answers)
             if person == session.decider and any(it and it.at >= said.at for it in cast):
                 points.let_stand(session)
@@ -108,11 +110,14 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
 
 
 def _requirement(session: Session, said: Utterance, stated: Requirement) -> Point | None:
+    if not prose.is_quotable(session, said):
+        return None
     link = points.link_to_message(session, said.message)
     entry = points.requirement(said.person.name, stated.quote, stated.meaning, link)
-    return (
-        Point(entry=entry, messages=(said.message,)) if prose.is_quotable(session, said) else None
-    )
+    # One person's word does not undo what several have agreed.
+    old = session.talk.current_points.get(stated.replaces)
+    replaces = stated.replaces if old and isinstance(old.entry, Constraint) else 0
+    return Point(entry=entry, messages=(said.message,), replaces=replaces)
 
 
 def _agreement(session: Session, analysis: ReadProse, agreed: Agreement) -> Point | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from core.analyses.prose import MOST_COMMANDS
 from core.analyses.situation import is_verbatim, wording_of
@@ -18,7 +19,7 @@ from core.state.permissions import may, permit
 from core.state.session import Session
 from core.state.talk import Proposal
 
-PASSED_ON = ("deadline", "skip", "close", "wrap up")
+PASSED_ON = ("deadline", "skip", "close", "wrap up", "amend", "strike", "keep")
 """What anybody may ask the decider for."""
 
 
@@ -33,7 +34,8 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
     for text, command in commands.items():
         action = COMMANDS[command.name].action
         if not may(session, as_typed, action) and _can_pass_on(session, command):
-            to_pass_on[text] = command
+            # The decider would stand as the author of the reason.
+            to_pass_on[_without_reason(text, command.reason)] = replace(command, reason="")
         elif _needs_no_yes(session, command):
             acting.act(session, as_typed.but(mentions=named_in(text, people)), command)
         elif permit(session, as_typed, action):
@@ -76,6 +78,10 @@ def _with_own_reason(session: Session, said: Utterance, text: str) -> str:
     theirs = (it.text for it in (said, *session.talk.recent) if it.person.id == said.person.id)
     if not reason or any(is_verbatim(reason, message) for message in theirs):
         return text
+    return _without_reason(text, reason)
+
+
+def _without_reason(text: str, reason: str) -> str:
     return text.removesuffix(reason).rstrip().removesuffix(" because")
 
 
@@ -89,7 +95,11 @@ def _needs_no_yes(session: Session, command: Command) -> bool:
 def _can_pass_on(session: Session, command: Command) -> bool:
     """Never in the place of a question that the decider has yet to answer."""
     is_free = session.decider not in session.talk.proposals
-    return command.name in PASSED_ON and is_free and session.round is not None
+    return (
+        command.name in PASSED_ON
+        and is_free
+        and (session.round is not None or COMMANDS[command.name].needs in ("anything", "finished"))
+    )
 
 
 def _grants_permission(session: Session, command: Command) -> bool:
@@ -117,6 +127,7 @@ def _described(session: Session, commands: dict[str, Command]) -> Iterator[Line]
             "wrap up": _("count the answers so far, and write the record"),
             "strike": _("take this off the record"),
             "correct": _("start again from this correction"),
+            "decider": _("hand the deciding over"),
             "forget": _("delete this session and its decisions"),
             "send": _("send the record out"),
         }.get(command.name, "")

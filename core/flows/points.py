@@ -60,12 +60,12 @@ def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> s
     how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
     if isinstance(entry, Decision):
         noted = line("Noted as agreed by {who}: {text}", who=behind(entry), text=text)
-        for old in replaced:
-            noted = spans(*noted, " ", *line("It replaces: {text}", text=wording_of(old)))
     else:
         noted = line(
             "Noted as a requirement from {who}: {text}", who=entry.author, text=as_said(entry)
         )
+    for old in replaced:
+        noted = spans(*noted, " ", *line("It replaces: {text}", text=wording_of(old)))
     if not session.unfinished:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)
         if not quietly:
@@ -105,7 +105,7 @@ def enter(session: Session) -> None:
             point.state = "stands" if _is_the_deciders(session, entry) else "to confirm"
         if open_point in progress.unresolved:
             progress.unresolved.remove(open_point)
-        if point.state == "to confirm" and progress.stage == "ending":
+        if point.state == "to confirm" and progress.stage == "ending" and number not in changed:
             progress.unresolved.append(open_point)
         if isinstance(entry, Decision):
             if point.state == "stands" and not _on_record(session, entry):

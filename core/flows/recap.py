@@ -78,7 +78,8 @@ def _take_recap(session: Session, analysis: Recap, reply: Recapped) -> None:
     if reworded:
         session.acknowledge(analysis.talk[-1].person, line("I have updated the summary above."))
     for person in waiting:
-        session.tell(person, line("I have read it again, and the summary stands as it is."))
+        stands = line("The summary stands as it is. The record will have people's reasons too.")
+        session.reply(person, note(stands))
 
 
 def _post(session: Session, sections: Iterable[Section]) -> None:

@@ -158,7 +158,13 @@ def _with_quotes(session: Session, made: Decision, quotes: Iterable[str]) -> Dec
         if (it := _as_written(session, quote)) and it.person not in heard
         if not is_verbatim(quote, shown)
     }
-    return made.but(quotes=(*new.values(), *made.quotes))
+    talk = (*session.material.conversation, *session.material.discussion)
+
+    def place(quote: Quote) -> int:
+        theirs = ((n, it.text) for n, it in enumerate(talk) if it.author == quote.person)
+        return next((n for n, text in theirs if is_verbatim(quote.words, text)), len(talk))
+
+    return made.but(quotes=tuple(sorted((*new.values(), *made.quotes), key=place)))
 
 
 def _as_written(session: Session, quote: str) -> Quote | None:

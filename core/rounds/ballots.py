@@ -80,6 +80,8 @@ def take(
         answers = ballot.chooses or ballot.indifferent
         if answers and (overrule or _rules_on(session, asked, ballot.person)):
             asked.outcome, asked.state = ruling(asked, ballot), "open"
+            if asked.is_aside(ballot):
+                asked.keep(ballot)
         elif asked.cast(ballot) and settles(session, asked, ballot.person):
             asked.outcome = _own_answer(asked, ballot) if answers else None
             if answers:
@@ -162,7 +164,7 @@ def ruling(asked: Asked, ballot: Ballot) -> Outcome:
         at=ballot.at,
         picks=tuple(sorted(picks)),
         text=ballot.text,
-        reason=ballot.reason,
+        reason="" if asked.is_aside(ballot) else ballot.reason,
         accepted=ballot.accepted,
     )
 
@@ -183,7 +185,8 @@ def _in_brief(asked: Asked, ballot: Ballot) -> str:
     """They spoke of one item, which a list of all the ticks would bury."""
     question, picks = asked.question, set(ballot.picks)
     if ballot.spoke_of is not None:
-        return asked.wish_of(ballot)
+        wish = asked.wish_of(ballot)
+        return _("{wish}; the rest stays as suggested", wish=wish) if question.recommended else wish
     if question.shape != "ticks" or 2 * len(picks & {*question.recommended}) <= len(
         question.recommended
     ):
@@ -264,7 +267,7 @@ def _own_answer(asked: Asked, ballot: Ballot) -> Outcome:
         by=ballot.person,
         picks=ballot.picks,
         text=ballot.text,
-        reason=ballot.reason,
+        reason="" if asked.is_aside(ballot) else ballot.reason,
         accepted=ballot.accepted,
     )
 

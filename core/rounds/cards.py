@@ -70,7 +70,7 @@ def noted_points(session: Session) -> Iterator[Section]:
     """What people required in passing, shown where the decider answers."""
     noted = {
         f"P{number}": point.entry
-        for number, point in enumerate(session.talk.points, 1)
+        for number, point in session.talk.current_points.items()
         if point.state == "shown"
     }
     if noted:

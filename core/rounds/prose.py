@@ -37,9 +37,10 @@ def take_answers(
         if answer.number not in said.numbers or asked.state not in ("open", "ruling"):
             continue
         if not (ballot := _ballot_for(session, asked, said, answer)):
+            acted |= _withdraw(session, asked, said, answer)
             continue
         if not is_quotable(session, said):
-            ballot = ballot.but(words="", reason="")
+            ballot = ballot.but(words="", reason="", passage="")
         if asked.question.authority:
             acted |= _refuse_permission(session, asked, said, overheard=overheard)
         elif ballot.unsure and (overheard or asked.outcome):
@@ -110,8 +111,8 @@ def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) 
         if not (read := {n: it for n, it in read.items() if n not in whole}):
             return
     plain = {n: it for n, it in read.items() if overheard and _is_plain(session.asked[n], it)}
-    typed = all(_is_typed(session.asked[number], ballot) for number, ballot in plain.items())
-    if session.status != "active" or (not typed and _would_close(session, plain)):
+    certain = all(_is_certain(session.asked[number], ballot) for number, ballot in plain.items())
+    if session.status != "active" or (not certain and _would_close(session, plain)):
         plain = {}
     if plain == read:
         _count_with_undo(session, writer, plain)
@@ -156,6 +157,22 @@ def _abstain(session: Session, shrugs: dict[int, Ballot]) -> None:
         line("If that is wrong: `{says}`.", says=undo),
         controls=(Button(label=_("Undo"), says=undo),),
     )
+
+
+def _withdraw(session: Session, asked: Asked, said: Utterance, answer: ReadAnswer) -> bool:
+    """ "Not b then" takes back a vote for b, and gives none in its place."""
+    own = asked.ballots.get(said.person.id)
+    is_open = session.status == "active" and asked in on_the_ballot(session)
+    if not (is_open and own and own.at < said.at and set(own.picks) & set(answer.against)):
+        return False
+    gone = Ballot(person=own.person, at=said.at, message=said.message, from_prose=True)
+    take(session, {asked.number: gone}, show=False)
+    session.tell(
+        said.person,
+        line("I no longer count your vote on {number}.", number=asked.number),
+        line("If that is wrong: `{says}`.", says=_undoing([asked.number])),
+    )
+    return True
 
 
 def _keep_uncounted(session: Session, asked: Asked, ballot: Ballot) -> None:
@@ -221,7 +238,11 @@ def _unquoted(read: dict[int, Ballot]) -> dict[int, Ballot]:
 
 
 def _differ(one: Ballot, other: Ballot) -> bool:
-    return (one.picks, one.text, one.unticked) != (other.picks, other.text, other.unticked)
+    return _gist(one) != _gist(other)
+
+
+def _gist(ballot: Ballot) -> tuple[object, ...]:
+    return ballot.picks, ballot.text, ballot.unticked, ballot.spoke_of is None
 
 
 def _is_awaited(session: Session, asked: Asked, person: str) -> bool:
@@ -242,7 +263,7 @@ def _is_plain(asked: Asked, ballot: Ballot) -> bool:
         return False
     before = asked.ticked_by(ballot.person) if asked.question.max_picks > 1 else ()
     authors = {asked.question.option(x).author for x in set(ballot.picks) ^ set(before)}
-    if _is_typed(asked, ballot) or _repeats(asked, ballot):
+    if _is_certain(asked, ballot) or _repeats(asked, ballot):
         return True
     return bool(authors) and not authors & {"", ballot.person}
 
@@ -252,8 +273,11 @@ def _repeats(asked: Asked, ballot: Ballot) -> bool:
     return bool(said and said.from_prose and said.at < ballot.at and not _differ(said, ballot))
 
 
-def _is_typed(asked: Asked, ballot: Ballot) -> bool:
-    label = f"{asked.number}{''.join(ballot.picks)}"
+def _is_certain(asked: Asked, ballot: Ballot) -> bool:
+    """They typed its letters, or it is the vote that they have cast already."""
+    if (own := asked.ballots.get(ballot.person)) and not _differ(own, ballot):
+        return True
+    label = f"{asked.number}{''.join(ballot.stated.picks) or '-'}"
     return bool(re.search(rf"(?<!\w){label}(?!\w)", normalise(ballot.words)))
 
 

@@ -35,11 +35,13 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
             ballot = ballot.but(text=ballot.words, spoke_of=None)
         # It may be about one item alone, so it keeps the words that say which.
         reason = ballot.words if reason and is_verbatim(reason, ballot.words) else reason
-    elif answer.own_words and not (answer.letters or answer.backs):
-        ballot = ballot.but(text=_own_answer(session, asked, said, answer))
+    elif answer.own_words and not answer.backs and (answer.amends or not answer.letters):
+        ballot = ballot.but(picks=(), text=_own_answer(session, asked, said, answer))
+    if reason and not is_verbatim(reason, ballot.text):
+        return ballot.but(reason=reason, passage=ballot.words * is_verbatim(reason, ballot.words))
     if (before := asked.overheard.get(person)) and ballot.picks and before.picks == ballot.picks:
-        reason = reason or before.reason
-    return ballot.but(reason="" if is_verbatim(reason, ballot.text) else reason)
+        return ballot.but(reason=before.reason, passage=before.passage)
+    return ballot
 
 
 def idea_backed(session: Session, said: Utterance, answer: ReadAnswer) -> Ballot | None:
@@ -64,7 +66,9 @@ def label_for(asked: Asked, answer: ReadAnswer) -> str:
 def _own_answer(session: Session, asked: Asked, said: Utterance, answer: ReadAnswer) -> str:
     is_part = is_verbatim(answer.own_words, said.text) and len(said.numbers) > 1
     words = answer.own_words if is_part else said.text
-    visible = (it for it in asked.choices if it.person == said.person.id or not is_blind(session))
+    # Unconfirmed words that may not be quoted are a guest's.
+    ballots = (*(it for it in asked.overheard.values() if it.words and it.chooses), *asked.choices)
+    visible = (it for it in ballots if it.person == said.person.id or not is_blind(session))
     before = next((it for it in visible if session.people[it.person] == answer.amends), None)
     if before is None:
         return words

@@ -14,7 +14,7 @@ def _vote(session: Session, asked: Asked, ballot: Ballot) -> Vote:
         choice=asked.wording_of(ballot.stated),
         partial=ballot.spoke_of is not None,
         unwanted=asked.question.labels(ballot.unticked),
-        reason=ballot.reason,
+        reason="" if asked.is_aside(ballot) else ballot.reason,
         # In a blind vote they would give away who wrote an option.
         words=ballot.words if ballot.counted_as and not session.options.blind else "",
     )
@@ -38,9 +38,9 @@ def counted(
     for form, ballot in [(each, said) for each in forms for said in each.arguments]:
         vote = _vote(session, form, ballot).but(reason="", words="")
         left = None if _keeps_to(last.get(ballot.person), vote) else vote
-        if left and ballot.from_prose and form.question.max_picks > 1 and not vote.partial:
-            # It was said of some item, and need not be a reason for the ones that they have left.
-            asides.append(Quote(person=vote.person, words=ballot.reason))
+        if form.is_aside(ballot) or (left and ballot.from_prose):
+            # Which option it argued for is a model's reading, and they have moved on from that.
+            asides.append(Quote(person=vote.person, words=ballot.passage or ballot.reason))
             continue
         reasons.setdefault((ballot.person, left), []).append(ballot.reason)
     earlier = []

@@ -106,6 +106,8 @@ class Ballot(Value):
     message: str = ""
     words: str = ""
     """What they wrote: a write-in's `text` once it has its place, or what was overheard."""
+    passage: str = ""
+    """The sentences in which a model found its reason."""
     counted_as: str = ""
     """The letter of that place."""
     stood_at: float = 0
@@ -297,6 +299,10 @@ class Asked(Record):
         if answer.indifferent:
             return _("No preference")
         return "; ".join(filter(None, (self.question.labels(answer.picks), answer.text)))
+
+    def is_aside(self, ballot: Ballot) -> bool:
+        """Whether its reason may be about one item alone, and so is none for the whole list."""
+        return ballot.from_prose and self.question.max_picks > 1 and ballot.spoke_of is None
 
     def wish_of(self, ballot: Ballot) -> str:
         """No more than they have said."""

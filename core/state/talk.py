@@ -79,5 +79,15 @@ class Talk(Record):
     """Participants for the disputed points alone."""
 
     @property
+    def current_points(self) -> dict[int, Point]:
+        """By number, without those whose place another has taken or is about to take."""
+        changed = {point.replaces for point in self.points if point.state in ("shown", "stands")}
+        return {
+            number: point
+            for number, point in enumerate(self.points, 1)
+            if point.state != "replaced" and number not in changed
+        }
+
+    @property
     def is_summing_up(self) -> bool:
         return self.recap in ("open", "confirmed")

@@ -90,3 +90,11 @@ def test_a_decider_who_goes_on_in_prose_lets_a_requirement_stand(table):
     overhear(table, "oh and 3a then, sure", "ann", answers=[{"number": 3, "letters": ["a"]}])
     table.say("accept", by="bob")
     assert [known.value for known in table.session.artifact.data.constraints] == ["never by SMS"]
+
+
+def test_a_requirement_can_be_changed_by_a_later_one(table):
+    overhear(table.start(REQUEST), "60 a month", "bob", requirements=[{"quote": "60 a month"}])
+    overhear(table, "make it 100", "bob", requirements=[{"quote": "make it 100", "replaces": 1}])
+    assert "P1 bob" not in table.text
+    table.say("accept")
+    assert [known.value for known in table.session.artifact.data.constraints] == ["make it 100"]

@@ -70,7 +70,7 @@ def test_an_unconfirmed_reading_stands_in_the_record_as_words_and_not_as_a_vote(
     overhear(table, "daily is plenty", "bob", answers=[heard(1, "daily is plenty", 3, "c")])
     table.say("close")
     assert [vote.person for vote in table.decisions[2].votes] == ["ann"]
-    assert "bob said in the thread: “daily is plenty”" in brief(table)
+    assert "bob said at one point: “daily is plenty”" in brief(table)
     assert "Only ann answered" in brief(table)
 
 
@@ -331,7 +331,7 @@ def test_a_view_from_before_the_question_is_kept_in_its_holders_words(table):
     table.start(REQUEST).say("imo we should stop at once", by="bob")
     table.say("accept")
     assert [it.person for it in table.decisions[2].quotes] == ["bob"]
-    assert "bob said in the thread: “imo we should stop at once”" in brief(table)
+    assert "bob said at one point: “imo we should stop at once”" in brief(table)
 
 
 def test_a_question_about_the_spec_can_be_answered_from_it(table):

@@ -125,7 +125,7 @@ def test_a_struck_point_does_not_come_back(table):
 def test_whoever_asks_for_a_new_summary_hears_back(table):
     table.model.script("prose", {"sum_up": True})
     summed_up(table).say("update it please", by="bob", addressed=True)
-    assert "the summary stands as it is" in private(table, "bob")
+    assert "The summary stands as it is" in table.last
 
 
 def test_an_agreed_point_can_be_changed_while_the_session_runs(table):

@@ -25,7 +25,7 @@ def test_unconfirmed_talk_is_quoted_and_given_no_side(table, letter):
     table.say("accept")
     timing = brief(table).partition("### D-003")[2].partition("\n## ")[0]
     assert [row for row in timing.splitlines() if "bob" in row] == [
-        "- bob said in the thread: “could it be quick?”"
+        "- bob said at one point: “could it be quick?”"
     ]
 
 
@@ -291,3 +291,61 @@ def test_a_dissenter_who_objects_again_is_listed_once(table):
     table.say("accept")
     overhear(table, "I still object", "bob", views=[OBJECTION])
     assert "- Dissent: bob wanted Daily\n- bob said later: “I still object”\n" in brief(table)
+
+
+def test_turning_against_ones_own_choice_takes_the_vote_back(table):
+    table.start(VOTE).say("3b", by="bob")
+    overhear(table, "ok not hourly then", "bob", answers=[{"number": 3, "against": ["b"]}])
+    assert picks(table, 3) == {}
+    table.say("take back 3", by="bob")
+    assert picks(table, 3) == {"bob": "b"}
+
+
+def test_a_question_to_the_bot_replaces_no_vote_unasked(table):
+    table.start(VOTE).say("3b", by="bob")
+    table.model.script("prose", {"answers": [heard(1, "could it be daily?", 3, "c")]})
+    table.say("could it be daily?", by="bob", addressed=True)
+    assert (picks(table, 3), "Count that as 3c?" in table.text) == ({"bob": "b"}, True)
+
+
+def test_a_reason_for_a_change_is_not_hung_on_what_it_changes(table):
+    table.start(REQUEST).say("3c")
+    change = heard(1, "and at noon", 3, "c") | {"own_words": "and at noon", "amends": "ann"}
+    overhear(
+        table, "and at noon, for the school", "ann", answers=[change | {"reason": "the school"}]
+    )
+    table.say("accept")
+    assert table.choices[2] == "Daily (changed later: and at noon)"
+    assert "point wanted" not in brief(table)
+
+
+def test_a_colleagues_amendment_is_put_to_the_decider_without_its_reason(table):
+    table.start(REQUEST).say("accept")
+    table.model.script("prose", {"commands": ["amend D-003: Daily because it is cheap"]})
+    table.say("make it daily, it is cheap", by="bob", addressed=True)
+    assert table.choices[2] == "At once"
+    table.say("yes", card=table.session.talk.proposals["ann"].card)
+    assert (table.choices[2], table.decisions[2].reason_from) == ("Daily", "")
+
+
+def test_a_write_in_is_worded_with_its_thread_and_credited_in_its_writers_words(table):
+    table.start(VOTE)
+    overhear(table, "the hard kill worries me", "cy")
+    table.model.script("write_in", {"label": "Exempt billing from the hard kill"})
+    overhear(table, "exempt billing", "bob", answers=[{"number": 3, "own_words": "exempt billing"}])
+    table.say("yes", by="bob")
+    table.say("overrule 1a 2a 3a")
+    assert "cy: the hard kill worries me" in table.prompt("write_in")
+    assert "bob wrote “exempt billing”, which was offered as Exempt billing from" in brief(table)
+
+
+def test_a_reason_read_in_prose_is_only_quoted_once_its_writer_has_moved_on(table):
+    table.start(VOTE)
+    answer = heard(1, "3c is ok", 3, "c") | {"reason": "nothing should change"}
+    overhear(table, "3c is ok if it is opt-in. nothing should change", "bob", answers=[answer])
+    table.say("3a", by="bob")
+    table.say("overrule 1a 2a 3a")
+    assert table.decisions[2].earlier_votes == ()
+    assert "bob said at one point: “3c is ok if it is opt-in. nothing should change”" in brief(
+        table
+    )

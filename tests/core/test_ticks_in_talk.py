@@ -25,7 +25,7 @@ def test_asking_for_one_item_puts_no_name_on_the_others(table):
     assert [row.voters for row in card.sections[0].options] == [(), (), ("bob", "cy")]
     table.say("1ac")
     assert (table.decisions[0].rule, table.decisions[0].dissent) == ("decider", ())
-    assert about(table, "bob") == ["- bob, cy wanted Mute"]
+    assert about(table, "bob") == ["- For Mute: bob, cy"]
 
 
 def test_an_objection_to_one_item_is_dissent_and_no_reason_for_the_list(table):
@@ -65,7 +65,7 @@ def test_a_compromise_takes_the_place_of_the_wish_that_it_meets(table):
     overhear(table, "mute at night only?", "cy")
     says(table, "bob", "ill take it", backs="mute at night only", withdraws="c")
     table.say("1abd")
-    assert about(table, "bob") == ["- bob wanted mute at night only"]
+    assert about(table, "bob") == ["- For mute at night only: bob"]
 
 
 def test_backing_an_idea_keeps_what_the_decider_added_and_why(table):
@@ -95,7 +95,7 @@ def test_a_reason_for_one_item_is_not_hung_on_a_list_that_they_have_left(table):
     says(table, "bob", "group them, we get floods", letters=["a"], reason="we get floods")
     table.say("1ac", by="bob")
     table.say("overrule 1ac")
-    assert about(table, "floods") == ["- bob said in the thread: “group them, we get floods”"]
+    assert about(table, "floods") == ["- bob said at one point: “group them, we get floods”"]
 
 
 def test_the_deciders_word_on_one_item_settles_the_others_only_after_a_yes(table):
@@ -114,3 +114,16 @@ def test_the_deciders_word_on_one_item_settles_the_others_only_after_a_yes(table
     assert "as suggested, plus “Mute”" in table.last
     table.say("yes")
     assert (table.choices[0], table.decisions[0].votes[0].partial) == ("Group; Resend; Mute", False)
+
+
+def test_saying_that_the_rest_is_fine_makes_it_a_vote_for_them(table):
+    says(ticking(table), "bob", "let me mute them", letters=["c"])
+    assert "Mute; the rest stays as suggested" in private(table, "bob")
+    says(table, "bob", "on top of the ticked ones", rest="keep")
+    assert table.session.asked[1].ballots["bob"].stated.picks == ("a", "b", "c")
+
+
+def test_the_deciders_reason_for_one_item_is_not_the_why_of_the_list(table):
+    says(ticking(table, ""), "ann", "no resends, we get doubles", against=["b"], reason="doubles")
+    assert table.decisions[0].reasoning_by != "people"
+    assert about(table, "doubles") == ["- ann said at one point: “no resends, we get doubles”"]
