@@ -52,6 +52,8 @@ class WordWriteIn(Analysis[Wording]):
         before = (
             said for said in session.talk.recent if ballot.from_prose and said.at <= ballot.at
         )
+        # The label reaches prompts that hold the code.
+        before = (said for said in before if not (said.guest and session.material.project))
         thread = [f"{it.person.name}: {clip(one_line(it.text), 300)}" for it in before][-CONTEXT:]
         return cls(
             request_title=session.title,

@@ -20,6 +20,6 @@ def parse_answers(text: str, slots: Iterable[Slot]) -> Parsed:
         return Parsed()
     if statements := read_reply(text, by_number):
         parsed = judge(statements, by_number)
-        if not (parsed.problems and _NOT_APPLICABLE.search(text)):
+        if parsed.picks or parsed.free_text or parsed.unsure or not _NOT_APPLICABLE.search(text):
             return parsed
     return Parsed(doubtful=looks_like_an_answer(text, by_number))

@@ -48,10 +48,12 @@ _COLUMNS: dict[str, Callable[[Decision], str]] = {
 def to_csv(artifact: Artifact) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow([*_COLUMNS, "slug", "date"])
+    writer.writerow([*_COLUMNS, "slug", "date", "quotes"])
     for decision in artifact.data.decisions:
         cells = [column(decision) for column in _COLUMNS.values()]
-        writer.writerow(map(_inert, [*cells, artifact.slug, decision.date or artifact.data.date]))
+        quotes = "\n".join(f"{quote.person}: {quote.words}" for quote in decision.quotes)
+        date = decision.date or artifact.data.date
+        writer.writerow(map(_inert, [*cells, artifact.slug, date, quotes]))
     return text.getvalue()
 
 

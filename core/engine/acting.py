@@ -68,7 +68,7 @@ HANDLERS: dict[str, Callable[[Session, Said, Command], None]] = {
 
 
 def act(session: Session, said: Said, intent: Intent) -> None:
-    if said.person.id == session.decider and _goes_on(intent):
+    if said.person.id == session.decider and _goes_on(session, intent):
         points.let_stand(session)
     answering.moves_on(session, said)
     match intent:
@@ -94,11 +94,14 @@ def act(session: Session, said: Said, intent: Intent) -> None:
             ballots.take_edit(session, said)
 
 
-def _goes_on(intent: Intent) -> bool:
+def _goes_on(session: Session, intent: Intent) -> bool:
     """Talk may be an objection, so only an answer or a step forward lets a requirement stand."""
     if isinstance(intent, Command):
         return intent.name in ("accept", "close", "enough", "wrap up", "done", "skip", "overrule")
-    return isinstance(intent, Parsed | Choice) or intent == Confirmation(right=True)
+    if intent == Confirmation(right=True):
+        # Its commands speak for themselves, and one of them may be a strike.
+        return not session.talk.proposals[session.decider].commands
+    return isinstance(intent, Parsed | Choice)
 
 
 def _confirm(session: Session, said: Said, *, right: bool) -> None:
@@ -119,7 +122,8 @@ def _confirm(session: Session, said: Said, *, right: bool) -> None:
         if read and awake(session, said.person):
             answering.take(session, said, read)
         as_typed = said.but(card="", mentions=proposal.mentions, message=proposal.message)
-        for command in filter(None, map(parse_command, proposal.commands)):
+        wanted = filter(None, map(parse_command, proposal.commands))
+        for command in sorted(wanted, key=lambda command: command.name != "strike"):
             if not session.is_doing(Purge):
                 act(session, as_typed, command)
 

@@ -100,12 +100,11 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
         if to_the_bot and session.unfinished and not acting.awake(session, said.person):
             acted = True
         elif session.status != "stopped":
-            # "Can we exempt billing?" may be no more than a question.
-            asks = any(answer.quote.rstrip().endswith(("?", "？")) for _said, answer in answers)
-            acted |= prose.take_answers(session, answers, overheard=asks or not to_the_bot)
+            acted |= prose.take_answers(session, answers, overheard=not to_the_bot)
             cast = (session.asked[answer.number].ballots.get(person) for _said, answer in answers)
-            if person == session.decider and any(it and it.at >= said.at for it in cast):
-                points.let_stand(session)
+            goes_on = person == session.decider and not reply.commands
+            if goes_on and any(ballot and ballot.at >= said.at for ballot in cast):
+                points.let_stand(session, shown_before=said.at)
     return acted
 
 

@@ -30,10 +30,10 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
     commands = {text: it for text, it in parsed if it and not _grants_permission(session, it)}
     people = (*said.mentions, *map(session.person, session.people))
     as_typed = Said(person=said.person, text="", at=said.at, guest=said.guest, addressed=True)
-    to_confirm, to_pass_on = {}, {}
+    to_confirm, to_pass_on, is_secret = {}, {}, said.form and session.options.blind
     for text, command in commands.items():
         action = COMMANDS[command.name].action
-        if not may(session, as_typed, action) and _can_pass_on(session, command):
+        if not (may(session, as_typed, action) or is_secret) and _can_pass_on(session, command):
             # The decider would stand as the author of the reason.
             to_pass_on[_without_reason(text, command.reason)] = replace(command, reason="")
         elif _needs_no_yes(session, command):

@@ -1,5 +1,7 @@
 """What people laid down in their own words, and how it gets into the record."""
 
+from math import inf
+
 from core.analyses.situation import as_said, behind, is_verbatim, one_line, wording_of
 from core.analyses.spec import figures
 from core.base.people import Utterance
@@ -55,7 +57,7 @@ def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> s
     ):
         return ""
     points.append(point)
-    point.state = "shown" if session.unfinished else "to confirm"
+    point.state, point.shown_at = "shown" if session.unfinished else "to confirm", session.now
     name, decider = f"P{len(points)}", session.people[session.decider]
     how = line("{who} can remove it with `strike {p}`.", who=decider, p=name)
     if isinstance(entry, Decision):
@@ -82,10 +84,10 @@ def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> s
     return name
 
 
-def let_stand(session: Session) -> None:
+def let_stand(session: Session, *, shown_before: float = inf) -> None:
     """The decider has gone on after being shown these, and has not struck them."""
     for point in session.talk.points:
-        if point.state == "shown":
+        if point.state == "shown" and point.shown_at < shown_before:
             point.state = "stands"
 
 

@@ -106,7 +106,11 @@ def _take_or_ask(session: Session, read: dict[int, Ballot], *, overheard: bool) 
     closes = _would_close(session, waiting | read) and any(it.picks for it in read.values())
     if not (overheard or closes):
         # A word on one item would settle all the others, so that is shown back first.
-        whole = {n: it for n, it in read.items() if not proposals.infers(session, n, it)}
+        whole = {
+            number: it
+            for number, it in read.items()
+            if not (proposals.infers(session, number, it) or _only_asks(it))
+        }
         take(session, _unquoted(whole), show=True)
         if not (read := {n: it for n, it in read.items() if n not in whole}):
             return
@@ -259,13 +263,24 @@ def _is_no_news(asked: Asked, ballot: Ballot) -> bool:
 
 def _is_plain(asked: Asked, ballot: Ballot) -> bool:
     """They typed its letters or said it twice, or it only backs somebody else's write-in."""
-    if ballot.text or not ballot.picks or asked.state != "open" or asked.outcome:
+    if (
+        _only_asks(ballot)
+        or ballot.text
+        or not ballot.picks
+        or asked.state != "open"
+        or asked.outcome
+    ):
         return False
     before = asked.ticked_by(ballot.person) if asked.question.max_picks > 1 else ()
     authors = {asked.question.option(x).author for x in set(ballot.picks) ^ set(before)}
     if _is_certain(asked, ballot) or _repeats(asked, ballot):
         return True
     return bool(authors) and not authors & {"", ballot.person}
+
+
+def _only_asks(ballot: Ballot) -> bool:
+    """ "Would 3b even work?" names an option, and may choose nothing."""
+    return ballot.chooses and ballot.words.endswith(("?", "？"))
 
 
 def _repeats(asked: Asked, ballot: Ballot) -> bool:

@@ -38,9 +38,13 @@ def counted(
     for form, ballot in [(each, said) for each in forms for said in each.arguments]:
         vote = _vote(session, form, ballot).but(reason="", words="")
         left = None if _keeps_to(last.get(ballot.person), vote) else vote
-        if form.is_aside(ballot) or (left and ballot.from_prose):
-            # Which option it argued for is a model's reading, and they have moved on from that.
-            asides.append(Quote(person=vote.person, words=ballot.passage or ballot.reason))
+        if ballot.from_prose and (
+            left or (form.is_aside(ballot) and last[ballot.person].choice == choice)
+        ):
+            # That it argues for the whole list, or for an option since left, is a model's reading.
+            words = ballot.passage or ballot.reason
+            # In a blind vote they would give away who wrote an option.
+            asides += [Quote(person=vote.person, words=words)] * (not session.options.blind)
             continue
         reasons.setdefault((ballot.person, left), []).append(ballot.reason)
     earlier = []

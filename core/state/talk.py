@@ -41,6 +41,7 @@ class Point(Record):
     state: Literal["shown", "to confirm", "stands", "struck", "replaced"] = "shown"
     """What is `shown` stands once the decider has gone on without striking it."""
     messages: tuple[str, ...] = ()
+    shown_at: float = 0
     replaces: int = 0
     """The number of the point whose place it takes, once it stands."""
 

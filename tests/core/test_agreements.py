@@ -98,3 +98,23 @@ def test_a_requirement_can_be_changed_by_a_later_one(table):
     assert "P1 bob" not in table.text
     table.say("accept")
     assert [known.value for known in table.session.artifact.data.constraints] == ["make it 100"]
+
+
+@pytest.mark.parametrize("commands", [["strike P1"], ["close", "strike P1"]])
+def test_a_yes_to_striking_it_does_not_let_it_stand(table, commands):
+    agree(table.start(REQUEST)).model.script("prose", {"commands": commands})
+    table.say("take that limit off", addressed=True)
+    table.say("yes")
+    assert (table.session.talk.points[0].state, table.session.progress.decisions) == ("struck", [])
+
+
+def test_a_vote_from_before_a_requirement_was_shown_does_not_let_it_stand(table):
+    table.start(f"--with @bob {REQUEST}").say("3: weekly", by="bob")
+    table.say("morning", by="eve")
+    table.say("what he said")
+    table.model.script("prose", {"requirements": [{"quote": "never by SMS"}]})
+    table.say("never by SMS", by="bob", addressed=True)
+    table.model.script("prose", {"answers": [{"number": 3, "letters": ["d"]}]})
+    table.wait(130)
+    assert "ann" in table.session.asked[3].ballots
+    assert table.session.talk.points[0].state == "shown"

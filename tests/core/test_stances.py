@@ -349,3 +349,17 @@ def test_a_reason_read_in_prose_is_only_quoted_once_its_writer_has_moved_on(tabl
     assert "bob said at one point: “3c is ok if it is opt-in. nothing should change”" in brief(
         table
     )
+
+
+def test_a_deciders_question_that_names_an_option_settles_nothing(table):
+    table.start(REQUEST).say("1a 2a")
+    table.model.script("prose", {"answers": [{"number": 3, "letters": ["b"]}]})
+    table.say("would 3b even work for us?", addressed=True)
+    assert table.session.asked[3].outcome is None
+
+
+def test_what_is_written_in_a_blind_votes_form_is_put_to_nobody(table):
+    table.start(f"--blind {VOTE}").model.script("prose", {"commands": ["skip 3"]})
+    table.say("just drop the last one", by="bob", card=table.session.asked[1].card)
+    assert "Only the decider" in private(table, "bob")
+    assert "bob asks" not in table.text

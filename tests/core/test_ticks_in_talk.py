@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.artifacts.exports import export
 from tests.core.test_overheard import brief, overhear, ticking
 from tests.core.test_round import points
 from tests.core.test_talk import REQUEST, picks, private
@@ -127,3 +128,17 @@ def test_the_deciders_reason_for_one_item_is_not_the_why_of_the_list(table):
     says(ticking(table, ""), "ann", "no resends, we get doubles", against=["b"], reason="doubles")
     assert table.decisions[0].reasoning_by != "people"
     assert about(table, "doubles") == ["- ann said at one point: “no resends, we get doubles”"]
+
+
+def test_a_dissenters_reason_stays_with_their_list_and_the_deciders_reaches_the_csv(table):
+    says(
+        ticking(table, ""),
+        "bob",
+        "only mute, its noisy",
+        letters=["c"],
+        rest="drop",
+        reason="noisy",
+    )
+    says(table, "ann", "as is, legal needs resends", rest="keep", reason="legal needs resends")
+    assert [vote.reason for vote in table.decisions[0].dissent] == ["only mute, its noisy"]
+    assert "ann: as is, legal needs resends" in export(table.session.artifact, "csv")
