@@ -10,6 +10,7 @@ from core.analyses.base import Analysis, Problem
 from core.analyses.briefing import Briefing, fit
 from core.analyses.in_force import in_force, revisions
 from core.analyses.looking import Known, verified
+from core.analyses.situation import wording_of
 from core.analyses.written import Sentence, SideEffect, Written
 from core.base.words import content_words, is_quoted, normalise
 from core.state.artifact import CodeFact, Decision, Spec, Statement
@@ -73,7 +74,8 @@ class WriteSpec(Analysis[Written]):
     easiest to get wrong. They test only what has a source. Leave out the words Given, When, Then.
     files, if asked for: the files to change or add, tests included, and the code to reuse. Name
     only code that you have seen. For a change, say what existing callers and stored data keep.
-    If there is a <previous_spec>, keep word for word each sentence that still holds.
+    If there is a <previous_spec>, keep word for word each sentence that still holds. What the
+    decider has <struck> stays out, wherever else you find it.
     """
 
     briefing: Briefing
@@ -86,6 +88,7 @@ class WriteSpec(Analysis[Written]):
     constraints: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     unresolved: tuple[str, ...] = ()
+    struck: tuple[str, ...] = ()
     known: tuple[CodeFact, ...] = ()
     previous: Spec | None = None
 
@@ -111,6 +114,9 @@ class WriteSpec(Analysis[Written]):
             ),
             assumptions=tuple(progress.assumptions),
             unresolved=tuple(progress.unresolved),
+            struck=tuple(
+                wording_of(it.entry) for it in session.talk.points if it.state == "struck"
+            ),
             known=tuple(progress.code_facts),
             previous=session.artifact and session.artifact.data.spec,
         )
@@ -124,6 +130,7 @@ class WriteSpec(Analysis[Written]):
             decided=fit(map(self._decision, self.decided), DECIDED_CHARS),
             no_preference="\n".join(self.briefing.no_preference),
             unresolved="\n".join(f"{n}. {text}" for n, text in enumerate(self.unresolved, 1)),
+            struck="\n".join(self.struck),
             known="\n".join(f"{fact.place} {fact.text}" for fact in self.known),
             assumptions="\n".join(f"{n}. {text}" for n, text in enumerate(self.assumptions, 1)),
             previous_spec="\n".join(statement.text for statement in earlier),

@@ -120,7 +120,9 @@ def has_lapsed(session: Session, person: str) -> bool:
 
 
 def is_current(session: Session, proposal: Proposal) -> bool:
-    return proposal.round == _round_of(session)
+    """A wish to be done holds all the more once another round has opened."""
+    names = {_subject(text)[0] for text in proposal.commands}
+    return proposal.round == _round_of(session) or (names == {"wrap up"} and session.unfinished)
 
 
 def _round_of(session: Session) -> int:

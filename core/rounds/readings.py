@@ -37,6 +37,7 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
         reason = ballot.words if reason and is_verbatim(reason, ballot.words) else reason
     elif answer.own_words and not answer.backs and (answer.amends or not answer.letters):
         ballot = ballot.but(picks=(), text=_own_answer(session, asked, said, answer))
+        ballot = ballot.but(as_written="" if is_verbatim(ballot.text, said.text) else ballot.words)
     if reason and not is_verbatim(reason, ballot.text):
         return ballot.but(reason=reason, passage=ballot.words * is_verbatim(reason, ballot.words))
     if (before := asked.overheard.get(person)) and ballot.picks and before.picks == ballot.picks:
@@ -50,7 +51,8 @@ def idea_backed(session: Session, said: Utterance, answer: ReadAnswer) -> Ballot
         author = earlier.person.id
         is_another = author != said.person.id and author in session.people
         if is_another and earlier.at <= said.at and is_verbatim(answer.backs, earlier.text):
-            return Ballot(person=author, at=earlier.at, message=earlier.message, text=answer.backs)
+            idea = Ballot(person=author, at=earlier.at, message=earlier.message, text=answer.backs)
+            return idea.but(as_written=in_full(answer.backs, earlier.text))
     return None
 
 

@@ -130,7 +130,10 @@ def _voters(session: Session, votes: tuple[Vote, ...]) -> str:
 def _alternative(session: Session, option: Option) -> Alternative:
     author = "" if session.options.blind else session.people.get(option.author, "")
     return Alternative(
-        label=option.label, tradeoff=option.tradeoff, proposed_by=author, words=option.words
+        label=option.label,
+        tradeoff=option.tradeoff,
+        proposed_by=author,
+        words=option.as_written or option.words,
     )
 
 

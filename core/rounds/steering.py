@@ -34,10 +34,13 @@ def shows_reply(session: Session, said: Said) -> bool:
 def accept(session: Session, said: Said, command: Command) -> None:
     person, decides = said.person.id, said.person.id == session.decider
     questions = _named(session, said, command) if command.numbers else answerable(session)
+    # What they have argued for in words is not to be overwritten by a suggestion.
+    argued = [] if command.numbers or not is_vote(session) else _argued(questions, person)
     takeable = [
         asked
         for asked in questions
         if asked.question.acceptable
+        and asked not in argued
         and asked.held_for in ("", person)
         and (decides or asked.state != "ruling")
         # In a vote, what someone has already chosen is no longer open to them.
@@ -53,6 +56,12 @@ def accept(session: Session, said: Said, command: Command) -> None:
     if any(person in asked.recalled for asked in questions if asked.number not in ballots):
         stay(session, said, command)
     take(session, ballots, show=shows_reply(session, said))
+    if argued:
+        waiting = line(
+            "On {numbers} you wrote something else. Say `yes` or `no` to that first.",
+            numbers=numbers_of(argued),
+        )
+        session.tell(said.person, waiting)
     left = [asked for asked in questions if asked.unsettled and not asked.question.acceptable]
     if left:
         hint = line(
@@ -196,6 +205,15 @@ def call_vote(session: Session, said: Said, command: Command) -> None:
         session.tell(said.person, line("From this round on, the team votes."))
     else:
         session.tell(said.person, line("From the next round on, the team votes."))
+
+
+def _argued(questions: list[Asked], person: str) -> list[Asked]:
+    return [
+        asked
+        for asked in questions
+        if (said := asked.overheard.get(person)) and said.from_prose
+        if (said.picks, said.text) != (asked.question.recommended, "")
+    ]
 
 
 def _has_chosen(asked: Asked, person: str) -> bool:

@@ -16,7 +16,9 @@ def _vote(session: Session, asked: Asked, ballot: Ballot) -> Vote:
         unwanted=asked.question.labels(ballot.unticked),
         reason="" if asked.is_aside(ballot) else ballot.reason,
         # In a blind vote they would give away who wrote an option.
-        words=ballot.words if ballot.counted_as and not session.options.blind else "",
+        words=(ballot.as_written or ballot.words)
+        if ballot.counted_as and not session.options.blind
+        else "",
     )
 
 

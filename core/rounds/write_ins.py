@@ -104,9 +104,8 @@ def letter_for_backed(
 
 
 def _add_option(asked: Asked, idea: Ballot, label: str) -> str:
-    return asked.add(
-        Option(label=label, author=idea.person, message=idea.message, words=idea.text, at=idea.at)
-    )
+    option = Option(label=label, author=idea.person, message=idea.message, at=idea.at)
+    return asked.add(option.but(words=idea.text, as_written=idea.as_written))
 
 
 def _counted_as(asked: Asked, ballot: Ballot, letter: str) -> Ballot:

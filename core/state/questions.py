@@ -30,6 +30,7 @@ class Option(Value):
     message: str = ""
     words: str = ""
     at: float = 0
+    as_written: str = ""
 
 
 class Challenge(Value):
@@ -108,6 +109,8 @@ class Ballot(Value):
     """What they wrote: a write-in's `text` once it has its place, or what was overheard."""
     passage: str = ""
     """The sentences in which a model found its reason."""
+    as_written: str = ""
+    """For the record, where `text` is only a part of what they wrote, or has been added to."""
     counted_as: str = ""
     """The letter of that place."""
     stood_at: float = 0

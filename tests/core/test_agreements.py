@@ -118,3 +118,10 @@ def test_a_vote_from_before_a_requirement_was_shown_does_not_let_it_stand(table)
     table.wait(130)
     assert "ann" in table.session.asked[3].ballots
     assert table.session.talk.points[0].state == "shown"
+
+
+def test_the_spec_is_told_what_was_struck(table):
+    overhear(table.start(REQUEST), "never by SMS", "bob", requirements=[{"quote": "never by SMS"}])
+    table.say("accept")
+    table.say("strike P1")
+    assert "<struck>\nnever by SMS" in table.prompt("spec")

@@ -9,6 +9,7 @@ from core.state.effects import Gather
 from core.state.events import Gathered
 from core.state.material import Project
 from tests.core.test_overheard import brief, overhear, ticking
+from tests.core.test_round import points
 from tests.core.test_talk import REQUEST, VOTE, heard, picks, private
 
 OBJECTION = {"quote": "I still object", "decision": "D-003"}
@@ -363,3 +364,39 @@ def test_what_is_written_in_a_blind_votes_form_is_put_to_nobody(table):
     table.say("just drop the last one", by="bob", card=table.session.asked[1].card)
     assert "Only the decider" in private(table, "bob")
     assert "bob asks" not in table.text
+
+
+def test_a_reported_idea_is_quoted_with_whose_it_is(table):
+    overhear(table.start(VOTE), "sam told me he wants it weekly", "cy")
+    overhear(table, "+1", "bob", answers=[{"number": 3, "backs": "weekly"}])
+    table.say("overrule 1a 2a 3d")
+    assert "cy wrote “sam told me he wants it weekly”, which was offered as weekly" in brief(table)
+
+
+def test_a_changed_answer_is_quoted_only_in_its_writers_words(table):
+    table.start(VOTE).say("3c", by="bob")
+    table.model.script(
+        "prose", {"answers": [{"number": 3, "own_words": "at noon", "amends": "bob"}]}
+    )
+    table.say("make that at noon", by="bob", addressed=True)
+    table.say("overrule 1a 2a 3d")
+    assert "bob wrote “make that at noon”, which was offered as" in brief(table)
+
+
+def test_a_click_on_the_suggestions_does_not_overwrite_what_they_argued_for(table):
+    overhear(table.start(VOTE), "daily for me", "bob", answers=[heard(1, "daily", 3, "c")])
+    table.say("accept", by="bob", card=table.session.asked[1].card)
+    assert (picks(table, 1), picks(table, 3)) == ({"bob": "a"}, {})
+    assert "On 3 you wrote something else" in private(table, "bob")
+
+
+def test_a_wish_to_wrap_up_outlives_the_round(table):
+    table.model.script("decisions", {"later": ["wording"]})
+    table.model.script("review", {"questions": points(1)})
+    table.start(f"--with @bob {REQUEST}").say("accept")
+    table.model.script("prose", {"commands": ["wrap up"]})
+    table.say("write it up", addressed=True)
+    table.say("accept", by="bob")
+    assert not table.finished
+    table.say("yes")
+    assert table.finished
