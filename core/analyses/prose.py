@@ -59,9 +59,10 @@ LISTENING = """
     on record. Its voices may come from any message. Wait while they still haggle.
 
     `views`, if asked for, are about a decision that has an id already. The writer is `against` it
-    only if they plainly object or want something else: a question, a worry or a grumble that goes
-    along with it is no view. They are `for` it if they have come round, and `neither` if they do
-    not mind, or say that the record has them on the wrong side.
+    only if they plainly object or want another answer: a question, a worry, a detail to add or a
+    grumble that goes along with it is no view. They are `for` it if they come round to it or take
+    its side, which praise for the whole record does not. They are `neither` if they do not mind, or
+    say that the record has them on the wrong side.
 """
 REPLYING = """
     You are Clarify, and the <message> is addressed to you, so it needs at least one of these:

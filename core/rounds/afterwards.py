@@ -98,10 +98,7 @@ def keep_view(session: Session, made: Decision, person: Person, words: str, stan
     dissents = any(vote.person == name for vote in made.dissent)
     listed = dissents or any(vote.person == name for vote in made.held)
     voted_against = any(vote.person == name and made.opposes(vote) for vote in made.votes)
-    suspended = any(quote.person == name and quote.retracts for quote in made.quotes)
-    # Where no question was put, they have had no other way to say so.
-    joins = not (listed or made.question)
-    is_news = {"against": True, "for": dissents or suspended or joins, "neither": listed}[stance]
+    is_news = {"against": True, "for": dissents or not listed, "neither": listed}[stance]
     if session.options.blind or not is_news or len(made.late_views) + len(made.quotes) >= VOTERS:
         return False
     objection = Vote(person=name, choice=_("Against"), against=True, reason=words)

@@ -52,7 +52,9 @@ def take_answers(
                 acted = True
             elif session.status == "active":
                 shrugs[asked.number] = ballot
-        elif (overheard or asked.outcome) and _is_no_news(asked, ballot):
+        elif _is_no_news(asked, ballot) and (
+            overheard or not _would_settle(session, asked, ballot)
+        ):
             read.pop(asked.number, None)
             _hold_to(session, asked, ballot)
         elif is_closed_to(session, asked, ballot.person):
@@ -252,6 +254,12 @@ def _gist(ballot: Ballot) -> tuple[object, ...]:
 def _is_awaited(session: Session, asked: Asked, person: str) -> bool:
     awaited = asked in on_the_ballot(session) and person in session.participants
     return awaited and is_vote(session) and not asked.heard_from(person)
+
+
+def _would_settle(session: Session, asked: Asked, ballot: Ballot) -> bool:
+    """A vote from before it was theirs to decide now does, if they repeat it."""
+    rules = asked.state == "ruling" and ballot.person == session.decider
+    return asked.outcome is None and (rules or settles(session, asked, ballot.person))
 
 
 def _is_no_news(asked: Asked, ballot: Ballot) -> bool:

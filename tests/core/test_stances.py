@@ -400,3 +400,25 @@ def test_a_wish_to_wrap_up_outlives_the_round(table):
     assert not table.finished
     table.say("yes")
     assert table.finished
+
+
+def test_somebody_whose_vote_was_overtaken_can_still_say_that_they_are_for_it(table):
+    table.start(VOTE).say("3c", by="bob")
+    table.say("3: weekly", by="cy")
+    table.say("overrule 1a 2a 3d")
+    view = {"quote": "fine with weekly", "decision": "D-003", "stance": "for"}
+    overhear(table, "im fine with weekly, just didnt click", "bob", views=[view])
+    assert "bob said later: “im fine with weekly, just didnt click”" in brief(table)
+
+
+def test_a_yes_that_repeats_the_answer_is_not_asked_about_again(table):
+    table.start(f"--with @bob {REQUEST}").say("accept")
+    table.say("1a 2a", by="bob")
+    overhear(table, "at once I guess", "bob", answers=[{"number": 3, "letters": ["a"]}])
+    again = {
+        "answers": [{"number": 3, "letters": ["a"]}],
+        "confirms": [{"quote": "said", "yes": True}],
+    }
+    table.model.script("prose", again)
+    table.say("I already said at once", by="bob", addressed=True)
+    assert (table.finished, "Is it right?" in table.text) == (True, False)
