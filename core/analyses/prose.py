@@ -119,6 +119,8 @@ class ReadProse(Analysis[Reading]):
     batch: bool = False
     """Nobody waits for it. Otherwise `talk` is one message."""
     summing_up: bool = False
+    has_offers: bool = False
+    """The decider has been offered points to add to a finished record."""
     sections: dict[str, str] = Field(default_factory=dict)
     """The thread and the session's state. With none, it only finds answers."""
 
@@ -153,6 +155,8 @@ class ReadProse(Analysis[Reading]):
             earlier=earlier,
             batch=about.batch,
             summing_up=session.talk.is_summing_up,
+            has_offers=session.status == "finished"
+            and any(point.state == "to confirm" for point in session.talk.points),
             sections=sections,
         )
 
@@ -189,6 +193,7 @@ class ReadProse(Analysis[Reading]):
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
             *(() if self.sections else ("label", "amends", "drop", "final")),
+            *(() if self.has_offers and self.sections and not self.replies else ("keeps",)),
             *(() if self.sections.get("asked") else ("confirms",)),
             *(() if self.sections and self.briefing.decided else ("views",)),
             *(("requirements",) if self.summing_up else ("sum_up",)),

@@ -64,6 +64,12 @@ class Confirm(Value):
     yes: bool
 
 
+class Keep(Value):
+    message: int = 0
+    quote: str
+    point: int = Field(description="2 for P2.")
+
+
 Stance = Literal["against", "for", "neither"]
 
 
@@ -80,13 +86,16 @@ class View(Value):
     instead: str = Field("", description="If they say what they want instead: the whole answer.")
 
 
-Claim = ReadAnswer | Confirm | Requirement | View
+Claim = ReadAnswer | Confirm | Keep | Requirement | View
 ClaimT = TypeVar("ClaimT", bound=Claim)
 
 
 class Reading(LooksUp):
     answers: tuple[ReadAnswer, ...] = ()
     confirms: tuple[Confirm, ...] = ()
+    keeps: tuple[Keep, ...] = Field(
+        (), description="Each noted point, still to confirm, that the decider says to add."
+    )
     requirements: tuple[Requirement, ...] = ()
     agreed: tuple[Agreement, ...] = ()
     views: tuple[View, ...] = ()

@@ -44,6 +44,9 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
         acted |= _take_view(session, said, view.but(instead="") if reply.commands else view, wishes)
     for said, stated in _claims(session, analysis, reply.requirements):
         acted |= _note(session, said, _requirement(session, said, stated), wishes)
+    for said, keep in _claims(session, analysis, reply.keeps):
+        if said.person.id == session.decider and keep.point in session.talk.current_points:
+            wishes.setdefault(said, []).append(f"keep P{keep.point}")
     for agreed in reply.agreed:
         acted |= _note(session, analysis.talk[-1], _agreement(session, analysis, agreed), wishes)
     if analysis.replies and _stands(session, mention := analysis.talk[0]):

@@ -67,7 +67,7 @@ def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> s
             "Noted as a requirement from {who}: {text}", who=entry.author, text=as_said(entry)
         )
     for old in replaced:
-        noted = spans(*noted, " ", *line("It replaces: {text}", text=wording_of(old)))
+        noted = spans(*noted, " ", *line("It replaces: {text}", text=as_said(old)))
     if not session.unfinished:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)
         if not quietly:

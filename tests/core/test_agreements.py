@@ -125,3 +125,12 @@ def test_the_spec_is_told_what_was_struck(table):
     table.say("accept")
     table.say("strike P1")
     assert "<struck>\nnever by SMS" in table.prompt("spec")
+
+
+@pytest.mark.parametrize(("by", "kept"), [("ann", ["never by SMS"]), ("bob", [])])
+def test_the_decider_can_add_an_offered_point_in_plain_words(table, by, kept):
+    table.start(REQUEST).say("accept")
+    overhear(table, "never by SMS", "bob", requirements=[{"quote": "never by SMS"}])
+    overhear(table, "yep add that", by, keeps=[{"quote": "add that", "point": 1}])
+    table.say("yes", by=by)
+    assert [known.value for known in table.session.artifact.data.constraints] == kept
