@@ -18,7 +18,7 @@ from core.state.session import Session
 BUDGET = 10_000
 MESSAGE_CHARS = 1_000
 VOTES_LISTED = 30
-QUOTE_CHARS = 400
+QUOTE_CHARS, MOST_SENTENCES = 400, 50
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[\n。！？])")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -40,7 +40,7 @@ def in_full(quote: str, text: str, *, also: str = "") -> str:
     def holds(sentences: list[str]) -> bool:
         return all(is_verbatim(part, "".join(sentences)) for part in (quote, also or quote))
 
-    sentences = _SENTENCE_END.split(text[: 4 * MESSAGE_CHARS])
+    sentences = _SENTENCE_END.split(text[: 4 * MESSAGE_CHARS], maxsplit=MOST_SENTENCES)
     for end in (0, -1):
         while holds(sentences[:-1] if end else sentences[1:]):
             del sentences[end]

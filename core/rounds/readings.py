@@ -39,7 +39,9 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
         ballot = ballot.but(picks=(), text=_own_answer(session, asked, said, answer))
         ballot = ballot.but(as_written="" if is_verbatim(ballot.text, said.text) else ballot.words)
     if reason and not is_verbatim(reason, ballot.text):
-        return ballot.but(reason=reason, passage=ballot.words * is_verbatim(reason, ballot.words))
+        # "They end up in crash reports" is no reason for a vault without its "not env vars".
+        passage = ballot.words * is_verbatim(reason, ballot.words)
+        return ballot.but(reason=in_full(reason, said.text), passage=passage)
     if (before := asked.overheard.get(person)) and ballot.picks and before.picks == ballot.picks:
         return ballot.but(reason=before.reason, passage=before.passage)
     return ballot

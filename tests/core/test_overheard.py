@@ -99,7 +99,7 @@ def test_a_reason_given_in_a_later_message_stays_with_the_vote(table):
     answer = heard(1, "daily", 3, "c") | {"reason": "nobody reads more"}
     overhear(table, "I said daily as nobody reads more", "bob", answers=[answer])
     table.say("1a 2a 3c")
-    assert "Why: “nobody reads more” (bob)" in brief(table)
+    assert "Why: “I said daily as nobody reads more” (bob)" in brief(table)
     assert "For: ann, bob" in brief(table)
 
 
