@@ -50,9 +50,10 @@ LISTENING = """
     meant for a colleague is none. If they correct what you asked, give the correction instead.
 
     `requirements` are firm conditions on the work that a writer lays down ("hard requirement: ...",
-    "it must never ..."), a detail that the decider adds to an answer, or an answer to what is
-    unresolved. Preferences, ideas, mere facts, answers to the questions and what is noted or among
-    the constraints already are not. Quote the reason if one follows, and who they have it from.
+    "it must never ..."), a condition that comes with a vote ("b, as long as ..."), a detail that
+    the decider adds to an answer, or an answer to what is unresolved. Preferences, ideas, mere
+    facts, answers to the questions and what is noted or among the constraints already are not.
+    Quote the reason if one follows, and who they have it from.
 
     `agreed`, if asked for, is for what two or more people have just settled between them about the
     work, on a matter that no question, decision or constraint covers, or that you are asked to put
@@ -92,7 +93,8 @@ REPLYING = """
       earlier decision goes by its full name. Give a person only the votes and reasons that stand
       beside their name there. A reason that nobody gave is the model's: say so. Back what you say
       of the code with `sources`, and look code up only for a question about it. If you do not know
-      or cannot do it, say so plainly. Asked for your view, give it as a view.
+      or cannot do it, say so plainly. Asked for your view, give it as a view. Teach no commands:
+      people can ask you in their own words.
     - `new_request`, only if the session has finished and it asks for other work to be clarified.
       A question, thanks, or a change to this record is never that.
 """
@@ -184,7 +186,7 @@ class ReadProse(Analysis[Reading]):
         several = any(it.max_picks > 1 for it in (self.questions | self.answered).values())
         people = {said.person.id for said in (*self.earlier, *self.talk)} - {""}
         return {
-            *(() if several and self.sections else ("against", "rest", "withdraws")),
+            *(() if several and self.sections else ("rest", "withdraws")),
             *(() if len(people) > 1 and self.sections and not self.summing_up else ("agreed",)),
             "unclear",
             *(("explain",) if self.replies or self.batch else ()),
@@ -192,7 +194,7 @@ class ReadProse(Analysis[Reading]):
             *(() if self.replies else ("commands", "reply", "new_request")),
             *(() if "project" in self.briefing.tags else ("sources",)),
             *(() if self.sections else ("requirements", "message", "quote", "reason", "backs")),
-            *(() if self.sections else ("label", "amends", "drop", "final")),
+            *(() if self.sections else ("label", "amends", "against", "drop", "final")),
             *(() if self.has_offers and self.sections and not self.replies else ("keeps",)),
             *(() if self.sections.get("asked") else ("confirms",)),
             *(() if self.sections and self.briefing.decided else ("views",)),

@@ -15,7 +15,7 @@ class ReadAnswer(Value):
     quote: str = Field("", description="The words in which the writer gives this answer.")
     number: int
     letters: tuple[str, ...] = Field((), description="The options that the message chooses.")
-    against: tuple[str, ...] = Field((), description="Of several: those that it does not want.")
+    against: tuple[str, ...] = Field((), description="The options that it does not want.")
     rest: Literal["unspoken", "keep", "drop"] = Field(
         "unspoken",
         description="Of several: `keep` if the writer says that the others are fine as they stand, "

@@ -160,7 +160,8 @@ def _standing(session: Session) -> Iterator[str]:
     people, zone = session.people, session.options.time_zone
     yield f"The session is {session.status}. Its decider is {people[session.decider]}."
     if session.participants:
-        yield "Asked to vote: " + ", ".join(people[each] for each in session.participants)
+        names = ", ".join(people[each] for each in session.participants)
+        yield f"A vote waits for {names}. Anybody else here may vote too, and is counted."
     if session.options.blind:
         yield "The vote is blind: you are not told how anybody voted."
     if session.artifact and session.options.destinations:

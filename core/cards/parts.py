@@ -224,6 +224,12 @@ class Card(Value):
         body = ("".join(span.text for span in line) for line in lines)
         return "\n".join(filter(None, (self.title, *body)))
 
+    def can_join(self, other: "Card") -> bool:
+        """Whether both are mere replies, for the same eyes."""
+        frames = {card.but(key="", revision=0, sections=()) for card in (self, other)}
+        has_controls = any(part.controls for part in (*self.sections, *other.sections))
+        return self.passing and len(frames) == 1 and not has_controls
+
     def without_controls(self) -> Self:
         kept = (part.but(controls=()) for part in self.sections if part.rows)
         return self.but(sections=tuple(kept))

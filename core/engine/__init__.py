@@ -57,9 +57,10 @@ def fold(
             # A Retry later in this batch, or a reply that no longer fits, starts it anew.
             running.discard(event.effect)
         if session and (session.status != "closed" or isinstance(event, Unreachable)):
-            session.now = now
+            session.now, before = now, set(session.cards)
             with speaking(session.language):
                 _apply(session, event)
+                session.join_replies(before)
             with speaking(session.language):
                 advance(session)
     if session is None:

@@ -123,9 +123,14 @@ def _confirm(session: Session, said: Said, *, right: bool) -> None:
             answering.take(session, said, read)
         as_typed = said.but(card="", mentions=proposal.mentions, message=proposal.message)
         wanted = filter(None, map(parse_command, proposal.commands))
-        for command in sorted(wanted, key=lambda command: command.name != "strike"):
+        for command in sorted(wanted, key=turn_of):
             if not session.is_doing(Purge):
                 act(session, as_typed, command)
+
+
+def turn_of(command: Command) -> int:
+    """Any other step lets a point stand, and after a count there is nothing left to rule on."""
+    return {"strike": -1, "accept": 1, "close": 2, "wrap up": 2}.get(command.name, 0)
 
 
 def _obey(session: Session, said: Said, command: Command) -> None:

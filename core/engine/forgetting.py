@@ -52,6 +52,7 @@ def drop_copies(session: Session, other: str) -> None:
             asked.question = Question(area=_("A forgotten decision"), text="")
             asked.state, asked.outcome = "withdrawn", None
             asked.ballots, asked.earlier_ballots, asked.overheard = {}, [], {}
+            asked.objections = {}
     if session.artifact:
         data = session.artifact.data
         kept = data.but(

@@ -3,7 +3,7 @@
 from core.base.limits import VOTERS
 from core.engine import listening, restoring
 from core.engine.acting import act
-from core.engine.interpreting import interpret
+from core.engine.interpreting import Reason, interpret
 from core.flows import points
 from core.locales import line
 from core.parsing.commands import Command
@@ -30,13 +30,15 @@ def hear(session: Session, said: Said) -> None:
     elif restoring.is_lost_card(session, said.card):
         session.tell(said.person, line("That card is newer than my backup. See `status`."))
     else:
-        before = set(session.cards)
-        for intent in list(interpret(session, said)):
+        before, intents = set(session.cards), list(interpret(session, said))
+        for intent in intents:
             if intent == Command("retry") or not session.is_doing(Purge):
                 act(session, said, intent)
         if said.addressed:
             session.insist(before)
-        proposals.set_fresh(session, said.person.id, fresh=False)
+        # To answer the bot's "why?" is not to have turned to a colleague.
+        if intents != [Reason()]:
+            proposals.set_fresh(session, said.person.id, fresh=False)
 
 
 def _is_news(session: Session, said: Said) -> bool:

@@ -57,9 +57,7 @@ def remember_reply(session: Session, text: str, to: Utterance) -> None:
 def read_now(session: Session, said: Utterance) -> bool:
     """False for somebody who is past their allowance."""
     if served := session.serve(said.person):
-        # `guest` keeps the code out, which only a member's question has any use for.
-        about = About(numbers=said.numbers, talk=(said,), guest=said.guest or not said.addressed)
-        inquire(session, ReadProse, about, by=said.person.id)
+        session.talk.waiting.append(said)
     return served
 
 
@@ -91,12 +89,15 @@ def forget_message(session: Session, change: Said) -> None:
     was = _as_it_was(session, message)
     talk.recent = [said for said in talk.recent if said.message != message]
     talk.unread = [said for said in talk.unread if said.message != message]
+    if change.deleted:
+        talk.waiting = [said for said in talk.waiting if said.message != message]
     for person, proposal in list(talk.proposals.items()):
         if proposal.message == message:
             proposals.drop(session, person)
     for asked in session.asked.values():
         kept = (it for it in asked.earlier_ballots if not (it.from_prose and it.message == message))
         asked.earlier_ballots = list(kept)
+        asked.objections = {p: it for p, it in asked.objections.items() if it.message != message}
         for person in [who for who, said in asked.overheard.items() if said.message == message]:
             forget_overheard(session, asked, person)
     if was is None:
@@ -129,24 +130,56 @@ def put_back(session: Session, call: Think) -> None:
 
 
 def poll(session: Session) -> None:
-    """Drop what has lapsed, and read a batch if it is time."""
-    talk, calls = session.talk, session.calls().values()
+    """Drop what has lapsed, and read what is due."""
+    talk = session.talk
     for person in list(talk.proposals):
         if proposals.has_lapsed(session, person):
             proposals.drop(session, person)
-    wanted = {said.message for call in calls for said in call.about.talk}
+    if session.status != "closed":
+        _read_a_batch(session)
+        _read_waiting(session)
+    wanted = {said.message for call in session.calls().values() for said in call.about.talk}
+    wanted |= {said.message for said in talk.waiting}
     wanted |= {effect.id for effect in session.outstanding() if isinstance(effect, Begin)}
     talk.requests = {key: request for key, request in talk.requests.items() if key in wanted}
-    if not talk.unread or session.status == "closed":
+
+
+def _read_a_batch(session: Session) -> None:
+    talk = session.talk
+    if not talk.unread:
         return
     pause = PAUSES[min(talk.idle_batches, len(PAUSES) - 1)]
-    if any(call.about.batch for call in calls):
+    is_awaited = bool(talk.waiting) and not talk.is_summing_up
+    if any(call.about.batch for call in session.calls().values()):
         talk.due = talk.due if talk.due > session.now else session.now + pause
-    elif session.now >= talk.due or len(talk.unread) >= BATCH or not session.unfinished:
+    elif (
+        session.now >= talk.due or is_awaited or len(talk.unread) >= BATCH or not session.unfinished
+    ):
         batch, talk.unread = tuple(talk.unread[:BATCH]), talk.unread[BATCH:]
         talk.due = session.now + pause
         about = About(numbers=_asked_then(session, batch), talk=batch, batch=True, guest=True)
         session.think(Recap if talk.is_summing_up else ReadProse, about, by=batch[-1].person.id)
+
+
+def _read_waiting(session: Session) -> None:
+    """After the talk before it, or the reply would miss a vote that everybody has just seen."""
+    talk = session.talk
+    running = [call.about for key, call in session.calls().items() if key in session.pending]
+    unread = talk.unread * any(about.batch for about in running)
+    ahead = (*(said for about in running for said in about.talk), *unread, *talk.waiting)
+    for said in list(talk.waiting):
+        if talk.is_summing_up or not any(_comes_first(other, said) for other in ahead):
+            talk.waiting.remove(said)
+            # `guest` keeps the code out, which only a member's question has any use for.
+            no_code = said.guest or not said.addressed
+            about = About(numbers=said.numbers, talk=(said,), guest=no_code)
+            inquire(session, ReadProse, about, by=said.person.id)
+
+
+def _comes_first(other: Utterance, said: Utterance) -> bool:
+    """Nobody waits for a colleague's look into the code, nor one answer for another."""
+    is_apart = other.addressed or (other.expected and not said.addressed)
+    return other.at < said.at and (other.person.id == said.person.id or not is_apart)
 
 
 def _asked_then(session: Session, batch: Iterable[Utterance]) -> tuple[int, ...]:

@@ -15,7 +15,8 @@ from core.engine.interpreting import Confirmation
 from core.engine.wishes import carry_out
 from core.flows import points
 from core.locales import _, line
-from core.rounds import afterwards, ballots, explaining, proposals, prose
+from core.parsing.commands import parse_command
+from core.rounds import afterwards, ballots, explaining, proposals, prose, readings
 from core.rounds.glossary import learn
 from core.rounds.standing import answerable, is_voted_on
 from core.state.artifact import Constraint, Vote
@@ -91,9 +92,10 @@ def _take_confirmation(session: Session, said: Utterance, *, yes: bool) -> bool:
 
 def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes: Wishes) -> bool:
     theirs: dict[str, list[tuple[Utterance, ReadAnswer]]] = {}
+    commanded = _questions_named(session, reply.commands)
     for said, answer in _claims(session, analysis, reply.answers):
         if ruling := _ruling(session, said, answer):
-            wishes.setdefault(said, []).extend([ruling] * (not reply.commands))
+            wishes.setdefault(said, []).extend([ruling] * (answer.number not in commanded))
         elif not answer.drop:
             theirs.setdefault(said.person.id, []).append((said, answer))
     acted = False
@@ -109,6 +111,14 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
             if goes_on and any(ballot and ballot.at >= said.at for ballot in cast):
                 points.let_stand(session, shown_before=said.at)
     return acted
+
+
+def _questions_named(session: Session, commands: Iterable[str]) -> set[int]:
+    named: set[int] = set()
+    for command in filter(None, map(parse_command, commands)):
+        if command.name in ("overrule", "skip", "ask"):
+            named |= {*command.numbers, *ballots.parse(session, command.answer).picks}
+    return named
 
 
 def _requirement(session: Session, said: Utterance, stated: Requirement) -> Point | None:
@@ -164,10 +174,14 @@ def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
         return f"skip {asked.number}"
     if answer.unsure and len(said.mentions) == 1:
         return f"ask {asked.number} @{said.mentions[0].name}"
-    if not (answer.final and answer.letters and is_voted_on(session, asked)):
+    if not (answer.final and is_voted_on(session, asked)):
         return ""
-    because = f" because {answer.reason}" * is_verbatim(answer.reason, said.text)
-    return f"overrule {asked.number}{''.join(sorted(set(answer.letters)))}{because}"
+    ballot = readings.ballot_in(session, asked, said, answer)
+    if ballot.text or not ballot.picks:
+        return ""
+    reason = ballot.reason if answer.own_words else answer.reason
+    because = f" because {reason}" * is_verbatim(reason, said.text)
+    return f"overrule {asked.number}{''.join(ballot.picks)}{because}"
 
 
 def _take_view(session: Session, said: Utterance, view: View, wishes: Wishes) -> bool:
@@ -218,8 +232,10 @@ def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bo
 
 
 def _stands_by(session: Session, said: Utterance, answer: ReadAnswer) -> bool:
-    ballot = session.asked[answer.number].ballots.get(said.person.id)
-    return bool(ballot and answer.letters and set(answer.letters) <= set(ballot.picks))
+    asked = session.asked[answer.number]
+    has_ruled = asked.outcome and asked.outcome.by == said.person.id
+    theirs = asked.outcome if has_ruled else asked.ballots.get(said.person.id)
+    return bool(theirs and answer.letters and set(answer.letters) <= set(theirs.picks))
 
 
 def _answer(session: Session, analysis: ReadProse, reply: Reading) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from core.analyses.prose import MOST_COMMANDS
 from core.analyses.situation import is_verbatim, wording_of
+from core.base.limits import ROUND_SIZE
 from core.base.people import Person, Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import Line, code, spans
@@ -21,13 +22,16 @@ from core.state.talk import Proposal
 
 PASSED_ON = ("deadline", "skip", "close", "wrap up", "amend", "strike", "keep")
 """What anybody may ask the decider for."""
+MOST_WISHES = MOST_COMMANDS + 2 * ROUND_SIZE
+"""One message may rule on a whole round, and keep as many points."""
 
 
 def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
     """As if the person had typed these commands, after a yes for any that is hard to take back."""
-    texts = (_with_own_reason(session, said, text.strip()) for text in typed[: 2 * MOST_COMMANDS])
-    parsed = ((text, parse_command(text)) for text in texts)
-    commands = {text: it for text, it in parsed if it and not _grants_permission(session, it)}
+    texts = (_with_own_reason(session, said, text.strip()) for text in typed[:MOST_WISHES])
+    parsed = [(text, it) for text in texts if (it := parse_command(text))]
+    parsed.sort(key=lambda each: acting.turn_of(each[1]))
+    commands = {text: it for text, it in parsed if not _grants_permission(session, it)}
     people = (*said.mentions, *map(session.person, session.people))
     as_typed = Said(person=said.person, text="", at=said.at, guest=said.guest, addressed=True)
     to_confirm, to_pass_on, is_secret = {}, {}, said.form and session.options.blind

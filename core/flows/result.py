@@ -99,7 +99,7 @@ def changed(before: Data, after: Data) -> list[tuple[Decision, Decision]]:
 def _changes(before: Data, after: Data) -> Iterator[Section]:
     lines = []
     for old, new in changed(before, after):
-        choices = f": {clip(old.choice, 200)} → {clip(new.choice, 200)}"
+        choices = f": {_difference(old, new)}"
         why = italic(f" “{clip(new.reasoning, 300)}”") if new.reasoning_by == "people" else ""
         lines.append(spans(code(new.id), " ", bold(new.area), choices, f" ({new.decided_by})", why))
     if before.spec and after.spec:
@@ -113,6 +113,19 @@ def _changes(before: Data, after: Data) -> Iterator[Section]:
                     scope = f"{_('Out of scope')}: " if each in ours.out_of_scope else ""
                     lines.append(_stated(each, f"{sign} {scope}"))
     yield from _listing(_("What changed"), lines, 2 * LISTED)
+
+
+def _difference(old: Decision, new: Decision) -> str:
+    """Of a list, only the items that differ: its beginning would read the same twice."""
+    more = "; ".join(item for item in new.picked if item not in old.picked)
+    less = "; ".join(item for item in old.picked if item not in new.picked)
+    if not ({*old.picked} & {*new.picked} and (more or less)):
+        return f"{clip(old.choice, 200)} → {clip(new.choice, 200)}"
+    parts = (
+        more and _("plus “{items}”", items=clip(more, 300)),
+        less and _("without “{items}”", items=clip(less, 300)),
+    )
+    return ", ".join(filter(None, parts))
 
 
 def _spec(outline: Outline, most: int, but: Container[str] = ()) -> Iterator[Section]:

@@ -3,7 +3,7 @@
 from core.base.limits import ROUND_SIZE
 from core.locales import _
 from core.rounds.escalation import call_for_ruling, escalate, run_off
-from core.rounds.standing import is_vote, on_the_ballot, set_participants, waits_for_talk
+from core.rounds.standing import current, is_vote, on_the_ballot, set_participants, waits_for_talk
 from core.rounds.write_ins import place_all
 from core.state.artifact import Rule
 from core.state.questions import Asked, Outcome
@@ -58,7 +58,7 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
                 accepted=all(ballot.accepted for ballot in asked.choices),
             )
     if vote and not session.participants:
-        voters = {p for asked in questions for p in asked.ballots if asked.heard_from(p)}
+        voters = {p for asked in current(session) for p in asked.ballots if asked.heard_from(p)}
         set_participants(session, voters)
     if rulings:
         call_for_ruling(session, [session.asked[n] for n in rulings], list(rulings.values()))

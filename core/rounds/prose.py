@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from core.analyses.reading import ReadAnswer
+from core.analyses.situation import is_verbatim
 from core.base.people import Person, Utterance
 from core.base.words import clip, normalise
 from core.cards.parts import Button, Line, note
@@ -37,7 +38,7 @@ def take_answers(
         if answer.number not in said.numbers or asked.state not in ("open", "ruling"):
             continue
         if not (ballot := _ballot_for(session, asked, said, answer)):
-            acted |= _withdraw(session, asked, said, answer)
+            acted |= _object(session, asked, said, answer)
             continue
         if not is_quotable(session, said):
             ballot = ballot.but(words="", reason="", passage="")
@@ -165,6 +166,20 @@ def _abstain(session: Session, shrugs: dict[int, Ballot]) -> None:
     )
 
 
+def _object(session: Session, asked: Asked, said: Utterance, answer: ReadAnswer) -> bool:
+    """Words against an option, and for none, are kept as words."""
+    withdrawn = _withdraw(session, asked, said, answer)
+    if not (answer.against and is_quotable(session, said)) or session.options.blind:
+        return withdrawn
+    objection = readings.ballot_in(session, asked, said, answer)
+    asked.objections[objection.person] = objection
+    update_record(session, asked, objection.person)
+    if not withdrawn and (said.addressed or said.expected):
+        kept = line("The record keeps your words: “{words}”", words=clip(objection.words, 300))
+        session.tell(said.person, kept)
+    return True
+
+
 def _withdraw(session: Session, asked: Asked, said: Utterance, answer: ReadAnswer) -> bool:
     """ "Not b then" takes back a vote for b, and gives none in its place."""
     own = asked.ballots.get(said.person.id)
@@ -263,6 +278,11 @@ def _would_settle(session: Session, asked: Asked, ballot: Ballot) -> bool:
 
 
 def _is_no_news(asked: Asked, ballot: Ballot) -> bool:
+    ruled = asked.outcome
+    if ruled and (ruled.by, ruled.picks, ruled.text) == (ballot.person, ballot.picks, ballot.text):
+        has_new_reason = ballot.reason and not is_verbatim(ballot.reason, ruled.reason)
+        if not has_new_reason:
+            return True
     if (before := asked.ballots.get(ballot.person)) is None:
         return False
     is_same = not _differ(before, ballot) and ballot.person not in asked.recalled
@@ -293,15 +313,17 @@ def _only_asks(ballot: Ballot) -> bool:
 
 def _repeats(asked: Asked, ballot: Ballot) -> bool:
     said = asked.overheard.get(ballot.person)
-    return bool(said and said.from_prose and said.at < ballot.at and not _differ(said, ballot))
+    return bool(said and said.at < ballot.at and not _differ(said, ballot))
 
 
 def _is_certain(asked: Asked, ballot: Ballot) -> bool:
     """They typed its letters, or it is the vote that they have cast already."""
     if (own := asked.ballots.get(ballot.person)) and not _differ(own, ballot):
         return True
-    label = f"{asked.number}{''.join(ballot.stated.picks) or '-'}"
-    return bool(re.search(rf"(?<!\w){label}(?!\w)", normalise(ballot.words)))
+    letters = ",? ?".join(ballot.stated.picks)
+    # In "3 a day", the "a" is no letter.
+    label = rf"(?<!\w){asked.number}(?:[:.)]? (?!a \w))?{letters}(?!\w)"
+    return bool(letters and re.search(label, normalise(ballot.words)))
 
 
 def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:

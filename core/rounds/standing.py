@@ -81,8 +81,10 @@ def waits_for_talk(session: Session) -> bool:
     """Somebody may just have changed their mind in words. What they say from now on is too late."""
     talk = session.talk
     talk.cut_off = talk.cut_off or session.now
-    batches = (call.about.talk for call in session.calls().values() if call.about.batch)
-    if any(said.at <= talk.cut_off for batch in (*batches, talk.unread) for said in batch):
+    # One that has failed and waits for Retry holds nothing up.
+    calls = (it for key, it in session.calls().items() if it.about.batch or key in session.pending)
+    unread = (*talk.unread, *talk.waiting, *(said for call in calls for said in call.about.talk))
+    if any(said.at <= talk.cut_off for said in unread):
         talk.due = 0
         return True
     talk.cut_off = 0

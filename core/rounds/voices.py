@@ -36,7 +36,11 @@ def counted(
         # Nobody dissents from their own ruling.
         last[outcome.by] = Vote(person=own.person, choice=choice, reason=outcome.reason)
     reasons: dict[tuple[str, Vote | None], list[str]] = {}
-    asides = []
+    asides = [
+        Quote(person=session.people[person], words=said.words)
+        for form in forms
+        for person, said in sorted(form.objections.items())
+    ]
     for form, ballot in [(each, said) for each in forms for said in each.arguments]:
         vote = _vote(session, form, ballot).but(reason="", words="")
         left = None if _keeps_to(last.get(ballot.person), vote) else vote

@@ -190,6 +190,8 @@ class Asked(Record):
     """Answers that came after the count."""
     overheard: dict[str, Ballot] = Field(default_factory=dict)
     """Read in someone's talk and not confirmed. It is never counted, and never lost."""
+    objections: dict[str, Ballot] = Field(default_factory=dict)
+    """Each person's latest words against an option, where they chose no other."""
     closed_at: float = 0
     why_asked_at: float = 0
     """When the decider was asked for the reason of an overrule."""

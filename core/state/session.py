@@ -217,6 +217,18 @@ class Session(Record):
             is_aloud = card.only_for == aloud_to and not card.confidential
             self.cards[key] = card.but(only_for=None) if is_aloud else card
 
+    def join_replies(self, before: set[str]) -> None:
+        """What one message earns its writer is one reply, however many things it did."""
+        last = Card()
+        for card in [card for key, card in self.cards.items() if key not in before]:
+            if not card.can_join(last):
+                last = card
+                continue
+            more = (part for part in card.sections if part not in last.sections)
+            last = self.cards[last.key] = last.but(sections=(*last.sections, *more))
+            del self.cards[card.key]
+            self.keys_dropped += 1
+
     def notice(self, *lines: Line, to: Person | None = None) -> None:
         """Put news on the first message. That may be far up, so whoever caused it is told too."""
         if to and self.place.platform != "terminal":

@@ -57,6 +57,8 @@ class Talk(Record):
     recent: list[Utterance] = Field(default_factory=list)
     """The thread's latest messages, by which "that" and "she" are understood."""
     unread: list[Utterance] = Field(default_factory=list)
+    waiting: list[Utterance] = Field(default_factory=list)
+    """Each is read by itself, as soon as the talk before it has been."""
     due: float = 0
     """No batch is read before this time."""
     idle_batches: int = 0

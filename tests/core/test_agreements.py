@@ -111,9 +111,10 @@ def test_a_yes_to_striking_it_does_not_let_it_stand(table, commands):
 def test_a_vote_from_before_a_requirement_was_shown_does_not_let_it_stand(table):
     table.start(f"--with @bob {REQUEST}").say("3: weekly", by="bob")
     table.say("morning", by="eve")
-    table.say("what he said")
+    written_at = table.now + 0.5
     table.model.script("prose", {"requirements": [{"quote": "never by SMS"}]})
     table.say("never by SMS", by="bob", addressed=True)
+    table.say("what he said", at=written_at)
     table.model.script("prose", {"answers": [{"number": 3, "letters": ["d"]}]})
     table.wait(130)
     assert "ann" in table.session.asked[3].ballots

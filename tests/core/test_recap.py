@@ -153,6 +153,17 @@ def test_a_side_in_a_dispute_is_kept_whether_or_not_its_holder_votes(table, vote
     assert ("Dissent: dee" in brief) is votes
 
 
+def test_whoever_repeats_their_side_of_a_dispute_is_not_asked_whether_they_meant_it(table):
+    sides = [
+        voice(1, "ann", "we ask for a card", wants="A card"),
+        voice(3, "dee", "no, schools have no card", wants="None"),
+    ]
+    summed_up(table, {"status": "disputed", "area": "Card", "statement": "Card?", "voices": sides})
+    table.model.script("prose", {"answers": [{"number": 1, "letters": ["b"]}]})
+    table.say("still no card from me", by="dee")
+    assert table.session.asked[1].ballots["dee"].picks == ("b",)
+
+
 def hold_calls(table):
     """Replies are worked out at once, and arrive when the returned function is called."""
     result, held = table._result, []
