@@ -230,6 +230,12 @@ class Card(Value):
         has_controls = any(part.controls for part in (*self.sections, *other.sections))
         return self.passing and len(frames) == 1 and not has_controls
 
+    def joined(self, later: "Card") -> Self:
+        """The closing aside says where things stand, so a later one takes its place."""
+        is_outdated = self.sections[-1].aside and later.sections[-1].aside
+        kept = self.sections[:-1] if is_outdated else self.sections
+        return self.but(sections=(*kept, *(part for part in later.sections if part not in kept)))
+
     def without_controls(self) -> Self:
         kept = (part.but(controls=()) for part in self.sections if part.rows)
         return self.but(sections=tuple(kept))

@@ -7,7 +7,7 @@ from core.answers import Parsed
 from core.base.limits import ATTACHMENTS
 from core.base.people import Attachment, Person, Remark
 from core.base.words import clip
-from core.cards.parts import note
+from core.cards.parts import Line, note
 from core.engine import answering, commands, forgetting, listening
 from core.engine.interpreting import Choice, Confirmation, Edit, Files, Intent, Lapsed, Reason, Talk
 from core.flows import ending, points
@@ -85,13 +85,21 @@ def act(session: Session, said: Said, intent: Intent) -> None:
         case Confirmation():
             _confirm(session, said, right=intent.right)
         case Lapsed():
-            session.tell(said.person, line("I am not waiting for a yes or no from you there."))
+            session.tell(said.person, _why_not_waiting(session, said))
         case Files():
             _read_files(session, said, intent.files)
         case Talk():
             _talk(session, said, intent)
         case Edit() if session.unfinished:
             ballots.take_edit(session, said)
+
+
+def _why_not_waiting(session: Session, said: Said) -> Line:
+    """Where such questions cannot be private, a colleague's stands right beside one's own."""
+    for person, proposal in session.talk.proposals.items():
+        if proposal.card == said.card and person != said.person.id:
+            return line("That question is for {name}.", name=session.people[person])
+    return line("I am not waiting for a yes or no from you there.")
 
 
 def _goes_on(session: Session, intent: Intent) -> bool:
@@ -129,8 +137,9 @@ def _confirm(session: Session, said: Said, *, right: bool) -> None:
 
 
 def turn_of(command: Command) -> int:
-    """Any other step lets a point stand, and after a count there is nothing left to rule on."""
-    return {"strike": -1, "accept": 1, "close": 2, "wrap up": 2}.get(command.name, 0)
+    """A strike comes first, since other steps let a point stand. What ends things comes last."""
+    turns = {"strike": -1, "accept": 1, "close": 2, "wrap up": 2, "stop": 3, "decider": 4}
+    return turns.get(command.name, 0)
 
 
 def _obey(session: Session, said: Said, command: Command) -> None:
@@ -213,7 +222,8 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
         addressed=addressed, expected=bool(answerable(session) and (said.card or meant))
     )
     if addressed or settles or heard.expected:
-        session.talk.recalled = said.earlier or session.talk.recalled
+        needed = session.talk.recalled if session.talk.waiting or not said.earlier else ()
+        session.talk.recalled = (*needed, *(old for old in said.earlier if old not in needed))
         if listening.read_now(session, heard) and said.request:
             session.talk.requests[said.message] = said.request
     elif listening.is_worth_reading(session, heard):

@@ -59,7 +59,7 @@ def take(
 
 
 def overrule(session: Session, said: Said, command: Command) -> None:
-    parsed = ballots.parse(session, command.rest)
+    parsed = ballots.parse_ruling(session, command)
     if parsed.is_talk:
         session.tell(said.person, line("Write it like `overrule 1b because …`."))
     else:

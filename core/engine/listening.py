@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import partial
+from itertools import takewhile
 
 from core.analyses.looking import inquire
 from core.analyses.prose import ReadProse
@@ -10,7 +12,7 @@ from core.base.people import Person, Utterance
 from core.base.words import clip, word_count
 from core.parsing.talk import is_courtesy
 from core.rounds import proposals
-from core.rounds.afterwards import forget_overheard, requote, unquote
+from core.rounds.afterwards import requote, unquote
 from core.rounds.standing import in_play
 from core.state.effects import About, Begin, Think
 from core.state.events import Said
@@ -89,17 +91,15 @@ def forget_message(session: Session, change: Said) -> None:
     was = _as_it_was(session, message)
     talk.recent = [said for said in talk.recent if said.message != message]
     talk.unread = [said for said in talk.unread if said.message != message]
-    if change.deleted:
-        talk.waiting = [said for said in talk.waiting if said.message != message]
+    talk.waiting = [
+        said.but(text=change.text, at=change.at) if said.message == message else said
+        for said in talk.waiting
+        if not (change.deleted and said.message == message)
+    ]
     for person, proposal in list(talk.proposals.items()):
         if proposal.message == message:
             proposals.drop(session, person)
-    for asked in session.asked.values():
-        kept = (it for it in asked.earlier_ballots if not (it.from_prose and it.message == message))
-        asked.earlier_ballots = list(kept)
-        asked.objections = {p: it for p, it in asked.objections.items() if it.message != message}
-        for person in [who for who, said in asked.overheard.items() if said.message == message]:
-            forget_overheard(session, asked, person)
+    was_read = _forget_readings(session, message)
     if was is None:
         return
     before, now = list(session.progress.decisions), was.but(text=change.text, at=change.at)
@@ -109,9 +109,23 @@ def forget_message(session: Session, change: Said) -> None:
         requote(session, was.person.name, was.text, now.text)
     if not change.deleted:
         remember(session, now)
-        if before != session.progress.decisions:
+        if was_read or before != session.progress.decisions:
             # One "not" makes it say the opposite.
             overhear(session, now)
+
+
+def _forget_readings(session: Session, message: str) -> bool:
+    """False if no unconfirmed vote or objection had been read in it."""
+    found = False
+    for asked in session.asked.values():
+        kept = (it for it in asked.earlier_ballots if not (it.from_prose and it.message == message))
+        asked.earlier_ballots = list(kept)
+        for read in (asked.overheard, asked.objections):
+            for said in [said for said in read.values() if said.message == message]:
+                del read[said.person]
+                unquote(session, session.people[said.person], said.words, only=asked.decision)
+                found = True
+    return found
 
 
 def _as_it_was(session: Session, message: str) -> Utterance | None:
@@ -150,21 +164,32 @@ def _read_a_batch(session: Session) -> None:
         return
     pause = PAUSES[min(talk.idle_batches, len(PAUSES) - 1)]
     is_awaited = bool(talk.waiting) and not talk.is_summing_up
-    if any(call.about.batch for call in session.calls().values()):
+    batch = tuple(takewhile(partial(_is_next, session), talk.unread[:BATCH]))
+    if not batch or any(call.about.batch for call in session.calls().values()):
         talk.due = talk.due if talk.due > session.now else session.now + pause
     elif (
         session.now >= talk.due or is_awaited or len(talk.unread) >= BATCH or not session.unfinished
     ):
-        batch, talk.unread = tuple(talk.unread[:BATCH]), talk.unread[BATCH:]
+        del talk.unread[: len(batch)]
         talk.due = session.now + pause
         about = About(numbers=_asked_then(session, batch), talk=batch, batch=True, guest=True)
         session.think(Recap if talk.is_summing_up else ReadProse, about, by=batch[-1].person.id)
 
 
+def _is_next(session: Session, said: Utterance) -> bool:
+    """ "No, wait" must not be read before what it takes back."""
+    running = (it for about in _being_read(session) for it in about.talk)
+    ahead = (*session.talk.waiting, *(it for it in running if it.person.id == said.person.id))
+    return session.talk.is_summing_up or not any(other.at < said.at for other in ahead)
+
+
+def _being_read(session: Session) -> list[About]:
+    return [call.about for key, call in session.calls().items() if key in session.pending]
+
+
 def _read_waiting(session: Session) -> None:
     """After the talk before it, or the reply would miss a vote that everybody has just seen."""
-    talk = session.talk
-    running = [call.about for key, call in session.calls().items() if key in session.pending]
+    talk, running = session.talk, _being_read(session)
     unread = talk.unread * any(about.batch for about in running)
     ahead = (*(said for about in running for said in about.talk), *unread, *talk.waiting)
     for said in list(talk.waiting):

@@ -26,7 +26,9 @@ SHOWN_DECISIONS = 8
 
 def root_card(session: Session) -> Card:
     """Where things stand, and at the end the outcome: the channel sees no other card."""
-    request = clip(session.request or session.title, SHOWN_REQUEST_CHARS)
+    # "Can you sort this out?" in the midst of a thread says nothing of the work.
+    named = session.progress.title if session.material.conversation else ""
+    request = clip(named or session.request or session.title, SHOWN_REQUEST_CHARS)
     brief = len(request) <= HEADLINE_CHARS
     asker, decider = session.agent or session.people[session.starter], session.decider
     who = dotted(

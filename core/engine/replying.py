@@ -54,6 +54,7 @@ def _take_reading(session: Session, analysis: ReadProse, reply: Reading) -> None
         wishes[mention] = [*reply.commands[:MOST_COMMANDS], *wishes.get(mention, ())]
     for said, commands in wishes.items():
         acted |= carry_out(session, said, commands)
+    proposals.unsay_answered(session, before)
     if analysis.batch:
         session.talk.idle_batches = 0 if acted else session.talk.idle_batches + 1
         return
@@ -96,7 +97,7 @@ def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes:
     for said, answer in _claims(session, analysis, reply.answers):
         if ruling := _ruling(session, said, answer):
             wishes.setdefault(said, []).extend([ruling] * (answer.number not in commanded))
-        elif not answer.drop:
+        elif not (answer.drop or (answer.unsure and answer.number in commanded)):
             theirs.setdefault(said.person.id, []).append((said, answer))
     acted = False
     for person, answers in theirs.items():
@@ -117,7 +118,7 @@ def _questions_named(session: Session, commands: Iterable[str]) -> set[int]:
     named: set[int] = set()
     for command in filter(None, map(parse_command, commands)):
         if command.name in ("overrule", "skip", "ask"):
-            named |= {*command.numbers, *ballots.parse(session, command.answer).picks}
+            named |= {*command.numbers, *ballots.parse_ruling(session, command).picks}
     return named
 
 
@@ -177,8 +178,10 @@ def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
     if not (answer.final and is_voted_on(session, asked)):
         return ""
     ballot = readings.ballot_in(session, asked, said, answer)
-    if ballot.text or not ballot.picks:
+    if not ballot.picks:
         return ""
+    if ballot.text:
+        return f"overrule {asked.number}: {asked.wording_of(ballot)}"
     reason = ballot.reason if answer.own_words else answer.reason
     because = f" because {reason}" * is_verbatim(reason, said.text)
     return f"overrule {asked.number}{''.join(ballot.picks)}{because}"

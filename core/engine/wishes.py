@@ -15,6 +15,7 @@ from core.engine.commands import cuts_the_vote_short
 from core.locales import _, line
 from core.parsing.commands import COMMANDS, HARMLESS, Command, parse_command
 from core.rounds import ballots, proposals
+from core.rounds.standing import is_blind, is_vote, names_of, on_the_ballot
 from core.state.events import Said
 from core.state.permissions import may, permit
 from core.state.session import Session
@@ -108,7 +109,7 @@ def _can_pass_on(session: Session, command: Command) -> bool:
 
 def _grants_permission(session: Session, command: Command) -> bool:
     if command.name == "overrule":
-        parsed = ballots.parse(session, command.rest)
+        parsed = ballots.parse_ruling(session, command)
         numbers = (*parsed.picks, *parsed.free_text)
         return any(session.asked[number].question.authority for number in numbers)
     return False
@@ -142,8 +143,12 @@ def _described(session: Session, commands: dict[str, Command]) -> Iterator[Line]
 
 
 def _subjects(session: Session, command: Command) -> Iterator[str]:
+    if command.name in ("close", "wrap up") and is_vote(session) and not is_blind(session):
+        if names := names_of(session, {p for it in on_the_ballot(session) for p in it.overheard}):
+            yield _("without what {names} said and did not confirm", names=names)
+        return
     if command.name == "overrule":
-        parsed = ballots.parse(session, command.rest)
+        parsed = ballots.parse_ruling(session, command)
         for number in (*parsed.picks, *parsed.free_text):
             question = session.asked[number].question
             answer = question.labels(parsed.picks.get(number, ())) or parsed.free_text[number]

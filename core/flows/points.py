@@ -67,6 +67,8 @@ def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> s
             "Noted as a requirement from {who}: {text}", who=entry.author, text=as_said(entry)
         )
     for old in replaced:
+        was = f"strike P{point.replaces}"
+        session.notices = [row for row in session.notices if all(it.text != was for it in row)]
         noted = spans(*noted, " ", *line("It replaces: {text}", text=as_said(old)))
     if not session.unfinished:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)

@@ -163,7 +163,7 @@ def _bullet(text: str) -> Line:
 def _listing(heading: str, entries: Iterable[Line], most: int = LISTED) -> Iterator[Section]:
     lines = list(entries)
     if len(lines) > most + 1:
-        lines[most:] = [line("and {count} more", count=len(lines) - most)]
+        lines[most:] = [line("and {count} more, in the files", count=len(lines) - most)]
     if lines:
         yield section(spans(bold(heading)), *lines)
 

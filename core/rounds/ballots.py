@@ -1,13 +1,15 @@
 """Taking people's answers, however they were given."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from core.answers import Parsed, Slot, parse_answers
 from core.base.limits import VOTERS
 from core.base.people import Person
 from core.base.words import clip
-from core.cards.parts import Line, bold, note, spans
+from core.cards.parts import Card, Line, bold, section, spans
 from core.locales import _, line
+from core.parsing.commands import Command
 from core.rounds.afterwards import keep_late
 from core.rounds.escalation import escalate
 from core.rounds.overrules import ask_why
@@ -42,6 +44,17 @@ def parse(session: Session, text: str, about: set[int] | None = None) -> Parsed:
         for number, asked in session.asked.items()
     ]
     return parse_answers(text, slots)
+
+
+def parse_ruling(session: Session, command: Command) -> Parsed:
+    """In `overrule 3c because 3c is cheap`, whatever follows the answer is its reason."""
+    parsed = parse(session, command.rest)
+    if parsed.is_talk and command.reason:
+        parsed = parse(session, command.answer)
+        return replace(
+            parsed, reasons=dict.fromkeys((*parsed.picks, *parsed.free_text), command.reason)
+        )
+    return parsed
 
 
 def ballot_of(said: Said) -> Ballot:
@@ -108,12 +121,14 @@ def take(
 
 def confirm(session: Session, person: Person, *lines: Line, always: bool = False) -> None:
     """In chat the round's card shows what was done, so this is private, and only if more is due."""
+    parts = [section(*lines)]
     if sum(asked.live for asked in current(session)) > 1:
-        lines = (*lines, _left_for(session, person.id))
+        parts.append(section(_left_for(session, person.id), aside=True))
+    card, blind = Card(sections=tuple(parts)), session.options.blind
     if session.place.platform == "terminal" and not is_blind(session):
-        session.reply(person, note(*lines))
+        session.reply(person, card)
     elif always or any(asked.unsettled for asked in current(session)):
-        (session.tell if always else session.acknowledge)(person, *lines)
+        session.reply(person, card.but(only_for=person, confidential=blind, echo=not always))
 
 
 def take_edit(session: Session, said: Said) -> None:

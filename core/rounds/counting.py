@@ -3,7 +3,14 @@
 from core.base.limits import ROUND_SIZE
 from core.locales import _
 from core.rounds.escalation import call_for_ruling, escalate, run_off
-from core.rounds.standing import current, is_vote, on_the_ballot, set_participants, waits_for_talk
+from core.rounds.standing import (
+    current,
+    is_vote,
+    on_the_ballot,
+    rulings_to_confirm,
+    set_participants,
+    waits_for_talk,
+)
 from core.rounds.write_ins import place_all
 from core.state.artifact import Rule
 from core.state.questions import Asked, Outcome
@@ -18,7 +25,10 @@ def count_if_complete(session: Session) -> None:
     questions = on_the_ballot(session)
     if not (questions and session.participants and is_vote(session)):
         return
-    if any(q.unplaced or any(map(q.waits_for, session.participants)) for q in questions):
+    is_ruling = rulings_to_confirm(session) & {asked.number for asked in questions}
+    if is_ruling or any(
+        q.unplaced or any(map(q.waits_for, session.participants)) for q in questions
+    ):
         session.talk.cut_off = 0
     elif not waits_for_talk(session):
         count(session)

@@ -88,6 +88,15 @@ def drop(session: Session, person: str) -> None:
         session.retire(dropped.card)
 
 
+def unsay_answered(session: Session, before: set[str]) -> None:
+    """A later message of the same batch may have answered what an earlier one gave cause to ask."""
+    new = session.cards.keys() - before
+    for person, proposal in list(session.talk.proposals.items()):
+        if proposal.card in new and not proposal.lead and has_lapsed(session, person):
+            del session.talk.proposals[person]
+            session.discard(proposal.card)
+
+
 def set_fresh(session: Session, person: str, *, fresh: bool) -> None:
     if (proposal := session.talk.proposals.get(person)) and not proposal.passed_on:
         session.talk.proposals[person] = proposal.but(fresh=fresh)

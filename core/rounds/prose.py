@@ -333,8 +333,9 @@ def _would_close(session: Session, ballots: dict[int, Ballot]) -> bool:
         if asked.number not in ballots:
             return bool(is_vote(session) and _all_heard(session, asked, ""))
         if settles(session, asked, person) or asked.state == "ruling":
-            return True
-        return is_vote(session) and _all_heard(session, asked, person)
+            return not ballots[asked.number].unsure
+        is_awaited = is_vote(session) and person in session.participants
+        return is_awaited and _all_heard(session, asked, person)
 
     unsettled = [asked for asked in current(session) if asked.unsettled]
     return bool(unsettled) and all(map(decided, unsettled))

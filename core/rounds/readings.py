@@ -40,7 +40,8 @@ def ballot_in(session: Session, asked: Asked, said: Utterance, answer: ReadAnswe
         ballot = ballot.but(as_written="" if is_verbatim(ballot.text, said.text) else ballot.words)
     elif is_verbatim(answer.own_words, said.text) and not answer.backs:
         # A condition on the option stays beside their vote.
-        reason = in_full(answer.own_words, said.text, also=reason)
+        both = in_full(answer.own_words, said.text, also=reason)
+        reason = both if not reason or is_verbatim(reason, both) else clip(said.text, LATE_CHARS)
     if reason and not is_verbatim(reason, ballot.text):
         # "They end up in crash reports" is no reason for a vault without its "not env vars".
         passage = ballot.words * is_verbatim(reason, ballot.words)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from core.parsing.commands import parse_command
 from core.state.questions import Asked
 from core.state.session import Session
 
@@ -62,6 +63,15 @@ def is_blind(session: Session) -> bool:
     return session.options.blind and is_vote(session)
 
 
+def rulings_to_confirm(session: Session) -> set[int]:
+    """The questions that the decider has just ruled on in words, if they now say yes."""
+    proposal = session.talk.proposals.get(session.decider)
+    wished = filter(
+        None, map(parse_command, proposal.commands if proposal and proposal.fresh else ())
+    )
+    return {n for it in wished if it.name in ("overrule", "skip") for n in it.numbers}
+
+
 def waited_for(session: Session) -> dict[str, list[int]]:
     """The numbers of the questions that wait for each person."""
     waiting: dict[str, list[int]] = {session.decider: []} if session.offer else {}
@@ -70,6 +80,8 @@ def waited_for(session: Session) -> dict[str, list[int]]:
             people = [asked.held_for]
         elif is_voted_on(session, asked) and asked.state == "open" and session.participants:
             people = [person for person in session.participants if asked.waits_for(person)]
+            if not people and asked.number in rulings_to_confirm(session):
+                people = [session.decider]
         else:
             people = [session.decider]
         for person in people:
@@ -81,8 +93,8 @@ def waits_for_talk(session: Session) -> bool:
     """Somebody may just have changed their mind in words. What they say from now on is too late."""
     talk = session.talk
     talk.cut_off = talk.cut_off or session.now
-    # One that has failed and waits for Retry holds nothing up.
-    calls = (it for key, it in session.calls().items() if it.about.batch or key in session.pending)
+    given_up = {key for key, failure in session.failures.items() if not failure.retry_at}
+    calls = (call for key, call in session.calls().items() if key not in given_up)
     unread = (*talk.unread, *talk.waiting, *(said for call in calls for said in call.about.talk))
     if any(said.at <= talk.cut_off for said in unread):
         talk.due = 0

@@ -224,10 +224,14 @@ class Session(Record):
             if not card.can_join(last):
                 last = card
                 continue
-            more = (part for part in card.sections if part not in last.sections)
-            last = self.cards[last.key] = last.but(sections=(*last.sections, *more))
-            del self.cards[card.key]
-            self.keys_dropped += 1
+            last = self.cards[last.key] = last.joined(card)
+            self.discard(card.key)
+
+    def discard(self, key: str) -> None:
+        """Only for a card that is done with, or was made in this very step."""
+        del self.cards[key]
+        self.receipts.pop(key, None)
+        self.keys_dropped += 1
 
     def notice(self, *lines: Line, to: Person | None = None) -> None:
         """Put news on the first message. That may be far up, so whoever caused it is told too."""
@@ -259,8 +263,7 @@ class Session(Record):
     def drop_passing_cards(self) -> None:
         posted = [key for key, card in self.cards.items() if card.passing and key in self.receipts]
         for key in posted[:-PASSING_CARDS]:
-            del self.cards[key], self.receipts[key]
-            self.keys_dropped += 1
+            self.discard(key)
 
     def retire(self, key: str) -> None:
         """Take a card's controls away."""

@@ -164,6 +164,12 @@ def test_whoever_repeats_their_side_of_a_dispute_is_not_asked_whether_they_meant
     assert table.session.asked[1].ballots["dee"].picks == ("b",)
 
 
+def test_a_session_from_a_thread_is_in_the_end_named_for_the_work(table):
+    table.model.always("spec", {"title": "Cards at trial"})
+    finish(summed_up(table))
+    assert table.session.cards["root"].text.startswith("Cards at trial\n")
+
+
 def hold_calls(table):
     """Replies are worked out at once, and arrive when the returned function is called."""
     result, held = table._result, []
