@@ -94,7 +94,7 @@ REPLYING = """
       beside their name there. A reason that nobody gave is the model's: say so. Back what you say
       of the code with `sources`, and look code up only for a question about it. If you do not know
       or cannot do it, say so plainly. Asked for your view, give it as a view. Teach no commands:
-      people can ask you in their own words.
+      people can ask you in their own words. Do not describe a state that the above changes.
     - `new_request`, only if the session has finished and it asks for other work to be clarified.
       A question, thanks, or a change to this record is never that.
 """

@@ -1,7 +1,7 @@
 """Taking a message in: once, from someone who is noted, and then as what it means."""
 
 from core.base.limits import VOTERS
-from core.engine import listening, restoring
+from core.engine import editing, restoring
 from core.engine.acting import act
 from core.engine.interpreting import Reason, interpret
 from core.flows import points
@@ -22,7 +22,7 @@ def hear(session: Session, said: Said) -> None:
     if not _is_news(session, said):
         return
     if said.message and (said.edited or said.deleted):
-        listening.forget_message(session, said)
+        editing.forget_message(session, said)
     if said.deleted:
         _take_deletion(session, said)
     elif not _note_presence(session, said):
@@ -55,8 +55,6 @@ def _is_news(session: Session, said: Said) -> bool:
 
 
 def _take_deletion(session: Session, said: Said) -> None:
-    material = session.material
-    material.discussion = [kept for kept in material.discussion if kept.message != said.message]
     points.take_deletion(session, said.message)
     ballots.take_deletion(session, said.message)
 

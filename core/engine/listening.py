@@ -1,7 +1,6 @@
 """When talk is read: at once if somebody waits for it, and otherwise in batches."""
 
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 from functools import partial
 from itertools import takewhile
 
@@ -12,7 +11,6 @@ from core.base.people import Person, Utterance
 from core.base.words import clip, word_count
 from core.parsing.talk import is_courtesy
 from core.rounds import proposals
-from core.rounds.afterwards import requote, unquote
 from core.rounds.standing import in_play
 from core.state.effects import About, Begin, Think
 from core.state.events import Said
@@ -23,8 +21,6 @@ RECENT, RECENT_CHARS = 30, 1_000
 BATCH, EACH_IN_A_BATCH = 30, 10
 PAUSES = (20, 40, 80, 120)
 """Seconds between batches. They grow for as long as the talk holds nothing for the bot."""
-TYPO = 0.8
-"""An edit that leaves a message so alike has only mended it."""
 AFTERWORD_SECONDS = 900
 """For how long after the last question has closed a finished thread is still listened to."""
 
@@ -83,58 +79,6 @@ def overhear(session: Session, said: Utterance) -> None:
     if session.talk.is_summing_up and said.person.id == session.decider:
         # It may be the go-ahead that the team is waiting for.
         session.talk.due = 0
-
-
-def forget_message(session: Session, change: Said) -> None:
-    """It was edited or deleted, so nothing more is made of what it said."""
-    talk, message = session.talk, change.message
-    was = _as_it_was(session, message)
-    talk.recent = [said for said in talk.recent if said.message != message]
-    talk.unread = [said for said in talk.unread if said.message != message]
-    talk.waiting = [
-        said.but(text=change.text, at=change.at) if said.message == message else said
-        for said in talk.waiting
-        if not (change.deleted and said.message == message)
-    ]
-    for person, proposal in list(talk.proposals.items()):
-        if proposal.message == message:
-            proposals.drop(session, person)
-    was_read = _forget_readings(session, message)
-    if was is None:
-        return
-    before, now = list(session.progress.decisions), was.but(text=change.text, at=change.at)
-    if change.deleted or SequenceMatcher(None, was.text, now.text[:RECENT_CHARS]).ratio() < TYPO:
-        unquote(session, was.person.name, was.text)
-    else:
-        requote(session, was.person.name, was.text, now.text)
-    if not change.deleted:
-        remember(session, now)
-        if was_read or before != session.progress.decisions:
-            # One "not" makes it say the opposite.
-            overhear(session, now)
-
-
-def _forget_readings(session: Session, message: str) -> bool:
-    """False if no unconfirmed vote or objection had been read in it."""
-    found = False
-    for asked in session.asked.values():
-        kept = (it for it in asked.earlier_ballots if not (it.from_prose and it.message == message))
-        asked.earlier_ballots = list(kept)
-        for read in (asked.overheard, asked.objections):
-            for said in [said for said in read.values() if said.message == message]:
-                del read[said.person]
-                unquote(session, session.people[said.person], said.words, only=asked.decision)
-                found = True
-    return found
-
-
-def _as_it_was(session: Session, message: str) -> Utterance | None:
-    older = (
-        Utterance(person=Person(id=it.person, name=it.author), text=it.text, at=0, message=message)
-        for it in session.material.discussion
-        if it.message == message and it.person
-    )
-    return next((said for said in (*session.talk.recent, *older) if said.message == message), None)
 
 
 def put_back(session: Session, call: Think) -> None:

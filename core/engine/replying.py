@@ -6,7 +6,7 @@ from core.analyses.base import takes
 from core.analyses.looking import verified
 from core.analyses.prose import DECISION_ID, MOST_COMMANDS, ReadProse
 from core.analyses.reading import Agreement, ClaimT, ReadAnswer, Reading, Requirement, View
-from core.analyses.situation import in_full, is_verbatim
+from core.analyses.situation import in_full, is_verbatim, wording_of
 from core.base.people import Utterance
 from core.base.words import clip
 from core.cards.parts import Card, Span, code, link, section, spans
@@ -126,10 +126,13 @@ def _requirement(session: Session, said: Utterance, stated: Requirement) -> Poin
     if not prose.is_quotable(session, said):
         return None
     link = points.link_to_message(session, said.message)
-    entry = points.requirement(said.person.name, stated.quote, stated.meaning, link)
     # One person's word does not undo what several have agreed.
-    old = session.talk.current_points.get(stated.replaces)
-    replaces = stated.replaces if old and isinstance(old.entry, Constraint) else 0
+    noted = session.talk.current_points.items()
+    requirements = {number: it for number, it in noted if isinstance(it.entry, Constraint)}
+    edited = (n for n, it in requirements.items() if points.is_edited_away(it, said))
+    replaces = stated.replaces if stated.replaces in requirements else next(edited, 0)
+    was = wording_of(requirements[replaces].entry) if replaces else ""
+    entry = points.requirement(said.person.name, stated.quote, stated.meaning, link, was)
     return Point(entry=entry, messages=(said.message,), replaces=replaces)
 
 

@@ -42,7 +42,12 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
             # The decider would stand as the author of the reason.
             to_pass_on[_without_reason(text, command.reason)] = replace(command, reason="")
         elif _needs_no_yes(session, command):
-            acting.act(session, as_typed.but(mentions=named_in(text, people)), command)
+            named = named_in(text, people)
+            acting.act(session, as_typed.but(mentions=named), command)
+            if command.name == "with" and 0 < len(named) < text.count("@"):
+                names = ", ".join(person.name for person in named)
+                missed = line("I know only {names}. Mention the others.", names=names)
+                session.tell(said.person, missed)
         elif permit(session, as_typed, action):
             to_confirm[text] = command
     proposal = Proposal(message=said.message, at=said.at)

@@ -21,11 +21,15 @@ MOST_POINTS = 50
 REQUIREMENT_CHARS = 600
 
 
-def requirement(author: str, quote: str, meaning: str, link: str) -> Constraint:
+def requirement(author: str, quote: str, meaning: str, link: str, was: str = "") -> Constraint:
     """In its author's words, unless those make no sense alone: then it rests on them."""
     words, spelt = (clip(one_line(text), REQUIREMENT_CHARS) for text in (quote, meaning))
     entry = Constraint(type="requirement", value=words, source="user", author=author, link=link)
-    if not spelt or is_verbatim(spelt, words) or figures(words) - figures(spelt, spelt=True):
+    lost = figures(words) - figures(spelt, spelt=True)
+    if figures(words) & figures(spelt):
+        # In "500, not 200", the 200 belongs to what it `was`.
+        lost -= figures(was)
+    if not spelt or is_verbatim(spelt, words) or lost:
         return entry
     return entry.but(value=spelt, reason=f"“{words}”")
 
@@ -67,8 +71,8 @@ def note(session: Session, said: Utterance, point: Point, *, quietly: bool) -> s
             "Noted as a requirement from {who}: {text}", who=entry.author, text=as_said(entry)
         )
     for old in replaced:
-        was = f"strike P{point.replaces}"
-        session.notices = [row for row in session.notices if all(it.text != was for it in row)]
+        was = as_said(old)
+        session.notices = [row for row in session.notices if all(was not in it.text for it in row)]
         noted = spans(*noted, " ", *line("It replaces: {text}", text=as_said(old)))
     if not session.unfinished:
         how = line("{who} can add it to the record with `keep {p}`.", who=decider, p=name)
@@ -144,6 +148,14 @@ def _record(session: Session, entry: Decision, replaced: list[Decision | Constra
         session.progress.replace(revised(old, new))
     else:
         session.progress.record(new)
+
+
+def is_edited_away(point: Point, said: Utterance) -> bool:
+    """Whether it is a requirement from this message, which no longer has its words."""
+    entry = point.entry
+    if not (isinstance(entry, Constraint) and said.message and point.messages == (said.message,)):
+        return False
+    return not is_verbatim(entry.reason[1:-1] or entry.value, said.text)
 
 
 def take_deletion(session: Session, message: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from core.analyses.situation import is_verbatim
+from core.base.words import likeness
 from core.state.artifact import Decision, Quote, Vote
 from core.state.questions import Asked, Ballot, Outcome
 from core.state.session import Session
@@ -79,9 +80,12 @@ def _is_early(asked: Asked, ballot: Ballot, outcome: Outcome) -> bool:
     if asked.outcome is not outcome or question.max_picks > 1 or same:
         return False
     if outcome.text:
-        # Words that name their choice, or restate their words, may agree with them or not.
+        # Words that touch on their choice, or restate their words, may agree with them or not.
         spoken = asked.ballots.get(outcome.by) or outcome
-        is_close = ballot.text or is_verbatim(asked.wording_of(ballot), outcome.text)
+        theirs = asked.wording_of(ballot)
+        is_close = (
+            ballot.text or is_verbatim(theirs, outcome.text) or likeness(theirs, outcome.text)
+        )
         return bool(is_close) and max(ballot.at, ballot.stood_at) < max(spoken.at, outcome.at)
     return any(max(ballot.at, ballot.stood_at) < question.option(x).at for x in outcome.picks)
 
