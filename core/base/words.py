@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 # Scripts written without spaces: Han, kana and Thai.
@@ -60,6 +61,11 @@ def likeness(first: str, second: str) -> float:
     """The share of content words that two texts have in common, from 0 to 1."""
     ours, theirs = set(content_words(first)), set(content_words(second))
     return len(ours & theirs) / len(ours | theirs) if ours or theirs else 0
+
+
+def is_mended(before: str, after: str) -> bool:
+    """Whether an edit has left a text so alike that it only put a slip right."""
+    return SequenceMatcher(None, before, after).ratio() >= 0.8
 
 
 def skip(pattern: re.Pattern[str], text: str, start: int) -> int:

@@ -204,7 +204,8 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
         return
     # What is written in a blind vote's form is a ballot, and no remark.
     secret = bool(said.card) and session.options.blind
-    if active and _informs(session, said) and not secret:
+    known = [it for it in session.talk.recent if said.edited and it.message == said.message]
+    if active and _informs(session, said) and not (secret or known):
         discussion = session.material.discussion
         kept = Remark(author=said.person.name, text=clip(talk.text, REMARK_CHARS))
         link = points.link_to_message(session, said.message)
@@ -213,7 +214,9 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
     if not talk.own:
         return
     heard = listening.utterance(session, said)
-    if not said.card:
+    if known:
+        heard = heard.but(at=known[0].at, edited_at=said.at)
+    elif not said.card:
         listening.remember(session, heard)
     settles = active and prose.settles_any(session, person)
     # Naming an option in passing is no attempt at an answer, unless it would settle the question.

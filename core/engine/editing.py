@@ -1,18 +1,13 @@
 """What becomes of a message's talk when it is edited or deleted."""
 
-from difflib import SequenceMatcher
-
 from core.base.people import Person, Utterance
-from core.base.words import clip
+from core.base.words import clip, is_mended
 from core.engine.acting import REMARK_CHARS
 from core.engine.listening import RECENT_CHARS, is_worth_reading, overhear, remember
 from core.rounds import ballots, proposals
 from core.rounds.afterwards import requote, unquote
 from core.state.events import Said
 from core.state.session import Session
-
-TYPO = 0.8
-"""An edit that leaves a message so alike has only mended it."""
 
 
 def forget_message(session: Session, change: Said) -> None:
@@ -23,44 +18,48 @@ def forget_message(session: Session, change: Said) -> None:
     talk.recent = [said for said in talk.recent if said.message != message]
     talk.unread = [said for said in talk.unread if said.message != message]
     talk.waiting = [
-        said.but(text=change.text, at=change.at) if said.message == message else said
+        _as_edited(session, said, change) if said.message == message else said
         for said in talk.waiting
         if not (change.deleted and said.message == message)
     ]
     for person, proposal in list(talk.proposals.items()):
         if proposal.message == message:
             proposals.drop(session, person)
-    was_read = _forget_readings(session, message)
+    read_for = _forget_readings(session, message)
     if was is None:
         return
-    before, now = list(session.progress.decisions), was.but(text=change.text, at=change.at)
-    if change.deleted or SequenceMatcher(None, was.text, now.text[:RECENT_CHARS]).ratio() < TYPO:
+    before = list(session.progress.decisions)
+    now = _as_edited(session, was, change).but(numbers=was.numbers or read_for)
+    if change.deleted or not is_mended(was.text, now.text[:RECENT_CHARS]):
         unquote(session, was.person.name, was.text)
     else:
         requote(session, was.person.name, was.text, now.text)
     if not change.deleted:
         remember(session, now)
-        was_heeded = was_read or before != session.progress.decisions
+        was_heeded = read_for or before != session.progress.decisions
         if was_unread or was_heeded or _is_news(session, was, now):
             # One "not" makes it say the opposite.
             overhear(session, now)
 
 
-def _is_news(session: Session, was: Utterance, now: Utterance) -> bool:
-    """Whether an edit is read. To mend a first thought is not to return to it from a second."""
-    parsed, talk = ballots.parse(session, now.text), session.talk
-    waiting = {said.message for said in talk.waiting}
-    is_talk = parsed.is_talk and not parsed.doubtful and was.message not in waiting
-    cast = (asked.ballots.get(now.person.id) for asked in session.asked.values())
+def _as_edited(session: Session, was: Utterance, change: Said) -> Utterance:
+    """To mend a first thought is not to return to it from a second, so it then keeps its time."""
+    cast = (asked.ballots.get(was.person.id) for asked in session.asked.values())
     moved_on = any(it and it.at > was.at and it.message != was.message for it in cast)
-    matters = not moved_on or any(was.message in point.messages for point in talk.points)
-    has_changed = now.text[:RECENT_CHARS] != was.text
-    return is_talk and matters and has_changed and is_worth_reading(session, now)
+    return was.but(text=change.text, at=was.at if moved_on else change.at, edited_at=change.at)
 
 
-def _forget_readings(session: Session, message: str) -> bool:
-    """False if no unconfirmed vote or objection had been read in it."""
-    found = False
+def _is_news(session: Session, was: Utterance, now: Utterance) -> bool:
+    """What looks like an answer, or waits to be read, is attended to anyway."""
+    parsed = ballots.parse(session, now.text)
+    is_waiting = any(said.message == was.message for said in session.talk.waiting)
+    is_talk = parsed.is_talk and not (parsed.doubtful or is_waiting)
+    return is_talk and now.text[:RECENT_CHARS] != was.text and is_worth_reading(session, now)
+
+
+def _forget_readings(session: Session, message: str) -> tuple[int, ...]:
+    """Returns the questions on which an unconfirmed vote or an objection had been read in it."""
+    found = set()
     for asked in session.asked.values():
         kept = (it for it in asked.earlier_ballots if not (it.from_prose and it.message == message))
         asked.earlier_ballots = list(kept)
@@ -68,8 +67,8 @@ def _forget_readings(session: Session, message: str) -> bool:
             for said in [said for said in read.values() if said.message == message]:
                 del read[said.person]
                 unquote(session, session.people[said.person], said.words, only=asked.decision)
-                found = True
-    return found
+                found.add(asked.number)
+    return tuple(sorted(found))
 
 
 def _as_it_was(session: Session, message: str) -> Utterance | None:

@@ -122,18 +122,14 @@ def _read_a_batch(session: Session) -> None:
 
 def _is_next(session: Session, said: Utterance) -> bool:
     """ "No, wait" must not be read before what it takes back."""
-    running = (it for about in _being_read(session) for it in about.talk)
+    running = (it for about in session.being_read() for it in about.talk)
     ahead = (*session.talk.waiting, *(it for it in running if it.person.id == said.person.id))
     return session.talk.is_summing_up or not any(other.at < said.at for other in ahead)
 
 
-def _being_read(session: Session) -> list[About]:
-    return [call.about for key, call in session.calls().items() if key in session.pending]
-
-
 def _read_waiting(session: Session) -> None:
     """After the talk before it, or the reply would miss a vote that everybody has just seen."""
-    talk, running = session.talk, _being_read(session)
+    talk, running = session.talk, session.being_read()
     unread = talk.unread * any(about.batch for about in running)
     ahead = (*(said for about in running for said in about.talk), *unread, *talk.waiting)
     for said in list(talk.waiting):

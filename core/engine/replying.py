@@ -74,7 +74,7 @@ def _claims(
 
 def _stands(session: Session, said: Utterance) -> bool:
     """False if it has been edited or deleted since."""
-    return session.heard.get(said.message, 0) <= said.at
+    return session.heard.get(said.message, 0) <= max(said.at, said.edited_at)
 
 
 def _take_confirmation(session: Session, said: Utterance, *, yes: bool) -> bool:
@@ -93,7 +93,8 @@ def _take_confirmation(session: Session, said: Utterance, *, yes: bool) -> bool:
 
 def _take_answers(session: Session, analysis: ReadProse, reply: Reading, wishes: Wishes) -> bool:
     theirs: dict[str, list[tuple[Utterance, ReadAnswer]]] = {}
-    commanded = _questions_named(session, reply.commands)
+    decides = analysis.talk[0].person.id == session.decider
+    commanded = _questions_named(session, reply.commands * decides)
     for said, answer in _claims(session, analysis, reply.answers):
         if ruling := _ruling(session, said, answer):
             wishes.setdefault(said, []).extend([ruling] * (answer.number not in commanded))
@@ -123,7 +124,7 @@ def _questions_named(session: Session, commands: Iterable[str]) -> set[int]:
 
 
 def _requirement(session: Session, said: Utterance, stated: Requirement) -> Point | None:
-    if not prose.is_quotable(session, said):
+    if not prose.is_quotable(session, said) or points.is_old_news(session, said, stated.quote):
         return None
     link = points.link_to_message(session, said.message)
     # One person's word does not undo what several have agreed.
@@ -183,11 +184,10 @@ def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
     ballot = readings.ballot_in(session, asked, said, answer)
     if not ballot.picks:
         return ""
-    if ballot.text:
-        return f"overrule {asked.number}: {asked.wording_of(ballot)}"
-    reason = ballot.reason if answer.own_words else answer.reason
+    reason = ballot.reason if answer.own_words and not ballot.text else answer.reason
     because = f" because {reason}" * is_verbatim(reason, said.text)
-    return f"overrule {asked.number}{''.join(ballot.picks)}{because}"
+    choice = f": {asked.wording_of(ballot)}" if ballot.text else "".join(ballot.picks)
+    return f"overrule {asked.number}{choice}{because}"
 
 
 def _take_view(session: Session, said: Utterance, view: View, wishes: Wishes) -> bool:

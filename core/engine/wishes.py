@@ -15,7 +15,7 @@ from core.engine.commands import cuts_the_vote_short
 from core.locales import _, line
 from core.parsing.commands import COMMANDS, HARMLESS, Command, parse_command
 from core.rounds import ballots, proposals
-from core.rounds.standing import is_blind, is_vote, names_of, on_the_ballot
+from core.rounds.standing import is_blind, is_vote, names_of, on_the_ballot, rulings_to_confirm
 from core.state.events import Said
 from core.state.permissions import may, permit
 from core.state.session import Session
@@ -58,6 +58,9 @@ def carry_out(session: Session, said: Utterance, typed: list[str]) -> bool:
             mentions=named_in(" ".join(to_confirm), people),
         )
         proposals.ask(session, said.person, theirs)
+        if session.round and rulings_to_confirm(session):
+            # They are pinged anew if the count comes to wait for their yes.
+            session.round.notified.pop(session.decider, None)
     if to_pass_on:
         decider = session.person(session.decider)
         lines = (

@@ -5,7 +5,7 @@ from math import inf
 from core.analyses.situation import as_said, behind, is_verbatim, one_line, wording_of
 from core.analyses.spec import figures
 from core.base.people import Utterance
-from core.base.words import clip, normalise
+from core.base.words import clip, is_mended, normalise
 from core.cards import parts
 from core.cards.parts import ROOT, Button, spans
 from core.locales import _, line
@@ -152,10 +152,25 @@ def _record(session: Session, entry: Decision, replaced: list[Decision | Constra
 
 def is_edited_away(point: Point, said: Utterance) -> bool:
     """Whether it is a requirement from this message, which no longer has its words."""
+    words = _words_before_edit(point, said)
+    return bool(words) and point.state != "struck" and not is_verbatim(words, said.text)
+
+
+def is_old_news(session: Session, said: Utterance, quote: str) -> bool:
+    """An edit notes nothing twice, and brings back nothing that was struck or replaced."""
+    for number, point in enumerate(session.talk.points, 1):
+        words = _words_before_edit(point, said)
+        is_gone = point.state == "struck" or number not in session.talk.current_points
+        if is_verbatim(quote, words) or (is_gone and words and is_mended(words, quote)):
+            return True
+    return False
+
+
+def _words_before_edit(point: Point, said: Utterance) -> str:
     entry = point.entry
-    if not (isinstance(entry, Constraint) and said.message and point.messages == (said.message,)):
-        return False
-    return not is_verbatim(entry.reason[1:-1] or entry.value, said.text)
+    if isinstance(entry, Constraint) and said.edited_at and point.messages == (said.message,):
+        return (entry.reason[1:-1] or entry.value).removesuffix("…")
+    return ""
 
 
 def take_deletion(session: Session, message: str) -> None:

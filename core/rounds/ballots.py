@@ -47,14 +47,16 @@ def parse(session: Session, text: str, about: set[int] | None = None) -> Parsed:
 
 
 def parse_ruling(session: Session, command: Command) -> Parsed:
-    """In `overrule 3c because 3c is cheap`, whatever follows the answer is its reason."""
+    """Words in a ruling are words, though they look like answers: `3c because 3c is cheap`."""
     parsed = parse(session, command.rest)
-    if parsed.is_talk and command.reason:
-        parsed = parse(session, command.answer)
-        return replace(
-            parsed, reasons=dict.fromkeys((*parsed.picks, *parsed.free_text), command.reason)
-        )
-    return parsed
+    swallows_reason = command.reason and len(parsed.free_text) == 1 and not parsed.picks
+    if not (parsed.is_talk or swallows_reason):
+        return parsed
+    number, _colon, words = command.answer.partition(": ")
+    if (parsed := parse(session, command.answer)).is_talk and number.isdecimal() and words:
+        parsed = Parsed(free_text={n: words for n in command.numbers if n in session.asked})
+    answered = (*parsed.picks, *parsed.free_text) if command.reason else ()
+    return replace(parsed, reasons=dict.fromkeys(answered, command.reason))
 
 
 def ballot_of(said: Said) -> Ballot:

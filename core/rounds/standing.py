@@ -93,10 +93,8 @@ def waits_for_talk(session: Session) -> bool:
     """Somebody may just have changed their mind in words. What they say from now on is too late."""
     talk = session.talk
     talk.cut_off = talk.cut_off or session.now
-    given_up = {key for key, failure in session.failures.items() if not failure.retry_at}
-    calls = (call for key, call in session.calls().items() if key not in given_up)
-    unread = (*talk.unread, *talk.waiting, *(said for call in calls for said in call.about.talk))
-    if any(said.at <= talk.cut_off for said in unread):
+    unread = (talk.unread, talk.waiting, *(about.talk for about in session.being_read()))
+    if any(said.at <= talk.cut_off for batch in unread for said in batch):
         talk.due = 0
         return True
     talk.cut_off = 0

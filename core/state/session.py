@@ -299,6 +299,11 @@ class Session(Record):
         calls = {it.id: it.then if isinstance(it, Read) else it for it in self.outstanding()}
         return {key: call for key, call in calls.items() if isinstance(call, Think)}
 
+    def being_read(self) -> list[About]:
+        """The talk that a model has, or will have again after a pause. Nobody waits for Retry."""
+        stuck = {key for key, it in self.failures.items() if not (it.retry_at and self.unfinished)}
+        return [it.about for key, it in self.calls().items() if it.about.talk and key not in stuck]
+
     def is_doing(self, *kinds: type[Effect]) -> bool:
         return any(isinstance(effect, kinds) for effect in self.outstanding())
 

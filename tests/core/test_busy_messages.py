@@ -179,12 +179,31 @@ def test_a_reason_may_name_the_option_that_it_is_for(table):
     assert (outcome.picks, outcome.reason) == (("c",), "3c as long as refunds go at once, final")
 
 
-def test_a_ruling_on_a_list_may_add_an_item(table):
-    ticking(table)
-    answer = ruled("mute only", 1, "c") | {"rest": "drop", "own_words": "a digest"}
-    mention(table, "mute only, plus a digest. final", answers=[answer])
+@pytest.mark.parametrize("item", ["a digest", "1 a day at most"])
+def test_a_ruling_on_a_list_may_add_an_item(table, item):
+    answer = ruled("mute only", 1, "c") | {"rest": "drop", "own_words": item, "reason": "noise"}
+    mention(ticking(table), f"mute only, plus {item}. the rest is noise. final", answers=[answer])
     table.say("yes")
-    assert table.choices == ["Mute; a digest"]
+    assert (table.choices, table.decisions[0].reasoning) == ([f"Mute; {item}"], "noise")
+
+
+def test_a_voter_abstains_though_what_else_they_ask_is_not_theirs_to_do(table):
+    unsure = {"message": 1, "quote": "no idea", "number": 3, "unsure": True}
+    mention(table.start(VOTE), "no idea, drop it", "bob", answers=[unsure], commands=["skip 3"])
+    assert table.session.asked[3].ballots["bob"].unsure
+
+
+def test_no_wait_is_read_after_a_mention_that_the_models_service_has_put_off(table):
+    result = table.start(VOTE)._result
+    table._result = lambda effect: Failed(effect=effect.id, cause="Busy.", retry_in=10)
+    table.say("daily", by="bob", addressed=True)
+    table._result = result
+    against = {"answers": [{"number": 3, "against": ["c"]}]}
+    table.model.script("prose", {"answers": [heard(1, "daily", 3, "c")]}, against)
+    table.say("no, not daily", by="bob")
+    table.wait(130)
+    assert [call.prompt.count("no, not daily") for call in table.model.calls_to("prose")] == [0, 1]
+    assert picks(table, 3) == {}
 
 
 def test_the_deciding_is_handed_over_last(table):
@@ -261,8 +280,9 @@ def test_an_objection_at_the_end_of_a_long_message_goes_with_it(table):
 def test_the_last_ballot_waits_for_the_deciders_yes_to_a_ruling(table, reply, choice):
     table.start(f"--with @bob {REQUEST}").say("1a 2a 3a")
     mention(table, "daily, final", answers=[ruled("daily", 3, "c")])
+    pings = table.pinged.count("ann")
     table.say("1a 2a 3a", by="bob")
-    assert "Waiting for ann" in table.text
+    assert (table.last, table.pinged.count("ann")) == ("Your answer is wanted on 3.", pings + 1)
     table.say(reply)
     assert table.choices[2] == choice
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.core.test_busy_messages import mention
-from tests.core.test_talk import VOTE, heard, private
+from tests.core.test_talk import VOTE, heard, picks, private
 
 
 def constraints(table):
@@ -45,13 +45,54 @@ def test_a_vote_in_prose_that_is_edited_is_read_again(table):
     assert "Count that as 3b?" in private(table, "bob")
 
 
-def test_a_first_thought_that_is_mended_does_not_unseat_the_second(table):
+@pytest.mark.parametrize("unread", [False, True])
+@pytest.mark.parametrize("text", ["once a day for me", "I was at lunch, but 3c for me"])
+def test_a_first_thought_that_is_mended_does_not_unseat_the_second(table, text, unread):
+    table.start(VOTE)
+    if unread:
+        table.say("morning", by="eve")
     table.model.always("prose", {"answers": [heard(1, "for me", 3, "c")]})
-    table.start(VOTE).say("once a dya for me", by="bob", message="m1")
+    table.say(f"x{text}", by="bob", message="m1")
     table.say("3b", by="bob", message="m2")
-    table.say("once a day for me", by="bob", message="m1", edited=True)
+    for mended in (text, f"{text}."):
+        table.say(mended, by="bob", message="m1", edited=True)
+        table.wait(130)
+    assert (picks(table, 3), table.session.asked[3].overheard) == ({"bob": "b"}, {})
+
+
+def test_a_struck_requirement_does_not_come_back_with_its_typo_mended(table):
+    first, second = "nevr by SMS", "never by SMS"
+    table.model.script("prose", *({"requirements": [{"quote": it}]} for it in (first, second)))
+    table.start(VOTE).say(first, by="bob", message="m1")
+    table.say("strike P1")
+    table.say(second, by="bob", message="m1", edited=True)
     table.wait(130)
-    assert table.session.asked[3].overheard == {}
+    finish(table)
+    assert (constraints(table), len(table.session.talk.points)) == ([], 1)
+
+
+def test_an_edit_of_one_of_two_requirements_leaves_the_other(table):
+    def both(limit):
+        return {"requirements": [{"quote": "never by SMS"}, {"quote": f"at most {limit} a day"}]}
+
+    table.model.script("prose", both(200), both(500))
+    table.start(VOTE).say("never by SMS. at most 200 a day", message="m1")
+    table.say("never by SMS. at most 500 a day", message="m1", edited=True)
+    table.wait(130)
+    assert [point.replaces for point in table.session.talk.points] == [0, 0, 2]
+
+
+def test_an_objection_far_up_the_thread_outlives_the_mending_of_a_typo(table):
+    objection = {"answers": [{"number": 2, "against": ["a"]}]}
+    table.model.script("prose", objection)
+    table.start(VOTE).say("the database is ful", by="bob", message="m1")
+    for index in range(35):
+        table.say(f"remark {index}", by="cy")
+    table.wait(300)
+    table.model.script("prose", objection)
+    table.say("the database is full", by="bob", message="m1", edited=True)
+    table.wait(130)
+    assert table.session.asked[2].objections["bob"].words == "the database is full"
 
 
 @pytest.mark.parametrize(
