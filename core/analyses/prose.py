@@ -75,7 +75,8 @@ REPLYING = """
         skip 3 (drop a question) | close (end the vote now)
         enough (no further rounds) | wrap up (end the vote, and write the record)
         accept (take the recommendations, or record the summary that waits to be confirmed)
-        ask 3 @name (leave a question to someone) | with @name (add voters) | ask the team
+        ask 3 @name (leave a question to someone) | ask the team (whoever likes may vote)
+        with @name @name (the vote waits for them: name each who is meant, as by "all of us")
         take back 3 (withdraw a vote that is open) | stay (keep it) | undo (reopen the last round)
         overrule 2b because their reason | overrule 2: new answer (the decider tells you to settle
         a question of a vote now; merely to say what they prefer is an answer)
@@ -94,7 +95,8 @@ REPLYING = """
       beside their name there. A reason that nobody gave is the model's: say so. Back what you say
       of the code with `sources`, and look code up only for a question about it. If you do not know
       or cannot do it, say so plainly. Asked for your view, give it as a view. Teach no commands:
-      people can ask you in their own words. Do not describe a state that the above changes.
+      people can ask you in their own words. Do not describe a state that the above changes, and
+      make no offer: you would not hear the answer.
     - `new_request`, only if the session has finished and it asks for other work to be clarified.
       A question, thanks, or a change to this record is never that.
 """

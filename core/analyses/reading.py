@@ -32,7 +32,10 @@ class ReadAnswer(Value):
     )
     backs: str = Field("", description="That idea, quoted from the message that put it forward.")
     label: str = Field("", description="With `backs`: the idea as an option that stands alone.")
-    reason: str = Field("", description="The writer's reason for this answer, if they give one.")
+    reason: str = Field(
+        "",
+        description="The writer's reason for this answer, if any, down to an 'unless' after it.",
+    )
     unsure: bool = Field(False, description="The writer cannot answer this one, or does not care.")
     drop: bool = Field(False, description="It says that this question should be dropped.")
     final: bool = Field(False, description="The decider says that this holds, whatever the votes.")

@@ -19,6 +19,10 @@ BUDGET = 10_000
 MESSAGE_CHARS = 1_000
 VOTES_LISTED = 30
 QUOTE_CHARS, MOST_SENTENCES = 400, 50
+_POINT_STATES = {
+    "shown": "it holds unless the decider strikes it",
+    "to confirm": "still to confirm, by the decider",
+}
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[\n。！？])")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -107,7 +111,8 @@ def loose_ends(session: Session) -> str:
 
 def _loose_ends(session: Session) -> Iterator[str]:
     for number, point in session.talk.current_points.items():
-        yield f"P{number} ({point.state}): {wording_of(point.entry)}"
+        state = _POINT_STATES.get(point.state, point.state)
+        yield f"P{number} ({state}): {wording_of(point.entry)}"
     for text in (*session.progress.unresolved, *session.progress.spec_open):
         yield f"Unresolved: {text}"
 

@@ -229,7 +229,7 @@ def _respond(session: Session, analysis: ReadProse, reply: Reading, *, acted: bo
     ):
         session.tell(said.person, line("Your answer stands, with any reason that you gave."))
     elif (said.expected or reply.unclear) and session.round:
-        stand = ballots.where_things_stand(session)
+        stand = ballots.left_for(session, said.person.id)
         session.tell(said.person, line("I did not count that as an answer."), stand)
     elif reply.new_request:
         session.tell(said.person, line("That is a new request. Start it with `/clarify`."))

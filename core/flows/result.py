@@ -26,7 +26,12 @@ def summary(artifact: Artifact, before: Artifact | None) -> Iterator[Section]:
         repeats = {f"{made.area}: {made.choice}" for made in data.decisions}
         yield from _spec(outline, LISTED, repeats)
     else:
-        new = (c for c in data.constraints if not (before and c in before.data.constraints))
+        # One that the spec now rests on has just been listed as a change.
+        old = {each.text for each in Outline(before).spec.statements} if before else set()
+        fresh = (each for each in outline.spec.statements if each.text not in old)
+        cited = {name for each in fresh for name in each.sources}
+        uncited = (c for n, c in enumerate(data.constraints, 1) if f"C-{n}" not in cited)
+        new = (c for c in uncited if not (before and c in before.data.constraints))
         yield from _listing(_("Constraints"), (_bullet(c.value) for c in new))
     yield from _listing(_("Unresolved"), map(_bullet, data.unresolved))
     if data.unresolved:

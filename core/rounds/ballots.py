@@ -125,7 +125,7 @@ def confirm(session: Session, person: Person, *lines: Line, always: bool = False
     """In chat the round's card shows what was done, so this is private, and only if more is due."""
     parts = [section(*lines)]
     if sum(asked.live for asked in current(session)) > 1:
-        parts.append(section(_left_for(session, person.id), aside=True))
+        parts.append(section(left_for(session, person.id), aside=True))
     card, blind = Card(sections=tuple(parts)), session.options.blind
     if session.place.platform == "terminal" and not is_blind(session):
         session.reply(person, card)
@@ -229,7 +229,7 @@ def where_things_stand(session: Session) -> Line:
     return line("Resolved: {resolved}. Still open: {open}.", resolved=resolved, open=still_open)
 
 
-def _left_for(session: Session, person: str) -> Line:
+def left_for(session: Session, person: str) -> Line:
     """In a vote every question stays open until the count, which reads as if theirs had failed."""
     if not (is_vote(session) and (questions := on_the_ballot(session))):
         return where_things_stand(session)

@@ -1,6 +1,7 @@
 """Closing the ballot: what the tally settles, and what goes further."""
 
 from core.base.limits import ROUND_SIZE
+from core.base.words import clip
 from core.locales import _
 from core.rounds.escalation import call_for_ruling, escalate, run_off
 from core.rounds.standing import (
@@ -15,7 +16,7 @@ from core.rounds.write_ins import place_all
 from core.state.artifact import Rule
 from core.state.questions import Asked, Outcome
 from core.state.session import Session
-from core.state.voting import Tally, leaders, tally
+from core.state.voting import Choice, Tally, leaders, tally
 
 MOST_CAMPS = ROUND_SIZE
 
@@ -56,6 +57,8 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
             unanswered.append(asked)
         elif divided and not asked.is_run_off and len(result.votes) <= MOST_CAMPS:
             split.append(asked)
+        elif tied and winners and asked.question.shape == "ticks":
+            rulings[asked.number] = _tie_on_a_list(asked, winners, tied)
         elif tied:
             rulings[asked.number] = _("The vote on {number} is tied.", number=asked.number)
         elif divided:
@@ -76,6 +79,18 @@ def count(session: Session, *, at_deadline: bool = False) -> None:
         run_off(session, split)
     if unanswered:
         _ask_again(session, unanswered, vote=vote)
+
+
+def _tie_on_a_list(asked: Asked, carried: list[Choice], tied: list[Choice]) -> str:
+    """With the model's ticks, `accept` would bring back what the team has just turned down."""
+    question, asked.posed = asked.question, asked.posed or asked.question
+    letters = tuple(sorted(choice.letter for choice in carried if choice.letter))
+    asked.question = question.but(recommended=letters, why="")
+    return _(
+        "The vote on {number} is tied over “{items}”. What has a majority is ticked.",
+        number=asked.number,
+        items=clip("; ".join(choice.as_option(question).label for choice in tied), 400),
+    )
 
 
 def _ask_again(session: Session, questions: list[Asked], *, vote: bool) -> None:

@@ -11,7 +11,7 @@ from core.cards.parts import Button, Line, note
 from core.locales import _, line
 from core.rounds import proposals, readings
 from core.rounds.afterwards import forget_overheard, update_record
-from core.rounds.ballots import echoes, settles, take, where_things_stand
+from core.rounds.ballots import echoes, left_for, settles, take
 from core.rounds.standing import (
     answerable,
     current,
@@ -95,7 +95,7 @@ def settles_any(session: Session, person: str) -> bool:
 def refuse_reading(session: Session, person: Person, numbers: Iterable[int]) -> None:
     for asked in (session.asked[number] for number in numbers):
         forget_overheard(session, asked, person.id)
-    stand = where_things_stand(session) if session.round else ()
+    stand = left_for(session, person.id) if session.round else ()
     card = note(*filter(None, (line("Then I have taken nothing from it."), stand)))
     if is_vote(session) or person.id != session.decider:
         session.tell(person, *card.sections[0].lines)

@@ -120,3 +120,14 @@ def test_a_voter_whom_the_bot_does_not_know_is_not_left_out_in_silence(table):
     mention(table, "bob and lee should vote", commands=["with @bob @lee"])
     assert table.session.participants == ["ann", "bob"]
     assert "I know only bob. Mention the others." in table.text
+
+
+@pytest.mark.parametrize("cited", [True, False])
+def test_a_later_version_shows_an_added_requirement_once(table, cited):
+    table.start("add notifications").say("accept")
+    added = {"text": "It MUST NOT use SMS.", "by": ["C-1" if cited else "request"]}
+    table.model.always("spec", {"requirements": [added]})
+    mention(table, "never by SMS", requirements=[{"quote": "never by SMS"}])
+    table.say("yes")
+    assert "Now: It MUST NOT use SMS." in table.text
+    assert ("Constraints\n• never by SMS" in table.text) is not cited

@@ -5,7 +5,7 @@ import pytest
 from core.artifacts.exports import export
 from tests.core.test_overheard import brief, overhear, ticking
 from tests.core.test_round import points
-from tests.core.test_talk import REQUEST, picks, private
+from tests.core.test_talk import REQUEST, VOTE, heard, picks, private
 
 
 def says(table, by, text, **answer):
@@ -142,3 +142,27 @@ def test_a_dissenters_reason_stays_with_their_list_and_the_deciders_reaches_the_
     says(table, "ann", "as is, legal needs resends", rest="keep", reason="legal needs resends")
     assert [vote.reason for vote in table.decisions[0].dissent] == ["only mute, its noisy"]
     assert "ann: as is, legal needs resends" in export(table.session.artifact, "csv")
+
+
+def test_a_tie_over_one_item_brings_back_none_that_the_team_turned_down(table):
+    ticking(table, "--with @bob").say("1ac", by="bob")
+    table.say("1a")
+    assert "tied over “Mute”" in table.text
+    table.say("accept")
+    assert table.choices == ["Group"]
+
+
+def test_a_no_leaves_a_voter_with_only_what_they_have_not_answered(table):
+    table.start(VOTE).say("1a 2a", by="bob")
+    overhear(table, "daily standup", "bob", answers=[heard(1, "daily", 3, "c")])
+    table.say("no", by="bob")
+    assert table.last == "Then I have taken nothing from it.\nLeft for you: 3."
+
+
+def test_words_on_one_item_are_no_reason_for_leaving_out_another(table):
+    ticking(table).say("1a", by="bob")
+    says(table, "bob", "no muting, it hides faults", against=["c"], reason="it hides faults")
+    table.say("1ab", by="cy")
+    table.say("1ab")
+    assert "For, but did not tick Resend: bob\n" in brief(table)
+    assert "bob said at one point: “no muting, it hides faults”" in brief(table)
