@@ -168,6 +168,10 @@ def _standing(session: Session) -> Iterator[str]:
     if session.participants:
         names = ", ".join(people[each] for each in session.participants)
         yield f"A vote waits for {names}. Anybody else here may vote too, and is counted."
+    if session.talk.invited:
+        yield "Those who had taken a side in the thread were invited to the disputed points."
+    if session.artifact:
+        yield "Your summary cuts long lists short. The posted files have all that <record> has."
     if session.options.blind:
         yield "The vote is blind: you are not told how anybody voted."
     if session.artifact and session.options.destinations:

@@ -137,8 +137,16 @@ def _confirm(session: Session, said: Said, *, right: bool) -> None:
 
 
 def turn_of(command: Command) -> int:
-    """A strike comes first, since other steps let a point stand. What ends things comes last."""
-    turns = {"strike": -1, "accept": 1, "close": 2, "wrap up": 2, "stop": 3, "decider": 4}
+    """Amending needs the record as it stands, and most other steps let a point stand unstruck."""
+    turns = {
+        "amend": -2,
+        "strike": -1,
+        "accept": 1,
+        "close": 2,
+        "wrap up": 2,
+        "stop": 3,
+        "decider": 4,
+    }
     return turns.get(command.name, 0)
 
 

@@ -72,26 +72,35 @@ def amend(session: Session, said: Said, command: Command) -> None:
     made = progress.decision(f"D-{command.numbers[0]:03}") if command.numbers else None
     live = (it for it in session.asked.values() if it.live)
     asked = next((it for it in live if made and it.decision == made.id), None)
+    # A second change may come while the record is being written for the first.
+    is_writing = progress.stage in ("amend", "ending") and main_flow(session).revises_in_place
+    is_reopened = made and any(it.question.tag == made.id for it in current(session))
     if session.status == "finished":
         commands.amend(session, said, command)
-    elif not made or made.permission or progress.stage == "amend":
+    elif (
+        not made or made.permission or is_reopened or (progress.stage == "amend" and not is_writing)
+    ):
         session.tell(said.person, line("That works once the session has finished."))
-    elif asked:
+    elif asked and not is_writing:
         ballot = commands.ballot_naming(asked, said, command)
         take(session, said, {asked.number: ballot}, overrule=True)
     else:
+        choice = asked and asked.wording_of(commands.ballot_naming(asked, said, command))
         new = Decision(
             area=made.area,
-            choice=command.answer,
+            choice=choice or command.answer,
             reasoning=command.reason or _("No reason was given."),
             reasoning_by="people" if command.reason else "nobody",
             reason_from=said.person.name * bool(command.reason),
             source="user",
             question=made.question,
+            options=made.options,
+            topic=made.topic,
             decided_by=said.person.name,
             link=points.link_to_message(session, said.message),
         )
-        _revise(session, made.id, new)
+        rejected = tuple(it.label for it in new.options if it.label not in new.picked)
+        _revise(session, made.id, new.but(rejected=rejected))
         now = f" {made.id} {made.area}: {clip(new.choice, 300)}"
         session.notice(spans(*line("Changed:"), now), to=session.actor)
 
@@ -182,4 +191,5 @@ def _revise(session: Session, decision_id: str, new: Decision) -> None:
             progress.replace(revised(old, new))
             if progress.motivation == old.choice:
                 progress.motivation = new.choice
-    main_flow(session).revised(session)
+    if session.progress.stage not in ("amend", "ending"):
+        main_flow(session).revised(session)

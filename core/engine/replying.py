@@ -182,7 +182,11 @@ def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
     if not (answer.final and is_voted_on(session, asked)):
         return ""
     ballot = readings.ballot_in(session, asked, said, answer)
-    if not ballot.picks:
+    if not ballot.picks and not answer.amends and is_verbatim(answer.own_words, said.text):
+        ballot = ballot.but(text=answer.own_words)
+    if answer.backs and not answer.letters and readings.idea_backed(session, said, answer):
+        ballot = ballot.but(text=readings.label_for(asked, answer))
+    if not ballot.chooses:
         return ""
     reason = ballot.reason if answer.own_words and not ballot.text else answer.reason
     because = f" because {reason}" * is_verbatim(reason, said.text)

@@ -70,8 +70,9 @@ class Amend(Flow):
             for answer in mine:
                 _reconsider(session, answer)
         elif not _change(session, mine[0], progress.amend_reason):
-            self.enough(session)
-            return
+            if not _has_other_changes(session):
+                self.enough(session)
+                return
         elif main_flow(session).has_spec_call and len(progress.decisions) > 1:
             session.think(FindDependents)
         precedents.compare(session)
@@ -156,6 +157,14 @@ def _change(session: Session, answer: Answer, reason: str = "") -> bool:
     if progress.motivation == old.choice:
         progress.motivation = new.choice
     return True
+
+
+def _has_other_changes(session: Session) -> bool:
+    """Points and amendments that came with this one."""
+    assert session.artifact is not None
+    was, now = session.artifact.data, session.progress
+    choices = [[made.choice for made in each] for each in (was.decisions, now.decisions)]
+    return choices[0] != choices[1] or list(was.constraints) != now.constraints
 
 
 def _reconsider(session: Session, answer: Answer) -> None:

@@ -193,8 +193,9 @@ def rule_on(session: Session, said: Said, command: Command) -> None:
     waits = isinstance(point.entry, Decision) and session.talk.is_summing_up
     point.state = "struck" if not keep else "to confirm" if waits else "stands"
     text = clip(wording_of(point.entry), 300)
-    if session.status == "finished":
-        session.retire(said.card)
+    for card in list(session.cards.values()):
+        if [it.says for part in card.sections for it in part.controls] == [f"keep P{number}"]:
+            session.retire(card.key)
     ruled = line("Kept: {text}", text=text) if keep else line("Struck: {text}", text=text)
     session.notice(ruled, to=said.person)
     if session.status == "finished" and keep != stood:

@@ -242,3 +242,11 @@ def test_prose_gives_no_permission(team_chat):
     chat.say("whatever you think best", to_bot=True)
     assert "needs an explicit answer" in chat.told("ann")
     assert chat.rig.session.asked[1].answerable
+
+
+def test_a_mention_in_the_midst_of_a_message_is_answered(team_chat):
+    chat = team_chat
+    chat.start(VOTE)
+    bot = getattr(chat.peer, "bot_mention", "@clarify")
+    chat.say(f"good point. {bot} who is ahead?", by="bob")
+    assert ANSWER in chat.messages()[-1]

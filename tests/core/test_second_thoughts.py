@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.state.events import Gathered
 from tests.core.test_busy_messages import mention
 from tests.core.test_talk import VOTE, heard, picks, private
 
@@ -131,3 +132,53 @@ def test_a_later_version_shows_an_added_requirement_once(table, cited):
     table.say("yes")
     assert "Now: It MUST NOT use SMS." in table.text
     assert ("Constraints\n• never by SMS" in table.text) is not cited
+
+
+def with_a_late_point(table):
+    table.start("add notifications").say("accept")
+    mention(table, "never by SMS", "bob", requirements=[{"quote": "never by SMS"}])
+    return table
+
+
+@pytest.mark.parametrize(
+    ("amendments", "choices"),
+    [
+        (["amend D-003: Daily"], ["Staff", "Postgres", "Daily"]),
+        (["amend D-003: 5 minutes", "amend D-001: beta"], ["Beta", "Postgres", "5 minutes"]),
+        (["amend D-003: At once"], ["Staff", "Postgres", "At once"]),
+        (["amend D-003: At once", "amend D-001: Beta"], ["Beta", "Postgres", "At once"]),
+    ],
+)
+def test_all_that_one_yes_changes_in_a_finished_record_is_changed(table, amendments, choices):
+    mention(with_a_late_point(table), "do these", commands=["keep P1", *amendments])
+    table.say("yes")
+    assert (table.finished, table.choices, constraints(table)) == (True, choices, ["never by SMS"])
+    assert table.session.artifact.data.version == 2
+    buttons = (it for card in table.session.cards.values() for it in card.sections[0].controls)
+    assert "keep P1" not in [button.says for button in buttons]
+
+
+def test_an_amendment_that_comes_while_the_record_is_being_written_is_in_it(table):
+    held, result = [], with_a_late_point(table)._result
+    table._result = lambda effect: held.append(result(effect)) or Gathered(effect="none")
+    table.say("keep P1")
+    table._result = result
+    table.say("amend D-003: Daily because it is cheap")
+    table.happen(held[0])
+    made = table.decisions[2]
+    assert (made.choice, made.reasoning, made.history[0].choice) == (
+        "Daily",
+        "it is cheap",
+        "At once",
+    )
+    assert "Timing MUST be: Daily" in table.last
+
+
+@pytest.mark.parametrize("answer", [{"own_words": "weekly"}, {"backs": "weekly"}])
+def test_a_ruling_for_what_is_no_option_is_no_write_in(table, answer):
+    table.start(VOTE).say("3a", by="cy")
+    table.say("id do weekly", by="bob")
+    reading = {"quote": "I overrule", "number": 3, "final": True} | answer
+    mention(table, "I overrule, we go weekly", answers=[reading])
+    table.say("yes")
+    assert (table.session.asked[3].outcome.text, table.session.asked[3].recalled) == ("weekly", [])
