@@ -56,11 +56,10 @@ def leading_up_to(
     session: Session, to_read: tuple[Utterance, ...], *, guests: bool
 ) -> tuple[Utterance, ...]:
     numbered = {(said.person.id, said.at) for said in to_read}
-    last = max(said.at for said in to_read)
     return tuple(
         said
         for said in session.talk.recent
-        if said.at < last and (said.person.id, said.at) not in numbered
+        if said.at < to_read[-1].at and (said.person.id, said.at) not in numbered
         if guests or not said.guest
     )
 

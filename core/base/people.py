@@ -71,6 +71,6 @@ class Utterance(Value):
     """It was written in a form, where nobody else saw it."""
     expected: bool = False
     """The writer seems to have meant an answer, so they hear of it if none is found."""
-    edited_at: float = 0
+    edited: bool = False
     put_back: bool = False
     """One attempt to read it has failed."""

@@ -137,17 +137,9 @@ def _confirm(session: Session, said: Said, *, right: bool) -> None:
 
 
 def turn_of(command: Command) -> int:
-    """Amending needs the record as it stands, and most other steps let a point stand unstruck."""
-    turns = {
-        "amend": -2,
-        "strike": -1,
-        "accept": 1,
-        "close": 2,
-        "wrap up": 2,
-        "stop": 3,
-        "decider": 4,
-    }
-    return turns.get(command.name, 0)
+    """A strike comes first, since other steps let a point stand. The last would block the rest."""
+    last = ("amend", "keep", "accept", "close", "wrap up", "stop", "decider")
+    return last.index(command.name) + 1 if command.name in last else -(command.name == "strike")
 
 
 def _obey(session: Session, said: Said, command: Command) -> None:
@@ -223,7 +215,7 @@ def _talk(session: Session, said: Said, talk: Talk) -> None:
         return
     heard = listening.utterance(session, said)
     if known:
-        heard = heard.but(at=known[0].at, edited_at=said.at)
+        heard = heard.but(numbers=known[0].numbers, edited=True)
     elif not said.card:
         listening.remember(session, heard)
     settles = active and prose.settles_any(session, person)

@@ -73,7 +73,8 @@ def amend(session: Session, said: Said, command: Command) -> None:
     live = (it for it in session.asked.values() if it.live)
     asked = next((it for it in live if made and it.decision == made.id), None)
     # A second change may come while the record is being written for the first.
-    is_writing = progress.stage in ("amend", "ending") and main_flow(session).revises_in_place
+    is_late = progress.stage == "ending" or (session.artifact and progress.stage != "main")
+    is_writing = is_late and main_flow(session).revises_in_place
     is_reopened = made and any(it.question.tag == made.id for it in current(session))
     if session.status == "finished":
         commands.amend(session, said, command)

@@ -29,7 +29,8 @@ def forget_message(session: Session, change: Said) -> None:
     if was is None:
         return
     before = list(session.progress.decisions)
-    now = _as_edited(session, was, change).but(numbers=was.numbers or read_for)
+    now = _as_edited(session, was, change)
+    now = now.but(numbers=now.numbers or read_for)
     if change.deleted or not is_mended(was.text, now.text[:RECENT_CHARS]):
         unquote(session, was.person.name, was.text)
     else:
@@ -43,10 +44,11 @@ def forget_message(session: Session, change: Said) -> None:
 
 
 def _as_edited(session: Session, was: Utterance, change: Said) -> Utterance:
-    """To mend a first thought is not to return to it from a second, so it then keeps its time."""
-    cast = (asked.ballots.get(was.person.id) for asked in session.asked.values())
-    moved_on = any(it and it.at > was.at and it.message != was.message for it in cast)
-    return was.but(text=change.text, at=was.at if moved_on else change.at, edited_at=change.at)
+    """To mend a first thought is not to return to it, on a question that has had a second."""
+    cast = {number: session.asked[number].ballots.get(was.person.id) for number in was.numbers}
+    moved_on = {n for n, it in cast.items() if it and it.at > was.at and it.message != was.message}
+    numbers = tuple(number for number in was.numbers if number not in moved_on)
+    return was.but(text=change.text, at=change.at, numbers=numbers, edited=True)
 
 
 def _is_news(session: Session, was: Utterance, now: Utterance) -> bool:

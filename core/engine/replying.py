@@ -74,7 +74,7 @@ def _claims(
 
 def _stands(session: Session, said: Utterance) -> bool:
     """False if it has been edited or deleted since."""
-    return session.heard.get(said.message, 0) <= max(said.at, said.edited_at)
+    return session.heard.get(said.message, 0) <= said.at
 
 
 def _take_confirmation(session: Session, said: Utterance, *, yes: bool) -> bool:
@@ -130,7 +130,7 @@ def _requirement(session: Session, said: Utterance, stated: Requirement) -> Poin
     # One person's word does not undo what several have agreed.
     noted = session.talk.current_points.items()
     requirements = {number: it for number, it in noted if isinstance(it.entry, Constraint)}
-    edited = (n for n, it in requirements.items() if points.is_edited_away(it, said))
+    edited = (n for n, it in requirements.items() if points.is_reworded(it, said, stated.quote))
     replaces = stated.replaces if stated.replaces in requirements else next(edited, 0)
     was = wording_of(requirements[replaces].entry) if replaces else ""
     entry = points.requirement(said.person.name, stated.quote, stated.meaning, link, was)
@@ -182,11 +182,11 @@ def _ruling(session: Session, said: Utterance, answer: ReadAnswer) -> str:
     if not (answer.final and is_voted_on(session, asked)):
         return ""
     ballot = readings.ballot_in(session, asked, said, answer)
-    if not ballot.picks and not answer.amends and is_verbatim(answer.own_words, said.text):
-        ballot = ballot.but(text=answer.own_words)
+    if not (ballot.picks or answer.amends):
+        ballot = ballot.but(text=answer.own_words * is_verbatim(answer.own_words, said.text))
     if answer.backs and not answer.letters and readings.idea_backed(session, said, answer):
         ballot = ballot.but(text=readings.label_for(asked, answer))
-    if not ballot.chooses:
+    if not ballot.chooses or " because " in ballot.text:
         return ""
     reason = ballot.reason if answer.own_words and not ballot.text else answer.reason
     because = f" because {reason}" * is_verbatim(reason, said.text)

@@ -12,6 +12,7 @@ from core.locales import _, line
 from core.parsing.commands import Command
 from core.rounds.asking import ask, withdraw
 from core.rounds.record import revised
+from core.rounds.standing import current
 from core.state import lifecycle
 from core.state.artifact import Decision
 from core.state.events import Said
@@ -70,9 +71,8 @@ class Amend(Flow):
             for answer in mine:
                 _reconsider(session, answer)
         elif not _change(session, mine[0], progress.amend_reason):
-            if not _has_other_changes(session):
-                self.enough(session)
-                return
+            self.enough(session)
+            return
         elif main_flow(session).has_spec_call and len(progress.decisions) > 1:
             session.think(FindDependents)
         precedents.compare(session)
@@ -91,12 +91,18 @@ class Amend(Flow):
     def enough(self, session: Session) -> None:
         assert session.artifact is not None
         progress, data = session.progress, session.artifact.data
-        progress.decisions, progress.motivation = list(data.decisions), data.motivation
+        if session.round and not any(asked.unsettled for asked in current(session)):
+            # It has its answer, from the same message as this.
+            return
+        progress.replace(next(made for made in data.decisions if made.id == progress.amending))
         progress.spec, progress.queue, session.checkpoint = data.spec, [], None
-        progress.spec_basis, progress.unchecked = "", []
+        progress.spec_basis, progress.unchecked, progress.motivation = "", [], data.motivation
         writing.cancel_calls(session)
         withdraw(session)
-        lifecycle.change(session, "left as it was")
+        if _has_other_changes(session):
+            progress.enter("ending")
+        else:
+            lifecycle.change(session, "left as it was")
         session.say(line("{id} stands as it was.", id=progress.amending))
 
 

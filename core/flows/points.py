@@ -150,25 +150,30 @@ def _record(session: Session, entry: Decision, replaced: list[Decision | Constra
         session.progress.record(new)
 
 
-def is_edited_away(point: Point, said: Utterance) -> bool:
-    """Whether it is a requirement from this message, which no longer has its words."""
+def is_reworded(point: Point, said: Utterance, quote: str) -> bool:
+    """Whether it is a requirement from this message, whose words are gone or have grown."""
     words = _words_before_edit(point, said)
-    return bool(words) and point.state != "struck" and not is_verbatim(words, said.text)
+    has_changed = is_verbatim(words, quote) or not is_verbatim(words, said.text)
+    return bool(words) and point.state != "struck" and has_changed
 
 
 def is_old_news(session: Session, said: Utterance, quote: str) -> bool:
-    """An edit notes nothing twice, and brings back nothing that was struck or replaced."""
-    for number, point in enumerate(session.talk.points, 1):
+    """An edit notes nothing twice, and brings back nothing that was struck or since corrected."""
+    points, current = session.talk.points, session.talk.current_points
+    corrected = {it.replaces for it in points if it.messages != (said.message,)} - current.keys()
+    for number, point in enumerate(points, 1):
         words = _words_before_edit(point, said)
-        is_gone = point.state == "struck" or number not in session.talk.current_points
-        if is_verbatim(quote, words) or (is_gone and words and is_mended(words, quote)):
+        if point.state == "struck" or number in corrected:
+            if words and is_mended(words, quote):
+                return True
+        elif number in current and is_verbatim(quote, words) and is_verbatim(words, said.text):
             return True
     return False
 
 
 def _words_before_edit(point: Point, said: Utterance) -> str:
     entry = point.entry
-    if isinstance(entry, Constraint) and said.edited_at and point.messages == (said.message,):
+    if isinstance(entry, Constraint) and said.edited and point.messages == (said.message,):
         return (entry.reason[1:-1] or entry.value).removesuffix("…")
     return ""
 

@@ -45,7 +45,9 @@ def counted(
     for form, ballot in [(each, said) for each in forms for said in each.arguments]:
         vote = _vote(session, form, ballot).but(reason="", words="")
         left = None if _keeps_to(last.get(ballot.person), vote) else vote
-        if ballot.from_prose and (left or _is_for_one_item(form, ballot, choice)):
+        differs = left is None and vote.choice == last[ballot.person].choice != choice
+        is_whole = differs and (session.options.blind or _is_their_first(form, ballot))
+        if ballot.from_prose and (left or (form.is_aside(ballot) and not is_whole)):
             # That it argues for the whole list, or for an option since left, is a model's reading.
             words = ballot.passage or ballot.reason
             # In a blind vote they would give away who wrote an option.
@@ -62,11 +64,10 @@ def counted(
     return _in_order(last.values()), _in_order(earlier), tuple(dict.fromkeys(asides))
 
 
-def _is_for_one_item(asked: Asked, ballot: Ballot, choice: str) -> bool:
-    """A reason goes with a list only if that one message made the list differ from the choice."""
+def _is_their_first(asked: Asked, ballot: Ballot) -> bool:
+    """If not, its reason may be for another item than those in which their list differs."""
     theirs = (it for it in asked.earlier_ballots + asked.choices if it.person == ballot.person)
-    had_voted = any(it.at < ballot.at for it in theirs)
-    return asked.is_aside(ballot) and (had_voted or asked.wording_of(ballot) == choice)
+    return all(it.at >= ballot.at for it in theirs)
 
 
 def _keeps_to(last: Vote | None, earlier: Vote) -> bool:

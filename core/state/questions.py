@@ -179,7 +179,7 @@ class Asked(Record):
     outcome: Outcome | None = None
     decision: str = ""
     posed: Question | None = None
-    """The question before it gained write-ins."""
+    """The question before it gained write-ins, or the ticks of a tied vote."""
     recalled: list[str] = Field(default_factory=list)
     """Who voted before an option was added, and has yet to switch or stay."""
     notices: list[str] = Field(default_factory=list)
@@ -318,6 +318,8 @@ class Asked(Record):
             self.keep(ballot)
         self.ballots, self.drafts, self.late, self.overheard, self.recalled = {}, {}, {}, {}, []
         self.state, self.outcome, self.held_for = "open", None, ""
+        if posed := self.posed:
+            self.question = self.question.but(recommended=posed.recommended, why=posed.why)
 
 
 class Sheet(Value):

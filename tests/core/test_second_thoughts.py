@@ -158,6 +158,13 @@ def test_all_that_one_yes_changes_in_a_finished_record_is_changed(table, amendme
     assert "keep P1" not in [button.says for button in buttons]
 
 
+def test_an_amendment_is_made_beside_a_correction(table):
+    commands = ["amend D-003: Daily", "correct: only for admins"]
+    mention(with_a_late_point(table), "do these", commands=commands)
+    table.say("yes")
+    assert (table.choices[2], constraints(table)) == ("Daily", ["only for admins"])
+
+
 def test_an_amendment_that_comes_while_the_record_is_being_written_is_in_it(table):
     held, result = [], with_a_late_point(table)._result
     table._result = lambda effect: held.append(result(effect)) or Gathered(effect="none")
@@ -182,3 +189,55 @@ def test_a_ruling_for_what_is_no_option_is_no_write_in(table, answer):
     mention(table, "I overrule, we go weekly", answers=[reading])
     table.say("yes")
     assert (table.session.asked[3].outcome.text, table.session.asked[3].recalled) == ("weekly", [])
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [
+        ("do not send it by SMS", "send it by SMS"),
+        ("send it by SMS", "do not send it by SMS"),
+        ("the cap is 2000", "the cap is 200"),
+        ("the cap is 200", "the cap is 2000"),
+        ("the cap is 200", "the cap is 500", "the cap is 800"),
+        ("the cap is 200", "the cap is 500", "the cap is 200"),
+    ],
+)
+def test_the_last_version_of_a_requirement_is_the_one_on_record(table, versions):
+    table.model.script("prose", *({"requirements": [{"quote": it}]} for it in versions))
+    table.start(VOTE).say(versions[0], message="m1")
+    for text in versions[1:]:
+        table.say(text, message="m1", edited=True)
+        table.wait(130)
+    finish(table)
+    assert constraints(table) == [versions[-1]]
+
+
+def test_a_vote_can_be_edited_long_after_a_vote_on_something_else(table):
+    table.start(VOTE).say("3b", by="bob", message="m1")
+    table.say("1a", by="bob", message="m2")
+    table.wait(2_000)
+    table.model.always("prose", {"answers": [heard(1, "once a day", 3, "c")]})
+    table.say("well, once a day", by="bob", message="m1", edited=True)
+    table.wait(130)
+    table.say("yes", by="bob")
+    assert picks(table, 3) == {"bob": "c"}
+
+
+@pytest.mark.parametrize(
+    ("commands", "then", "choices"),
+    [
+        (["amend D-003", "amend D-001: Beta"], "stop", ["Beta", "Postgres", "At once"]),
+        (["amend D-003: Daily", "wrap up"], "status", ["Staff", "Postgres", "Daily"]),
+    ],
+)
+def test_ending_an_amendment_loses_no_change_that_was_made(table, commands, then, choices):
+    mention(with_a_late_point(table), "do these", commands=["keep P1", *commands])
+    table.say("yes")
+    table.say(then)
+    assert (table.finished, table.choices, constraints(table)) == (True, choices, ["never by SMS"])
+
+
+def test_a_message_that_the_model_has_reworded_is_not_cut_into_a_ruling(table):
+    reading = {"quote": "I overrule", "number": 3, "final": True, "own_words": "Each week"}
+    mention(table.start(VOTE), "I overrule because of cost, we go weekly", answers=[reading])
+    assert "settle this" not in table.text

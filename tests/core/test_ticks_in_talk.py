@@ -166,3 +166,18 @@ def test_words_on_one_item_are_no_reason_for_leaving_out_another(table):
     table.say("1ab")
     assert "For, but did not tick Resend: bob\n" in brief(table)
     assert "bob said at one point: “no muting, it hides faults”" in brief(table)
+
+
+def test_words_against_an_item_are_no_reason_for_a_later_vote_that_has_it(table):
+    only = {"letters": ["a"], "rest": "drop", "reason": "resending is spam"}
+    says(ticking(table), "bob", "only group, resending is spam", **only)
+    for name in ("bob", "bob", "cy", "ann"):
+        table.say("yes" if name in table.session.talk.proposals else "1ab", by=name)
+    assert (table.choices, table.decisions[0].reasoning_by) == (["Group; Resend"], "model")
+
+
+def test_undoing_a_tied_list_brings_back_the_suggested_ticks(table):
+    ticking(table, "--with @bob").say("1ac", by="bob")
+    for text in ("1a", "accept", "undo"):
+        table.say(text)
+    assert table.session.asked[1].question.recommended == ("a", "b")
