@@ -113,6 +113,9 @@ class FullName(NamedTuple):
 def picks_in(choice: str, labels: Iterable[str]) -> tuple[str, ...]:
     """Several picks are joined by `; `, which a label may hold too."""
     whole = sorted((label for label in labels if "; " in label), key=len, reverse=True)
+    if not whole:
+        # The pattern is slow on a long answer in somebody's own words.
+        return tuple(choice.split("; "))
     pick = "|".join((*map(re.escape, whole), ".*?"))
     return tuple(re.findall(f"({pick}); ", f"{choice}; ", re.DOTALL))
 
