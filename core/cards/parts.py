@@ -226,9 +226,10 @@ class Card(Value):
 
     def can_join(self, other: "Card") -> bool:
         """Whether both are mere replies, for the same eyes."""
-        frames = {card.but(key="", revision=0, sections=()) for card in (self, other)}
-        has_controls = any(part.controls for part in (*self.sections, *other.sections))
-        return self.passing and len(frames) == 1 and not has_controls
+        if not self.passing or any(part.controls for part in (*self.sections, *other.sections)):
+            return False
+        ours, theirs = (card.but(key="", revision=0, sections=()) for card in (self, other))
+        return ours == theirs
 
     def joined(self, later: "Card") -> Self:
         """The closing aside says where things stand, so a later one takes its place."""

@@ -7,15 +7,7 @@ from collections.abc import Iterable
 from core.artifacts.labels import reason, wish_of
 from core.base.words import clip, content_words, normalise
 from core.locales import speaking
-from core.state.artifact import (
-    Alternative,
-    Artifact,
-    Data,
-    Decision,
-    FullName,
-    Precedent,
-    Vote,
-)
+from core.state.artifact import Alternative, Artifact, Data, Decision, FullName, Precedent, Vote
 
 INDEXED_CHARS = 1_000
 QUERY_WORDS = 60

@@ -10,8 +10,8 @@ from core.state.events import Said
 from core.state.session import Session
 
 
-def forget_message(session: Session, change: Said) -> None:
-    """It was edited or deleted, so nothing more is made of what it said."""
+def take_change(session: Session, change: Said) -> None:
+    """Nothing more is made of the old words, and the new ones are read if they may matter."""
     talk, message = session.talk, change.message
     was, was_unread = _as_it_was(session, message), any(it.message == message for it in talk.unread)
     _revise_discussion(session, change)

@@ -22,7 +22,7 @@ def hear(session: Session, said: Said) -> None:
     if not _is_news(session, said):
         return
     if said.message and (said.edited or said.deleted):
-        editing.forget_message(session, said)
+        editing.take_change(session, said)
     if said.deleted:
         _take_deletion(session, said)
     elif not _note_presence(session, said):

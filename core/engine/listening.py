@@ -1,7 +1,6 @@
 """When talk is read: at once if somebody waits for it, and otherwise in batches."""
 
 from collections.abc import Iterable
-from functools import partial
 from itertools import takewhile
 
 from core.analyses.looking import inquire
@@ -108,7 +107,7 @@ def _read_a_batch(session: Session) -> None:
         return
     pause = PAUSES[min(talk.idle_batches, len(PAUSES) - 1)]
     is_awaited = bool(talk.waiting) and not talk.is_summing_up
-    batch = tuple(takewhile(partial(_is_next, session), talk.unread[:BATCH]))
+    batch = _next_batch(session)
     if not batch or any(call.about.batch for call in session.calls().values()):
         talk.due = talk.due if talk.due > session.now else session.now + pause
     elif (
@@ -120,16 +119,24 @@ def _read_a_batch(session: Session) -> None:
         session.think(Recap if talk.is_summing_up else ReadProse, about, by=batch[-1].person.id)
 
 
-def _is_next(session: Session, said: Utterance) -> bool:
+def _next_batch(session: Session) -> tuple[Utterance, ...]:
     """ "No, wait" must not be read before what it takes back."""
-    running = (it for about in session.being_read() for it in about.talk)
-    ahead = (*session.talk.waiting, *(it for it in running if it.person.id == said.person.id))
-    return session.talk.is_summing_up or not any(other.at < said.at for other in ahead)
+    talk = session.talk
+    running = [said for about in session.being_read() for said in about.talk]
+
+    def is_next(said: Utterance) -> bool:
+        ahead = (*talk.waiting, *(it for it in running if it.person.id == said.person.id))
+        return talk.is_summing_up or not any(other.at < said.at for other in ahead)
+
+    return tuple(takewhile(is_next, talk.unread[:BATCH]))
 
 
 def _read_waiting(session: Session) -> None:
     """After the talk before it, or the reply would miss a vote that everybody has just seen."""
-    talk, running = session.talk, session.being_read()
+    talk = session.talk
+    if not talk.waiting:
+        return
+    running = session.being_read()
     unread = talk.unread * any(about.batch for about in running)
     ahead = (*(said for about in running for said in about.talk), *unread, *talk.waiting)
     for said in list(talk.waiting):

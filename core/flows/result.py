@@ -8,6 +8,7 @@ from core.base.words import clip
 from core.cards.parts import Line, Menu, MenuItem, Section, bold, code, italic, section, spans
 from core.locales import _, line
 from core.state.artifact import Artifact, Data, Decision, FilePlan, Statement
+from core.state.questions import plus_and_without
 
 LISTED = 12
 WHOLE = 100
@@ -126,11 +127,7 @@ def _difference(old: Decision, new: Decision) -> str:
     less = "; ".join(item for item in old.picked if item not in new.picked)
     if not ({*old.picked} & {*new.picked} and (more or less)):
         return f"{clip(old.choice, 200)} → {clip(new.choice, 200)}"
-    parts = (
-        more and _("plus “{items}”", items=clip(more, 300)),
-        less and _("without “{items}”", items=clip(less, 300)),
-    )
-    return ", ".join(filter(None, parts))
+    return plus_and_without(clip(more, 300), clip(less, 300))
 
 
 def _spec(outline: Outline, most: int, but: Container[str] = ()) -> Iterator[Section]:

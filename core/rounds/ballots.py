@@ -26,7 +26,7 @@ from core.rounds.standing import (
 )
 from core.rounds.write_ins import has_room
 from core.state.events import Said
-from core.state.questions import Asked, Ballot, Outcome
+from core.state.questions import Asked, Ballot, Outcome, plus_and_without
 from core.state.session import Session
 from core.state.voting import leaders
 
@@ -181,7 +181,7 @@ def ruling(asked: Asked, ballot: Ballot) -> Outcome:
         at=ballot.at,
         picks=tuple(sorted(picks)),
         text=ballot.text,
-        reason="" if asked.is_aside(ballot) else ballot.reason,
+        reason=asked.reason_of(ballot),
         accepted=ballot.accepted,
     )
 
@@ -210,12 +210,7 @@ def _in_brief(asked: Asked, ballot: Ballot) -> str:
         return ""
     more = asked.wording_of(ballot.but(picks=tuple(sorted(picks - {*question.recommended}))))
     less = question.labels(tuple(x for x in question.recommended if x not in picks))
-    parts = (
-        _("as suggested"),
-        more and _("plus “{items}”", items=more),
-        less and _("without “{items}”", items=less),
-    )
-    return ", ".join(filter(None, parts))
+    return ", ".join(filter(None, (_("as suggested"), plus_and_without(more, less))))
 
 
 def where_things_stand(session: Session) -> Line:
@@ -284,7 +279,7 @@ def _own_answer(asked: Asked, ballot: Ballot) -> Outcome:
         by=ballot.person,
         picks=ballot.picks,
         text=ballot.text,
-        reason="" if asked.is_aside(ballot) else ballot.reason,
+        reason=asked.reason_of(ballot),
         accepted=ballot.accepted,
     )
 

@@ -54,7 +54,7 @@ def take_answers(
             elif session.status == "active":
                 shrugs[asked.number] = ballot
         elif _is_no_news(asked, ballot) and (
-            overheard or not _would_settle(session, asked, ballot)
+            overheard or not _would_settle(session, asked, ballot.person)
         ):
             read.pop(asked.number, None)
             _hold_to(session, asked, ballot)
@@ -86,10 +86,7 @@ def is_quotable(session: Session, said: Utterance) -> bool:
 
 def settles_any(session: Session, person: str) -> bool:
     """Whether an open question waits for this person's word alone."""
-    return any(
-        settles(session, asked, person) or (asked.state == "ruling" and person == session.decider)
-        for asked in answerable(session)
-    )
+    return any(_would_settle(session, asked, person) for asked in answerable(session))
 
 
 def refuse_reading(session: Session, person: Person, numbers: Iterable[int]) -> None:
@@ -271,10 +268,10 @@ def _is_awaited(session: Session, asked: Asked, person: str) -> bool:
     return awaited and is_vote(session) and not asked.heard_from(person)
 
 
-def _would_settle(session: Session, asked: Asked, ballot: Ballot) -> bool:
-    """A vote from before it was theirs to decide now does, if they repeat it."""
-    rules = asked.state == "ruling" and ballot.person == session.decider
-    return asked.outcome is None and (rules or settles(session, asked, ballot.person))
+def _would_settle(session: Session, asked: Asked, person: str) -> bool:
+    """Even if they only repeat a vote from before it was theirs to decide."""
+    rules = asked.state == "ruling" and person == session.decider
+    return asked.outcome is None and (rules or settles(session, asked, person))
 
 
 def _is_no_news(asked: Asked, ballot: Ballot) -> bool:

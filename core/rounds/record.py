@@ -7,14 +7,7 @@ from core.rounds import voices
 from core.rounds.asking import end_round
 from core.rounds.escalation import EXCLUDE
 from core.rounds.standing import current, first_form
-from core.state.artifact import (
-    Alternative,
-    Constraint,
-    Decision,
-    Revision,
-    Rule,
-    Vote,
-)
+from core.state.artifact import Alternative, Constraint, Decision, Revision, Rule, Vote
 from core.state.questions import Answer, Asked, Option, Outcome
 from core.state.session import Checkpoint, Session
 from core.state.voting import Choice, Tally, tally

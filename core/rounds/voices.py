@@ -15,7 +15,7 @@ def _vote(session: Session, asked: Asked, ballot: Ballot) -> Vote:
         choice=asked.wording_of(ballot.stated),
         partial=ballot.spoke_of is not None,
         unwanted=asked.question.labels(ballot.unticked),
-        reason="" if asked.is_aside(ballot) else ballot.reason,
+        reason=asked.reason_of(ballot),
         # In a blind vote they would give away who wrote an option.
         words=(ballot.as_written or ballot.words)
         if ballot.counted_as and not session.options.blind

@@ -176,13 +176,16 @@ class Decision(Value):
 
     def beyond(self, vote: Vote) -> tuple[str, ...]:
         """What the vote wants that was not chosen."""
-        return tuple(pick for pick in self._items(vote.choice) if pick not in self.picked)
+        picked = self.picked
+        return tuple(pick for pick in self._items(vote.choice) if pick not in picked)
 
     def without(self, vote: Vote) -> tuple[str, ...]:
         """What was chosen that the vote does not want."""
+        picked = self.picked
         if vote.partial:
-            return tuple(pick for pick in self._items(vote.unwanted) if pick in self.picked)
-        return tuple(pick for pick in self.picked if pick not in self._items(vote.choice))
+            return tuple(pick for pick in self._items(vote.unwanted) if pick in picked)
+        wanted = self._items(vote.choice)
+        return tuple(pick for pick in picked if pick not in wanted)
 
     def opposes(self, vote: Vote) -> bool:
         more, less = self.beyond(vote), self.without(vote)

@@ -20,6 +20,11 @@ def wish(wanted: str, unwanted: str) -> str:
     return "; ".join(filter(None, (wanted, unwanted and _("not “{items}”", items=unwanted))))
 
 
+def plus_and_without(more: str, less: str) -> str:
+    parts = (more and _("plus “{items}”", items=more), less and _("without “{items}”", items=less))
+    return ", ".join(filter(None, parts))
+
+
 class Option(Value):
     label: str
     tradeoff: str = ""
@@ -308,6 +313,9 @@ class Asked(Record):
     def is_aside(self, ballot: Ballot) -> bool:
         """Whether its reason may be about one item alone, and so is none for the whole list."""
         return ballot.from_prose and self.question.max_picks > 1 and ballot.spoke_of is None
+
+    def reason_of(self, ballot: Ballot) -> str:
+        return "" if self.is_aside(ballot) else ballot.reason
 
     def wish_of(self, ballot: Ballot) -> str:
         """No more than they have said."""
